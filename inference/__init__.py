@@ -1,0 +1,1 @@
+"""Reading, anonymising and classifying lung ultrasound. A plain library: no Django, no Celery."""

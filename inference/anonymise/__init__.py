@@ -1,0 +1,1 @@
+"""Keep the ultrasound beam, and let no text through."""

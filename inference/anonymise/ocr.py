@@ -1,0 +1,94 @@
+"""Find text in one picture, with RapidOCR. What it says is never kept."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from rapidocr import RapidOCR
+
+from inference.anonymise.shapes import Box
+from inference.anonymise.survey import brightness, resized
+from inference.arrays import Mask, Picture
+
+LONG_SIDE_PX = (480, 1440)  # Small pictures have small letters, and large ones cost time.
+
+
+class TextFinder:
+    def __init__(self, threads: int) -> None:
+        self._ocr: Any = RapidOCR(
+            params={
+                "Global.log_level": "critical",
+                "Det.limit_side_len": 32,  # We choose the scale; it would enlarge every picture.
+                "Det.box_thresh": 0.4,
+                "Rec.rec_img_shape": [3, 48, 96],  # the least width; it pads short words to this
+                "Rec.rec_batch_num": 1,
+                "EngineConfig.onnxruntime.intra_op_num_threads": threads,
+                "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+            }
+        )
+        blank = np.zeros((48, 96, 3), np.uint8)
+        self._ocr(blank, use_det=True, use_cls=False, use_rec=False)  # It loads on first use.
+        self._ocr(blank, use_det=False, use_cls=False, use_rec=True)
+
+    def candidates(self, picture: Picture, area: Box) -> list[tuple[Box, float]]:
+        """Everything in that part of the picture that may be text, with the detector's score."""
+        area = area.within(picture.shape[1], picture.shape[0])
+        if min(area.width, area.height) < 6:
+            return []
+        long_side = max(picture.shape)
+        scale = float(np.clip(long_side, *LONG_SIDE_PX)) / long_side
+        scale = min(
+            max(scale, 1), LONG_SIDE_PX[1] / max(area.width, area.height, 1) * max(scale, 1)
+        )
+        part = _three_channels(resized(picture[area.slices], scale))
+        rows, columns = -part.shape[0] % 32, -part.shape[1] % 32
+        found = self._ocr.text_det(
+            cv2.copyMakeBorder(part, 0, rows, 0, columns, cv2.BORDER_CONSTANT)
+        )
+        if found.boxes is None:
+            return []
+        boxes = (Box.around(quad / scale + (area.left, area.top)) for quad in found.boxes)
+        size = picture.shape[1], picture.shape[0]
+        return [(box.within(*size), score) for box, score in zip(boxes, found.scores, strict=True)]
+
+    def find(self, picture: Picture, area: Box, kept: Mask) -> list[Box]:
+        """The text that has ink where `kept` is set. Pleural lines and speckle are left out."""
+        found = []
+        for box, score in self.candidates(picture, area):
+            inside = kept[box.slices] > 0
+            if not inside.any():
+                continue
+            ink = _ink(picture[box.slices])
+            if (ink & inside).sum() > 0.1 * ink.sum() and self._is_text(picture[box.slices], score):
+                found.append(box)
+        return found
+
+    def _is_text(self, part: Picture, score: float) -> bool:
+        upright = part if part.shape[1] * 1.5 > part.shape[0] else np.rot90(part)
+        crisp = crispness(upright)
+        if crisp < 12:
+            return False
+        read = self._ocr.recognize_txt([_three_channels(upright)])
+        letters, sure = sum(map(str.isalnum, read.txts[0])), read.scores[0]
+        if letters >= 2 and sure > (0.6 if crisp > 25 else 0.9):
+            return True
+        # The recogniser cannot read every script, but pen strokes look alike in all of them.
+        return score > 0.6 and crisp > 35 and upright.shape[1] > 1.5 * upright.shape[0]
+
+
+def crispness(part: Picture) -> float:
+    """How far thin upright strokes stand out. Ultrasound is smeared sideways and has none."""
+    grey = brightness(part) if part.ndim == 3 else np.ascontiguousarray(part)
+    pen = np.ones((1, max(len(grey) // 8, 1) * 2 + 1), np.uint8)
+    strokes = (cv2.morphologyEx(grey, kind, pen) for kind in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT))
+    return max(float(np.percentile(each, 93)) for each in strokes)
+
+
+def _ink(part: Picture) -> Mask:
+    grey = brightness(part) if part.ndim == 3 else part
+    away = np.abs(grey - np.median(grey))
+    return away > 0.5 * np.percentile(away, 99)
+
+
+def _three_channels(picture: Picture) -> Picture:
+    return cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR if picture.ndim == 2 else cv2.COLOR_RGB2BGR)

@@ -1,0 +1,101 @@
+"""Decide once what to keep and what to cover in a clip, then apply that to each frame."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inference.anonymise.beam import fit_beam
+from inference.anonymise.echoes import find_echoes
+from inference.anonymise.marker import Marker, draw_guides, find_marker
+from inference.anonymise.ocr import TextFinder
+from inference.anonymise.shapes import Box, Cover, outline_mask
+from inference.anonymise.surround import clean_surround
+from inference.anonymise.survey import Survey, survey_clip
+from inference.anonymise.text import find_text
+from inference.arrays import Floats, Mask, Picture
+from inference.errors import PlainError
+from inference.readers import Frame, Source
+
+COVER_COLOUR = (72, 86, 112)  # Plainly a box, and never to be taken for tissue or fluid.
+
+NO_SINGLE_BEAM = "No single beam is certain, so the whole picture was kept and its text covered."
+TEXT_IN_BEAM = "There was text inside the beam, and it has been covered."
+TOO_MUCH_TEXT = "The picture has too much moving detail like text to check all of it."
+TEXT_LEFT = "Text may still be readable after anonymising."
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A person's corrections, in pixels of the upright source picture."""
+
+    outline: tuple[tuple[float, float], ...] = ()
+    boxes: tuple[Box, ...] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    outline: Floats  # the whole picture, if no beam is certain
+    is_beam: bool
+    kept: Mask
+    backdrop: Picture
+    covers: list[Cover]
+    marker: Marker | None
+    hold: str | None  # why a person must look before any export
+
+    @property
+    def box(self) -> Box:
+        return Box.around(self.outline).within(*self.kept.shape[::-1])
+
+    def apply(self, index: int, pixels: Picture) -> Picture:
+        clean = cv2.copyTo(pixels, self.kept, self.backdrop.copy())
+        for cover in self.covers:
+            if cover.applies_to(index):
+                clean[cover.box.slices] = COVER_COLOUR
+        return clean
+
+    def beam_of(self, clean: Picture) -> Picture:
+        """What the models see: the beam's bounding box, black outside the beam."""
+        where = self.box.slices
+        return cv2.copyTo(clean[where], self.kept[where])
+
+
+def make_plan(
+    finder: TextFinder, source: Source, survey: Survey, *, keep_surround: bool, repair: Repair
+) -> Plan:
+    echoes = find_echoes(survey)
+    outline = None
+    if repair.outline:
+        outline = np.clip(np.array(repair.outline, float), 0, survey.size)
+    elif echoes and not source.several_panels:
+        outline = fit_beam(echoes)
+    is_beam = outline is not None
+    if outline is None:
+        outline = Box(0, 0, *survey.size).corners
+    kept = outline_mask(outline, *survey.size)
+    if cv2.countNonZero(kept) < 64:
+        raise PlainError("The outline keeps almost none of the picture.")
+
+    text = find_text(finder, survey, source.frames, kept)
+    marker = find_marker(echoes, outline) if echoes and is_beam else None
+    backdrop = np.zeros_like(survey.first)
+    if is_beam and keep_surround:
+        backdrop = clean_surround(finder, survey.first, kept)
+    elif is_beam:
+        draw_guides(backdrop, outline, marker, source.mm_per_px)
+    doubts = (
+        (not is_beam, NO_SINGLE_BEAM),
+        (text.covers, TEXT_IN_BEAM),
+        (not text.complete, TOO_MUCH_TEXT),
+    )
+    hold = next((reason for doubt, reason in doubts if doubt), None)
+    covers = text.covers + [Cover(box) for box in repair.boxes]
+    return Plan(outline, is_beam, kept, backdrop, covers, marker, hold)
+
+
+def text_left_in(finder: TextFinder, frames: Callable[[], Iterator[Frame]], area: Box) -> bool:
+    """Look again, at the written clip, as if it were new."""
+    survey = survey_clip(frames())
+    watched = outline_mask(area.corners, *survey.size)
+    return bool(find_text(finder, survey, frames, watched).covers)

@@ -1,0 +1,106 @@
+"""The first pass over a clip: the few statistics that say where its beam and its text are."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inference.arrays import Floats, Mask, Picture
+from inference.readers import Frame
+
+LONG_SIDE_PX = 1920
+CELL_PX = 16
+SAMPLES = 7  # Between this many evenly spaced frames and twice as many are kept.
+STROKE_FLOOR = 16
+PEN, UPRIGHT = np.ones((1, 7), np.uint8), np.ones((3, 1), np.uint8)
+
+
+@dataclass(frozen=True)
+class Survey:
+    size: tuple[int, int]  # the source's width and height
+    times_s: Floats
+    duration_s: float
+    first: Picture
+    # These four are `scale` times the source's size.
+    scale: float
+    steady: Picture  # the median brightness over time, in which a brief overlay leaves no ghost
+    peak: Picture  # the most that each pixel ever is
+    moving: Mask  # pixels that change again and again
+    strokes: Picture  # (frames, rows, columns): how much of each cell looks like pen strokes
+
+
+def brightness(pixels: Picture) -> Picture:
+    """The brightest channel, so that red or blue text stands out as white text does."""
+    red, green, blue = cv2.split(pixels)
+    return cv2.max(cv2.max(red, green), blue)
+
+
+def resized(picture: Picture, scale: float) -> Picture:
+    if scale == 1:
+        return picture
+    size = max(round(picture.shape[1] * scale), 1), max(round(picture.shape[0] * scale), 1)
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    return cv2.resize(picture, size, interpolation=method)
+
+
+def stroke_map(grey: Picture) -> Picture:
+    """Thin, upright lines, light or dark. Letters are made of them; echoes are smeared sideways."""
+    filled, worn = (cv2.morphologyEx(grey, kind, PEN) for kind in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN))
+    thin = cv2.erode(cv2.subtract(filled, worn), UPRIGHT)
+    return cv2.subtract(thin, (STROKE_FLOOR, 0, 0, 0))  # type: ignore[call-overload]
+
+
+def survey_clip(frames: Iterable[Frame]) -> Survey:
+    times_s: list[float] = []
+    strokes: list[Picture] = []
+    samples: list[Picture] = []
+    stride, steps = 1, 0
+    for index, frame in enumerate(frames):
+        if index == 0:
+            first = frame.pixels
+            scale = min(LONG_SIDE_PX / max(first.shape), 1)
+        grey = resized(brightness(frame.pixels), scale)
+        if index == 0:
+            previous, peak, changes = grey, grey, np.zeros(grey.shape, np.float32)
+        changed = cv2.threshold(cv2.absdiff(grey, previous), 1, 1, cv2.THRESH_BINARY)[1]
+        # Screen recordings repeat frames, which says nothing of what moves.
+        if cv2.countNonZero(changed) > 0.002 * changed.size:
+            cv2.accumulate(changed, changes)
+            steps += 1
+        previous, peak = grey, cv2.max(peak, grey)
+        times_s.append(frame.time_s)
+        strokes.append(_cells(stroke_map(grey)))
+        if index % stride == 0:
+            samples.append(grey)
+            if len(samples) > 2 * SAMPLES:
+                samples, stride = samples[::2], stride * 2
+    return Survey(
+        size=(first.shape[1], first.shape[0]),
+        times_s=np.array(times_s),
+        duration_s=frame.time_s + frame.length_s if index else 0.0,
+        first=first,
+        scale=scale,
+        steady=_median(samples),
+        peak=peak,
+        moving=changes > max(0.2 * steps, 3),
+        strokes=np.stack(strokes),
+    )
+
+
+def _cells(strokes: Picture) -> Picture:
+    rows, columns = -strokes.shape[0] % CELL_PX, -strokes.shape[1] % CELL_PX
+    padded = cv2.copyMakeBorder(strokes, 0, rows, 0, columns, cv2.BORDER_CONSTANT)
+    sums = cv2.integral(padded)[::CELL_PX, ::CELL_PX]
+    totals = np.diff(np.diff(sums, axis=0), axis=1)
+    return np.minimum(totals // 32, 255).astype(np.uint8)
+
+
+def _median(pictures: list[Picture]) -> Picture:
+    """A sorting network over whole pictures, many times faster than NumPy's median of bytes."""
+    order = list(pictures)
+    for sweep in range(len(order)):
+        for at in range(sweep % 2, len(order) - 1, 2):
+            one, other = order[at : at + 2]
+            order[at : at + 2] = cv2.min(one, other), cv2.max(one, other)
+    return order[(len(order) - 1) // 2]

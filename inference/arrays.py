@@ -1,0 +1,12 @@
+"""Names for the array types that the library passes around."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# OpenCV's stubs promise no element type, so these say what is meant rather than enforce it.
+Picture = NDArray[Any]  # uint8: (height, width) grey or (height, width, 3) RGB
+Mask = NDArray[Any]  # bool or uint8: (height, width), non-zero inside
+Floats = NDArray[Any]
+Integers = NDArray[np.integer[Any]]

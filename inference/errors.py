@@ -1,0 +1,17 @@
+"""Errors whose messages are written for the user. None repeats a clip's name or content."""
+
+
+class PlainError(Exception):
+    """Something the user can mend, with a message that says how."""
+
+
+class UnreadableClip(PlainError):
+    pass
+
+
+class BadBundle(PlainError):
+    pass
+
+
+class BadTrainingData(PlainError):
+    pass

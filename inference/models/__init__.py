@@ -1,0 +1,1 @@
+"""The classifiers: their bundles, how they run, and how frames add up to a verdict."""

@@ -1,0 +1,66 @@
+"""A bundle is a folder with a JSON card and half-precision safetensors: data, and never code."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from pydantic import ValidationError
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from inference.arrays import Floats
+from inference.errors import BadBundle
+from inference.models.card import Card, Task
+
+STARTERS = Path(__file__).parent / "starters"
+CARD, WEIGHTS = "card.json", "weights.safetensors"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    card: Card
+    packed_weights: bytes
+
+    @classmethod
+    def pack(cls, card: Card, weights: dict[str, Floats]) -> "Bundle":
+        halves = {name: np.ascontiguousarray(value, np.float16) for name, value in weights.items()}
+        return cls(card, save(halves))
+
+    @classmethod
+    def load(cls, folder: Path, task: Task | None = None) -> "Bundle":
+        try:
+            card = Card.model_validate_json((folder / CARD).read_bytes())
+            bundle = cls(card, (folder / WEIGHTS).read_bytes())
+        except OSError:
+            raise BadBundle(f"{folder} is not a bundle: it needs {CARD} and {WEIGHTS}.") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the card"
+            raise BadBundle(f"{folder / CARD} is not valid: {place}: {first['msg']}.") from None
+        if task and card.task != task:
+            raise BadBundle(f"{folder} holds a {card.task} model, where a {task} model is needed.")
+        return bundle
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / WEIGHTS).write_bytes(self.packed_weights)
+        (folder / CARD).write_text(self.card.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    def weights(self) -> dict[str, Floats]:
+        try:
+            weights = load(self.packed_weights)
+        except SafetensorError:
+            raise BadBundle(f"The weights of {self.card.name} are damaged.") from None
+        singles = {name: value.astype(np.float32) for name, value in weights.items()}
+        if not all(np.isfinite(value).all() for value in singles.values()):
+            raise BadBundle(f"Some weights of {self.card.name} are not finite numbers.")
+        return singles
+
+    @cached_property
+    def version(self) -> str:
+        """Changes with anything that can change an answer."""
+        working = {"architecture", "preprocessing", "clip_rule", "calibration", "scale"}
+        settings = self.card.model_dump_json(include=working).encode()
+        return f"{self.card.name}-{hashlib.sha256(settings + self.packed_weights).hexdigest()[:8]}"

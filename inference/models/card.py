@@ -1,0 +1,76 @@
+"""A model's card: all that is needed to run its weights, and to judge whether one should."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from inference.models.preprocessing import Preprocessing
+
+Task = Literal["view", "b_lines"]
+TASKS: tuple[Task, ...] = ("view", "b_lines")
+FEATURES = 1280  # Channels in EfficientNet-B0's last feature map.
+PAPER_FPS = 30  # The view paper counts frames and gives no rate.
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Architecture(Part):
+    """EfficientNet-B0 backbones side by side, pooled, under one head."""
+
+    members: int = Field(1, ge=1, le=5)
+    stride: Literal[16, 32] = 32
+    hidden: int = Field(0, ge=0, le=1024)  # ReLU units before the output; 0 for a linear head
+    outputs: int = Field(ge=1, le=16)
+    gate: bool = False  # A second, linear head that says whether this is lung at all.
+
+
+class ClipRule(Part):
+    """Smooth over `window_s`; a pleural view must then stay at `threshold` for `run_s`."""
+
+    window_s: float = Field(gt=0, le=10)
+    run_s: float = Field(0, ge=0, le=10)
+    threshold: float = Field(0.5, gt=0, lt=1)
+
+
+class Calibration(Part):
+    """A line through the log-odds of "pleural", or of "any B-lines"."""
+
+    slope: float = Field(1, gt=0)
+    offset: float = 0
+    fitted_on: str = "nothing"
+
+
+class Figure(Part):
+    measure: str
+    value: float
+    interval: tuple[float, float] | None = None  # 95%
+    count: int
+    method: str
+
+
+class Card(Part):
+    format: Literal[1] = 1
+    name: str = Field(min_length=1, max_length=80)
+    task: Task
+    scale: str
+    labels: tuple[str, ...]
+    architecture: Architecture
+    preprocessing: Preprocessing
+    clip_rule: ClipRule
+    calibration: Calibration = Calibration()
+    training_data: str
+    recipe: dict[str, object] = Field(default_factory=dict)
+    figures: tuple[Figure, ...] = ()
+    limits: tuple[str, ...] = ()
+    licence: str = "Not stated"
+
+    @model_validator(mode="after")
+    def _head_fits_task(self) -> Self:
+        view = self.task == "view"
+        if len(self.labels) < 2 or self.architecture.outputs != (1 if view else len(self.labels)):
+            raise ValueError("the number of outputs does not match the labels")
+        if not view and self.clip_rule.threshold != 0.5:
+            raise ValueError("a B-line threshold other than 0.5 would contradict the probability")
+        return self

@@ -1,0 +1,59 @@
+"""The networks in torch, for training. Serving on the CPU does not import this."""
+
+import timm
+import torch
+from torch import Tensor, nn
+
+from inference.errors import BadBundle
+from inference.models.bundle import Bundle
+from inference.models.card import FEATURES, Architecture, Card
+from inference.scales import SUBJECTS
+
+IMAGENET = "efficientnet_b0.ra_in1k"
+
+
+def backbone(stride: int, *, imagenet: bool = False) -> nn.Module:
+    """Pictures in, the last feature map out."""
+    return timm.create_model(
+        IMAGENET, pretrained=imagenet, num_classes=0, global_pool="", output_stride=stride
+    )
+
+
+class Network(nn.Module):
+    def __init__(self, shape: Architecture, *, dropout: float = 0, imagenet: bool = False) -> None:
+        super().__init__()
+        width = FEATURES * shape.members
+        self.shape = shape
+        self.members = nn.ModuleList(
+            backbone(shape.stride, imagenet=imagenet) for _ in range(shape.members)
+        )
+        self.joined = nn.Identity()  # The layer that heatmaps are taken at.
+        self.dropout = nn.Dropout(dropout)
+        self.hidden = nn.Linear(width, shape.hidden) if shape.hidden else None
+        self.head = nn.Linear(shape.hidden or width, shape.outputs)
+        self.gate = nn.Linear(width, len(SUBJECTS)) if shape.gate else None
+
+    def features(self, pictures: Tensor) -> Tensor:
+        maps: Tensor = self.joined(torch.cat([member(pictures) for member in self.members], 1))
+        return maps
+
+    def classify(self, pooled: Tensor) -> Tensor:
+        pooled = self.dropout(pooled)
+        logits: Tensor = self.head(self.hidden(pooled).relu() if self.hidden else pooled)
+        return logits
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        return self.classify(self.features(pictures).mean((2, 3)))
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle, *, dropout: float = 0) -> "Network":
+        network = cls(bundle.card.architecture, dropout=dropout)
+        try:
+            network.load_state_dict({k: torch.from_numpy(v) for k, v in bundle.weights().items()})
+        except RuntimeError:
+            raise BadBundle(f"The weights of {bundle.card.name} do not fit its card.") from None
+        return network.eval()
+
+    def to_bundle(self, card: Card) -> Bundle:
+        state = self.state_dict().items()
+        return Bundle.pack(card, {k: v.cpu().numpy() for k, v in state if v.is_floating_point()})

@@ -1,0 +1,45 @@
+"""Score a stream of frames on other threads while the caller decodes and encodes."""
+
+import logging
+from collections import deque
+from concurrent.futures import Executor, Future
+
+import numpy as np
+
+from inference.arrays import Picture
+from inference.models.heads import FrameScores
+from inference.models.runner import Classifier
+
+BATCH, BATCHES_AHEAD = 4, 32
+log = logging.getLogger(__name__)
+
+
+class Scoring:
+    """If the model fails, the frames keep flowing and the result is None."""
+
+    def __init__(self, classifier: Classifier | None, pool: Executor) -> None:
+        self._classifier, self._pool = classifier, pool
+        self._waiting: list[Picture] = []
+        self._running: deque[Future[FrameScores]] = deque()
+        self._done: list[FrameScores] = []
+
+    def add(self, beam: Picture) -> None:
+        if self._classifier:
+            self._waiting.append(self._classifier.card.preprocessing.shrink(beam))
+        if len(self._waiting) == BATCH:
+            self._advance(BATCHES_AHEAD)
+
+    def result(self) -> FrameScores | None:
+        self._advance(0)
+        return FrameScores.join(self._done) if self._classifier else None
+
+    def _advance(self, ahead: int) -> None:
+        if self._classifier and self._waiting:
+            self._running.append(self._pool.submit(self._classifier.score, np.stack(self._waiting)))
+        self._waiting = []
+        while self._classifier and len(self._running) > ahead:
+            try:
+                self._done.append(self._running.popleft().result())
+            except Exception:
+                log.exception("The %s model failed", self._classifier.card.task)
+                self._classifier = None

@@ -1,0 +1,146 @@
+"""The steps that a clip goes through, for the worker and the command line alike."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+
+from inference.anonymise.ocr import TextFinder
+from inference.anonymise.plan import TEXT_LEFT, Plan, Repair, make_plan, text_left_in
+from inference.anonymise.shapes import Box
+from inference.anonymise.survey import Survey, resized, survey_clip
+from inference.encode import ClipWriter
+from inference.errors import BadBundle
+from inference.models.abstain import Exposure, reason_to_abstain
+from inference.models.bundle import STARTERS, Bundle
+from inference.models.card import TASKS, Task
+from inference.models.clip_rules import decide
+from inference.models.runner import Classifier
+from inference.models.scoring import Scoring
+from inference.outputs import CLIP, POSTER
+from inference.readers import Frame, Source, open_clip
+from inference.readers.replay import replayed
+from inference.results import Analysis, Reading
+
+POSTER_PX = 320
+EXPOSURE_SAMPLES = 24
+log = logging.getLogger(__name__)
+
+# Called with the stage ("reading", "anonymising", "classifying" or "checking") all along it.
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Options:
+    keep_surround: bool = False
+    repair: Repair = Repair()  # noqa: RUF009 (it is frozen)
+    progress: Progress = lambda stage: None
+
+
+class Pipeline:
+    """Loads the models once. One that cannot be loaded counts as failed on every clip."""
+
+    def __init__(self, bundles: dict[Task, Path] | None = None, threads: int = 0) -> None:
+        self._threads = threads or min(_usable_cores(), 8)
+        self._finder = TextFinder(self._threads)
+        self.classifiers: dict[Task, Classifier] = {}
+        for task in TASKS:
+            try:
+                folder = (bundles or {}).get(task, STARTERS / task)
+                self.classifiers[task] = Classifier(Bundle.load(folder, task))
+            except BadBundle as error:
+                log.error("The %s model could not be loaded. %s", task, error)
+
+    def analyse(self, path: Path, folder: Path, options: Options | None = None) -> Analysis:
+        """Write the anonymised clip and its results into `folder`, or raise UnreadableClip."""
+        options = options or Options()
+        with open_clip(path) as opened, ThreadPoolExecutor(self._threads) as pool:
+            source = _reporting(replayed(opened), lambda: options.progress(stage))
+            stage = "reading"
+            survey = survey_clip(source.frames())
+            stage = "anonymising"
+            plan = make_plan(
+                self._finder,
+                source,
+                survey,
+                keep_surround=options.keep_surround,
+                repair=options.repair,
+            )
+            stage = "classifying"
+            scorings = {task: Scoring(self.classifiers.get(task), pool) for task in TASKS}
+            exposures = _process(source, survey, plan, folder, list(scorings.values()))
+            view, b_lines = (self._reading(task, scorings[task], survey) for task in TASKS)
+
+        hold = plan.hold
+        if not hold:
+            area = Box(0, 0, *survey.size) if options.keep_surround else plan.box
+            with open_clip(folder / CLIP) as written:
+                written = _reporting(replayed(written), lambda: options.progress("checking"))
+                hold = TEXT_LEFT if text_left_in(self._finder, written.frames, area) else None
+        subjects = view.frames.subjects if view else None
+        analysis = Analysis(
+            size=survey.size,
+            times_s=survey.times_s,
+            duration_s=survey.duration_s,
+            timing_assumed=source.timing_assumed,
+            mm_per_px=source.mm_per_px,
+            patient=source.patient,
+            plan=plan,
+            hold=hold,
+            view=view,
+            b_lines=b_lines,
+            abstained=reason_to_abstain(
+                exposures,
+                subjects,
+                duration_s=survey.duration_s,
+                beam=plan.box if plan.is_beam else None,
+            ),
+        )
+        analysis.write(folder)
+        return analysis
+
+    def _reading(self, task: Task, scoring: Scoring, survey: Survey) -> Reading | None:
+        if (scores := scoring.result()) is None:
+            return None
+        model = self.classifiers[task]
+        verdict = decide(
+            model.card.clip_rule, scores.probabilities, survey.times_s, survey.duration_s
+        )
+        return Reading(model.card, model.version, scores, verdict)
+
+
+def _process(
+    source: Source, survey: Survey, plan: Plan, folder: Path, scorings: list[Scoring]
+) -> list[Exposure]:
+    """The second pass. The models see the anonymised picture, as the physician will."""
+    count, exposures = len(survey.times_s), []
+    with ClipWriter(folder / CLIP, *survey.size) as writer:
+        for index, frame in enumerate(source.frames()):
+            clean = plan.apply(index, frame.pixels)
+            writer.write(replace(frame, pixels=clean))
+            beam = plan.beam_of(clean)
+            for scoring in scorings:
+                scoring.add(beam)
+            if index % (count // EXPOSURE_SAMPLES + 1) == 0:
+                exposures.append(Exposure.of(beam, plan.kept[plan.box.slices]))
+            if index == count // 2:
+                poster = resized(beam, min(POSTER_PX / max(beam.shape), 1))
+                (folder / POSTER).write_bytes(cv2.imencode(".jpg", poster[..., ::-1])[1].tobytes())
+    return exposures
+
+
+def _reporting(source: Source, report: Callable[[], None]) -> Source:
+    def frames() -> Iterator[Frame]:
+        for frame in source.frames():
+            report()
+            yield frame
+
+    return replace(source, frames=frames)
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,22 @@
+"""Why a file was refused. Library errors are never passed on: they may quote names."""
+
+MISSING = "There is no readable file at this path."
+EMPTY = "This file is empty. Export the clip from the scanner again."
+NOT_A_CLIP = "This file is not a video, a picture or a DICOM image."
+PLAYLIST = "This file is a playlist, which only points to other files. Send the clip itself."
+AUDIO_ONLY = "This file has sound but no picture."
+NO_PICTURE = "This file has no picture in it. Export the clip from the scanner again."
+NON_IMAGE_DICOM = "This DICOM file holds a report or other data, not a picture."
+NOT_ULTRASOUND = "This DICOM file is from another kind of scanner, not ultrasound."
+UNKNOWN_CODEC = "This file is compressed in a way that cannot be read. Export it as MP4."
+CUT_OFF = "This clip ends early. Export it from the scanner again."
+DAMAGED = "This file is damaged. Export it from the scanner again."
+SIZE_CHANGES = (
+    "The picture changes size during this clip. Record it again without turning the phone."
+)
+TOO_BIG = "This file is larger than 1 GB. Export a shorter clip."
+TOO_LONG = "This clip is longer than 3 minutes. Export a shorter one."
+TOO_MANY_FRAMES = "This clip has more than 21,600 frames. Export a shorter one."
+TOO_MANY_PIXELS = "This file's header gives a picture larger than 4K (4,096 pixels a side)."
+TOO_FEW_PIXELS = "This picture is under 32 pixels a side, too small to be a scan."
+OVERSIZED_HEADER = "This file's header is far larger than any scanner writes. Export it again."

@@ -1,0 +1,18 @@
+"""What the models' answers mean."""
+
+from bisect import bisect_left
+
+PARENCHYMAL, PLEURAL = "parenchymal", "pleural"
+VIEWS = (PARENCHYMAL, PLEURAL)
+
+# What the view network's gate tells apart, in the order of its outputs.
+LUNG, NOT_LUNG, NO_CONTACT = SUBJECTS = ("lung", "not_lung", "no_contact")
+
+COVERAGE_SCALE = "pleural-line-coverage-v1"
+COVERAGE_DEFINITION = "The share of the visible pleural line from which B-lines rise."
+COVERAGE_GRADES = ("No B-lines", "Up to 30%", "Over 30%, up to 50%", "Over 50%")
+GRADES = len(COVERAGE_GRADES)
+
+
+def coverage_grade(coverage: float) -> int:
+    return bisect_left((0.0, 0.3, 0.5), coverage)

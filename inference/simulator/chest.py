@@ -1,0 +1,63 @@
+"""The chest wall: layers of fat and muscle, ribs, and the pleural line under them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from inference.arrays import Floats
+from inference.simulator.dice import DEPTH, RAY, Dice, edge, ridge, warp
+from inference.simulator.probe import Probe
+
+
+@dataclass(frozen=True)
+class Chest:
+    echo: Floats  # (depth, ray): the wall's own picture
+    pleura: Floats  # (1, ray): depth of the pleural line
+    window: Floats  # (1, ray): the sound that gets past the ribs, 0 to 1
+    square_on: Floats  # (1, ray): how squarely the sound meets the pleura, 0 to 1
+    breath: float  # -1 to 1
+
+    @property
+    def below(self) -> Floats:
+        return DEPTH - self.pleura
+
+
+def layers(dice: Dice, rows: Floats) -> Floats:
+    """Fat and muscle with bright fascia, lying along lines of equal `rows`."""
+    muscle = dice(0.1, 0.35) * dice.field(dice(18, 60), dice(3, 9))
+    fibres = dice(0.08, 0.25) * dice.field(dice(60, 130), dice(8, 26))
+    fascia = np.maximum(dice.field(dice(50, 120), dice(3, 10)) - dice(0.5, 1.3), 0)
+    texture = dice(0.2, 0.45) * np.exp(muscle + fibres) + dice(0.05, 0.4) * fascia
+    return warp(texture, rows + dice(0, 0.012) * dice.field(8, 5), RAY)
+
+
+def chest_wall(dice: Dice, probe: Probe, time_s: float, *, thin: bool = False) -> Chest:
+    breath = float(np.sin(2 * np.pi * time_s / dice(2.2, 4.5) + dice(0, 7)))
+    thickness = dice(0.08, 0.24 if thin else 0.38)
+    if probe.kind == "linear":
+        thickness = dice(0.14, 0.55)
+    # Seen from a fan, a flat pleura is nearest on the ray that meets it squarely.
+    nearest = dice(-0.9, 0.9) * dice(0, 1)
+    flatness = dice(0.2, 1.1) * (probe.radius + thickness)
+    bow = flatness * (1 / np.cos((RAY - nearest) * probe.half_angle) - 1)
+    tilt = dice(-0.3, 0.3) * dice(0, 1) * thickness * RAY
+    pleura = thickness + np.minimum(bow, 0.3) + tilt + dice(0, 0.004) * dice.line(6)
+    pleura = pleura + dice(0, 0.005) * breath
+    square_on = ridge(RAY - nearest * 0.8 - dice(-0.15, 0.15), dice.log(0.15, 1.1))
+
+    echo = layers(dice, DEPTH / pleura * thickness)
+    echo = echo * np.exp(-DEPTH / pleura * dice(0, 0.9))
+    window = np.ones_like(RAY)
+    if dice.chance(0.82):
+        pitch, offset = dice(0.7, 1.7), dice(-0.5, 0.5) + dice(0, 0.03) * breath
+        half_width, softness = pitch * dice(0.12, 0.3), dice(1.6, 4)
+        rise, cortex = dice(0.12, 0.45), max(dice(-0.25, 0.5), 0)
+        blur = dice(0.01, 0.06)
+        for place in (-1.5, -0.5, 0.5, 1.5):
+            across = (RAY - offset - place * pitch) / (half_width * dice(0.8, 1.25))
+            shadow = ridge(across, 1, softness) * min(dice(0.5, 1.15), 1)
+            top = DEPTH - pleura * (1 - rise * (1 - 0.6 * np.minimum(across**2, 1.6)))
+            echo = echo * (1 - shadow * edge(top / blur)) + cortex * shadow * ridge(top, 0.009)
+            window = window * (1 - shadow)
+    contact = ridge(RAY - dice(-0.3, 0.3), dice.log(0.55, 3), dice(2, 4))
+    return Chest(echo * contact ** dice(0, 1), pleura, window * contact, square_on, breath)

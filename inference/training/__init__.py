@@ -1,0 +1,1 @@
+"""Training and evaluating models. Needs the `train` extra."""

@@ -1,0 +1,113 @@
+"""How to train: our fast default for each task, and each paper's recipe as published."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from inference.models.card import PAPER_FPS, ClipRule, Part, Task
+from inference.models.preprocessing import Preprocessing
+
+
+class Augmentation(Part):
+    """Each number is the largest change either way."""
+
+    flip: bool = False
+    zoom: float = 0
+    rotation_degrees: float = 0
+    vertical_shift: float = 0
+    shear: float = 0
+    brightness: float = 0
+    contrast: float = 0
+    gamma: float = 0
+
+
+class Recipe(Part):
+    task: Task
+    preprocessing: Preprocessing = Preprocessing()
+    own_statistics: bool = False  # Take the mean and deviation from the training frames.
+    stride: Literal[16, 32] = 32
+    hidden: int = Field(0, ge=0)
+    dropout: float = Field(0, ge=0, lt=1)
+    frozen_stages: int = Field(0, ge=0, le=8)  # of 7; 8 also freezes the last convolution
+    augmentation: Augmentation
+    frames_per_clip: int | None = Field(None, ge=1)  # None takes every frame
+    balance: bool = False  # Draw each class equally often, and each of its clips too.
+    optimiser: Literal["adamw", "adam", "adabelief"]
+    learning_rate: float = Field(gt=0)
+    l2: float = Field(0, ge=0)  # for AdamW, the weight decay
+    schedule: Literal["one_cycle", "halve_when_flat", "constant"]
+    batch: int = Field(32, ge=2)
+    epochs: int = Field(ge=1)
+    steps_per_epoch: int | None = Field(None, ge=1)  # None is one pass over the frames
+    patience: int = Field(ge=1)
+    label_smoothing: float = Field(0, ge=0, lt=1)
+    focus: float = Field(0, ge=0)  # The weight of the loss that holds heatmaps to known B-lines.
+    weak_models: int = Field(1, ge=1)  # With two or more, the best two become an ensemble.
+    ensemble_seeds: int = Field(5, ge=1)
+    clip_rule: ClipRule
+
+
+PAPER_VIEW_RULE = ClipRule(window_s=17 / PAPER_FPS, run_s=7 / PAPER_FPS, threshold=0.7)
+WORST_WINDOW = ClipRule(window_s=0.5)
+
+_FAST = Recipe(
+    task="view",
+    hidden=128,
+    dropout=0.2,
+    frozen_stages=2,
+    augmentation=Augmentation(
+        flip=True, zoom=0.08, rotation_degrees=4, vertical_shift=0.03, contrast=0.1, gamma=0.25
+    ),
+    frames_per_clip=16,
+    optimiser="adamw",
+    learning_rate=1e-3,
+    l2=0.02,
+    schedule="one_cycle",
+    epochs=4,
+    steps_per_epoch=100,
+    patience=4,
+    label_smoothing=0.04,
+    clip_rule=PAPER_VIEW_RULE,
+)
+_FAST_B_LINES = _FAST.model_copy(
+    update={"task": "b_lines", "stride": 16, "hidden": 0, "focus": 0.3, "clip_rule": WORST_WINDOW}
+)
+
+PRESETS: dict[tuple[Task, str], Recipe] = {
+    ("view", "fast"): _FAST.model_copy(update={"epochs": 6}),
+    ("b_lines", "fast"): _FAST_B_LINES,
+    ("b_lines", "ensemble"): _FAST_B_LINES.model_copy(update={"weak_models": 5, "epochs": 3}),
+    ("view", "vanberlo"): Recipe(
+        task="view",
+        preprocessing=Preprocessing(
+            colour=True, resize="bilinear", level=False, mean=0.449, deviation=0.226
+        ),
+        hidden=128,
+        dropout=0.3,
+        augmentation=Augmentation(
+            flip=True, zoom=0.2, rotation_degrees=45, brightness=0.2, contrast=0.1
+        ),
+        balance=True,
+        optimiser="adam",
+        learning_rate=1e-6,
+        l2=1e-4,
+        schedule="halve_when_flat",
+        epochs=15,
+        patience=5,
+        clip_rule=PAPER_VIEW_RULE,
+    ),
+    ("b_lines", "tiassisto"): Recipe(
+        task="b_lines",
+        preprocessing=Preprocessing(size_px=512, colour=True, resize="bilinear", level=False),
+        own_statistics=True,
+        augmentation=Augmentation(zoom=0.2, rotation_degrees=20, vertical_shift=0.1, shear=0.1),
+        optimiser="adabelief",
+        learning_rate=1e-3,
+        schedule="constant",
+        batch=8,
+        epochs=200,  # The paper stops by patience alone.
+        patience=10,
+        weak_models=5,
+        clip_rule=WORST_WINDOW,
+    ),
+}

@@ -1,0 +1,69 @@
+"""Training examples from the simulator: one frame each from as many different chests."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from tqdm import trange
+
+from inference.models.card import Task
+from inference.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, PARENCHYMAL, SUBJECTS, VIEWS
+from inference.simulator.clips import KINDS, SimulatedClip
+from inference.simulator.dice import Dice
+from inference.training.examples import Example
+from inference.training.recipes import Recipe
+
+KIND_ODDS = (0.46, 0.2, 0.31, 0.03)
+GRADE_ODDS = (0.42, 0.3, 0.15, 0.13)
+# Tests and benchmarks use seeds below this, so that their clips are unseen.
+FIRST_SEED = 2**32
+
+
+@dataclass(frozen=True)
+class SimulatedData:
+    task: Task
+    count: int
+    seed: int
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return VIEWS if self.task == "view" else COVERAGE_GRADES
+
+    @property
+    def scale(self) -> str:
+        return "view" if self.task == "view" else COVERAGE_SCALE
+
+    @property
+    def description(self) -> str:
+        return f"{self.count:,} frames from the lusweb simulator, seed {self.seed}; no patient data"
+
+    @property
+    def fingerprint(self) -> str:
+        return self.description
+
+    def examples(self, recipe: Recipe) -> Iterator[Example]:
+        return simulated_examples(self.task, self.count, self.seed)
+
+
+def simulated_examples(task: Task, count: int, seed: int) -> Iterator[Example]:
+    for index in trange(count, desc="simulating", mininterval=2):
+        dice = Dice(seed, index)
+        frame = SimulatedClip(
+            FIRST_SEED * (seed + 1) + index,
+            str(dice.rng.choice(KINDS, p=KIND_ODDS)) if task == "view" else PARENCHYMAL,
+            aim=int(dice.rng.choice(GRADES, p=GRADE_ODDS)),
+            height_px=dice.count(160, 240),
+            cropped=dice.chance(0.65),
+        ).frame(dice(0, 4))
+        picture = frame.picture
+        if dice.chance(0.4):
+            _, packed = cv2.imencode(
+                ".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, dice.count(45, 95))
+            )
+            picture = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
+        if task == "view":
+            allowed = tuple(view == frame.view for view in VIEWS)
+        else:
+            allowed = tuple(grade == frame.grade for grade in range(GRADES))
+        yield Example(picture, allowed, index, index, SUBJECTS.index(frame.subject), frame.b_lines)

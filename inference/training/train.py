@@ -1,0 +1,126 @@
+"""From labelled frames and a recipe to a bundle."""
+
+import json
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from inference.errors import BadTrainingData, PlainError
+from inference.models.bundle import CARD, Bundle
+from inference.models.card import Architecture, Card
+from inference.models.networks import Network
+from inference.training.ensemble import ensemble
+from inference.training.examples import Examples, TrainingData, store
+from inference.training.fit import Job, fit
+from inference.training.gate import fit_gate
+from inference.training.recipes import Recipe
+from inference.training.splits import held_out
+
+WORK, BEST_MEMBER = "work", "best-member"
+LIMITS = ("Not a certified medical device.", "Does not assess sliding, effusion or consolidation.")
+
+
+@dataclass(frozen=True)
+class Training:
+    """What to train. Without a `base` to fine-tune, it starts from ImageNet weights."""
+
+    name: str
+    recipe: Recipe
+    data: TrainingData
+    out: Path
+    base: Bundle | None = None
+    seed: int = 0
+    device: str = "cpu"
+
+    def prepare(self) -> Examples:
+        """Read the frames, or pick up the work of an interrupted run of this same training."""
+        if self.device == "cuda" and not torch.cuda.is_available():
+            raise PlainError("CUDA was asked for, but torch finds no usable GPU.")
+        if (self.out / CARD).exists():
+            raise PlainError(f"{self.out} already holds a model. Choose another folder.")
+        base = self.base.version if self.base else None
+        terms = json.dumps([self.recipe.model_dump(), self.data.fingerprint, base, self.seed])
+        record = self.out / WORK / "training.json"
+        if record.exists() and record.read_text() != terms:
+            raise PlainError(
+                f"{self.out} holds an unfinished run with other data or settings. "
+                "Repeat that command to resume it, or choose another folder."
+            )
+        record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        record.write_text(terms)
+        return store(self.data.examples(self.recipe), self.recipe.preprocessing, record.parent)
+
+    def run(self, examples: Examples, part: str) -> list[Bundle]:
+        """The model and, for an ensemble, its best member. `part` names this run's checkpoints."""
+        job = self.job(examples, part)
+        networks, losses = [], []
+        for index in range(job.recipe.weak_models):
+            own = replace(job, seed=self.seed + index)
+            networks.append(self.network(own, index))
+            losses.append(fit(networks[-1], own, f"model-{index + 1}"))
+        networks = [networks[index] for index in np.argsort(losses)[:2]]
+        if len(networks) > 1:
+            networks = [ensemble(networks, job), networks[0]]
+        for network in networks:
+            if network.gate and (len(networks) > 1 or not examples.subject.any()):
+                fit_gate(network, job)
+        return [network.to_bundle(self._card(network, job.recipe)) for network in networks]
+
+    def finish(self, bundles: list[Bundle]) -> None:
+        for bundle in bundles[1:]:
+            bundle.save(self.out / BEST_MEMBER)
+        bundles[0].save(self.out)
+        shutil.rmtree(self.out / WORK)
+
+    def job(self, examples: Examples, part: str) -> Job:
+        if examples.allowed[examples.allowed.any(1)].all(0).any():
+            raise BadTrainingData("Every clip has the same label, so there is nothing to learn.")
+        check = held_out(examples.patient, examples.allowed.argmax(1), self.seed)
+        train, recipe = examples[~check], self.recipe
+        if recipe.own_statistics and not self.base:
+            sample = train[:: len(train) // 200 + 1].frames()
+            own = {"mean": float(sample.mean() / 255), "deviation": float(sample.std() / 255)}
+            preprocessing = recipe.preprocessing.model_copy(update=own)
+            recipe = recipe.model_copy(update={"preprocessing": preprocessing})
+        (work := self.out / WORK / part).mkdir(exist_ok=True)
+        return Job(recipe, train, examples[check], work, self.seed, self.device)
+
+    def network(self, job: Job, index: int = 0) -> Network:
+        recipe, view = job.recipe, job.recipe.task == "view"
+        base = Network.from_bundle(self.base) if self.base else None
+        whole = base is not None and recipe.weak_models == 1
+        shape = Architecture(
+            members=base.shape.members if base and whole else 1,
+            stride=recipe.stride,
+            hidden=recipe.hidden,
+            outputs=1 if view else len(self.data.labels),
+            gate=view,
+        )
+        torch.manual_seed(job.seed)
+        network = Network(shape, dropout=recipe.dropout, imagenet=base is None)
+        if base and self.base and base.shape == shape and self.base.card.scale == self.data.scale:
+            network.load_state_dict(base.state_dict())
+        elif base:  # Scores on one scale say nothing of another, so the head starts afresh.
+            for offset, member in enumerate(network.members):
+                source = base.members[(index + offset) % len(base.members)]
+                member.load_state_dict(source.state_dict())
+        return network
+
+    def _card(self, network: Network, recipe: Recipe) -> Card:
+        start = f"fine-tuned from {self.base.version}" if self.base else "from ImageNet weights"
+        return Card(
+            name=self.name,
+            task=recipe.task,
+            scale=self.data.scale,
+            labels=self.data.labels,
+            architecture=network.shape,
+            preprocessing=recipe.preprocessing,
+            clip_rule=recipe.clip_rule,
+            training_data=f"{self.data.description}; {start}.",
+            recipe=recipe.model_dump(exclude={"task", "preprocessing", "clip_rule"})
+            | {"seed": self.seed},
+            limits=LIMITS,
+        )
