@@ -1,0 +1,64 @@
+// The probability timeline. The marker moves over it as a plain element, so the chart is drawn once.
+import { chart, token } from "../shared/plotly.js";
+
+const GRADE_LINES = [
+  ["#8b9aa6", "dot"],
+  ["#6cc8e6", "dash"],
+  ["#c9a6ff", "dashdot"],
+  ["#ff9d94", "longdash"],
+];
+
+/** @param {HTMLElement} element @param {Columns} columns @param {Model} model @param {Verdict} verdict @param {number} duration */
+export function drawCurves(element, columns, model, verdict, duration) {
+  const x = [...columns.time_s, duration];
+  /** @param {string} name @param {number[]} y @param {object} line */
+  const trace = (name, y, line) => ({
+    name,
+    x,
+    y: [...y, y.at(-1)],
+    mode: "lines",
+    line: { shape: "hv", ...line },
+  });
+  const [column, label] = model === "view" ? ["pleural", "Pleural view"] : ["b_lines", "Any B-lines"];
+  const grades = model === "view" ? [] : GRADE_LINES;
+  const traces = [
+    trace(`${label}, smoothed`, columns[`${column}_smoothed`], { color: token("warn"), width: 3 }),
+    trace("Each frame", columns[column], { color: token("quiet"), width: 1 }),
+    ...grades.map(([color, dash], grade) =>
+      trace(`Grade ${grade}`, columns[`grade_${grade}_smoothed`], { color, dash, width: 1.5 }),
+    ),
+  ];
+  const [first, last] = verdict.span;
+  const shapes = [
+    {
+      name: "Deciding run",
+      type: "rect",
+      x0: x[first],
+      x1: x[last + 1],
+      y0: 0,
+      y1: 1,
+      fillcolor: "rgba(255,203,112,0.16)",
+      line: { width: 0 },
+      layer: "below",
+    },
+    {
+      name: `Threshold ${verdict.threshold}`,
+      type: "line",
+      x0: 0,
+      x1: duration,
+      y0: verdict.threshold,
+      y1: verdict.threshold,
+      line: { color: token("ink"), width: 1, dash: "dot" },
+    },
+  ].map((shape) => ({ ...shape, showlegend: true }));
+  const axis = { gridcolor: token("line"), zeroline: false, fixedrange: true, automargin: false };
+  const layout = {
+    margin: { l: 34, r: 10, t: 26, b: 20, autoexpand: false }, // as .track in reading.css
+    xaxis: { ...axis, range: [0, duration], ticksuffix: " s" },
+    yaxis: { ...axis, range: [-0.02, 1.02], tickvals: [0, 0.5, 1] },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    showlegend: element.clientWidth > 560,
+    shapes,
+  };
+  return chart(element, traces, layout, { staticPlot: true });
+}

@@ -1,0 +1,60 @@
+// What the reading room is showing. Its parts change this through `update`, and redraw on "change".
+import { embedded } from "../shared/dom.js";
+
+/** @type {Tables} */ export const tables = embedded("tables");
+
+export const room = {
+  /** Set before any part draws. @type {Reading} */ reading: /** @type {any} */ (undefined),
+  selected: "",
+  large: false,
+  compare: false,
+  showSuperseded: false,
+  /** Runs whose clip has played through on screen. @type {Set<string>} */ played: new Set(),
+};
+
+const changes = new EventTarget();
+
+/** @param {Partial<typeof room>} [fields] */
+export function update(fields = {}) {
+  Object.assign(room, fields);
+  if (room.reading) changes.dispatchEvent(new Event("change"));
+}
+
+/** @param {() => unknown} draw */
+export const onChange = (draw) => changes.addEventListener("change", draw);
+
+/** The clips on show, in the order in which they were scanned. */
+export function clipsInOrder() {
+  const order = tables.protocols[room.reading.exam.protocol].zones.map((zone) => zone.code);
+  const shown = room.reading.clips.filter((clip) => room.showSuperseded || !clip.superseded_by);
+  return shown.sort((a, b) => order.indexOf(a.zone) - order.indexOf(b.zone));
+}
+
+export const selectedClip = () => room.reading.clips.find((clip) => clip.id === room.selected);
+
+/** @param {string} code @param {string} [protocol] */
+export const zoneName = (code, protocol = room.reading.exam.protocol) =>
+  tables.protocols[protocol].zones.find((zone) => zone.code === code)?.name ?? "No zone";
+
+/** The last exam's clip of the same place, whatever that place was called then. @param {string} code */
+export function earlierClip(code) {
+  const { previous } = room.reading;
+  return previous?.clips.findLast(
+    (clip) =>
+      clip.run && !clip.superseded_by && zoneName(clip.zone, previous.exam.protocol) === zoneName(code),
+  );
+}
+
+/** @param {{view: string, grade: number | null, unreadable?: boolean}} said */
+export function inWords({ view, grade, unreadable }) {
+  if (unreadable) return "Unreadable";
+  if (view === "pleural") return "Pleural view";
+  return grade === null ? "" : `Grade ${grade}`;
+}
+
+/** Never a grade that the model did not give. @param {Clip} clip */
+export function modelInWords({ prediction, withheld }) {
+  if (withheld) return "Blind: answer first";
+  if (prediction?.abstained) return "Model: no answer";
+  return `Model: ${(prediction && inWords(prediction).toLowerCase()) || "not analysed"}`;
+}

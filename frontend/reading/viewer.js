@@ -1,0 +1,198 @@
+// The large view: opens the selected clip, and wires its controls to the player.
+import { button, byId, field, fill, h, reporting } from "../shared/dom.js";
+import { drawCurves } from "./curves.js";
+import { earlierTile } from "./grid.js";
+import { loop } from "./loop.js";
+import { heatmapsOf, timelineOf, videoAddress } from "./media.js";
+import { frameAt, PLAIN_LOOK, Player } from "./player.js";
+import { drawRanges } from "./ranges.js";
+import { earlierClip, onChange, room, selectedClip, update, zoneName } from "./room.js";
+
+/** @type {Record<string, [label: string, least: number, most: number, step: number]>} */
+const SLIDERS = {
+  speed: ["Speed", 0.25, 2, 0.25],
+  zoom: ["Zoom", 0.5, 5, 0.25],
+  brightness: ["Brightness", 0.5, 3, 0.1],
+  contrast: ["Contrast", 0.5, 2, 0.1],
+  opacity: ["Heatmap opacity", 0.1, 1, 0.05],
+};
+export const viewer = {
+  /** @type {Player | undefined} */ player: undefined,
+  /** @type {Model} */ model: "b_lines",
+  heatmap: false,
+};
+let [opened, overlaid, besideRun] = ["", "", ""];
+/** @type {ReturnType<typeof loop> | undefined} */ let beside;
+const playButton = button("Pause", () => viewer.player?.toggle());
+
+/** @param {keyof typeof PLAIN_LOOK} name @param {number} steps */
+export function adjust(name, steps) {
+  const { player } = viewer;
+  if (!player) return;
+  const [, least, most, step] = SLIDERS[name] ?? ["", -Infinity, Infinity, 40];
+  player.look[name] = Math.min(
+    Math.max(Math.round((player.look[name] + steps * step) * 100) / 100, least),
+    most,
+  );
+  showLook(player);
+}
+
+export function resetLook() {
+  if (viewer.player) showLook(Object.assign(viewer.player, { look: { ...PLAIN_LOOK } }));
+}
+export const toggleHeatmap = () => ((viewer.heatmap = !viewer.heatmap), update());
+export const switchModel = () => ((viewer.model = viewer.model === "view" ? "b_lines" : "view"), update());
+export function showKeyFrame() {
+  const verdict = selectedClip()?.prediction?.detail[viewer.model];
+  if (verdict) viewer.player?.seek(verdict.key_frame);
+}
+
+/** @param {Player} player */
+function showLook(player) {
+  for (const name of Object.keys(SLIDERS))
+    byId("adjust").elements[name].value = player.look[/** @type {"zoom"} */ (name)];
+  player.paint();
+  showFrame();
+}
+
+function showFrame() {
+  const [{ player }, clip] = [viewer, selectedClip()];
+  if (!player || !clip) return;
+  const { frame, times, facts, look } = player;
+  const middle = (times[frame] + player.endOf(frame)) / 2;
+  Object.assign(byId("marker").style, { left: `${(100 * middle) / player.endOf(times.length - 1)}%` });
+  byId("marker").dataset.frame = byId("frame").value = frame;
+  const place = facts.still ? "still picture" : `frame ${frame + 1} of ${times.length}`;
+  const notes = [facts.timing_assumed && "speed assumed", look.speed !== 1 && `speed ×${look.speed}`].filter(
+    Boolean,
+  );
+  byId("caption").textContent = [`${clip.zone} ${zoneName(clip.zone)}`, place, ...notes].join(" · ");
+  const label = player.video.paused ? "Play" : "Pause";
+  if (playButton.textContent !== label) playButton.textContent = label;
+}
+
+/** @param {Clip | undefined} clip */
+async function open(clip) {
+  const run = (opened = clip?.run ?? "");
+  const { brightness, contrast, opacity, speed } = viewer.player?.look ?? PLAIN_LOOK;
+  viewer.player?.dispose();
+  viewer.player = undefined;
+  byId("picture").width = 0; // The last clip must never show under this one's name.
+  byId("caption").textContent = "Loading…";
+  overlaid = "";
+  if (!clip) return;
+  viewer.model =
+    clip.prediction && clip.prediction.grade === null && clip.prediction.view ? "view" : "b_lines";
+  const [address, columns] = await Promise.all([videoAddress(clip), timelineOf(clip)]);
+  if (opened !== run || viewer.player) return;
+  viewer.player = new Player(byId("picture"), clip, address, columns.time_s, showFrame);
+  Object.assign(viewer.player.look, { brightness, contrast, opacity, speed });
+  byId("frame").max = columns.time_s.length - 1;
+  showLook(viewer.player);
+  update();
+}
+
+/** @param {Clip} clip @param {Player} player */
+async function overlay(clip, player) {
+  const { model, heatmap } = viewer;
+  const verdict = clip.prediction?.abstained ? undefined : clip.prediction?.detail[model];
+  const wanted = [clip.run, model, heatmap, Boolean(verdict)].join();
+  if (wanted === overlaid) return;
+  overlaid = wanted;
+  player.heat = undefined;
+  player.paint();
+  const curves = byId("curves");
+  curves.classList.toggle("drawn", Boolean(verdict));
+  curves.hidden = !verdict;
+  if (!verdict) return;
+  const [columns, maps] = await Promise.all([timelineOf(clip), heatmap && heatmapsOf(clip, model)]);
+  if (overlaid !== wanted) return;
+  if (maps) player.heat = { ...maps, strengths: model === "b_lines" ? columns.b_lines : undefined };
+  player.paint();
+  await drawCurves(curves, columns, model, verdict, player.endOf(player.times.length - 1));
+}
+
+/** @param {Clip} clip */
+function drawTransport(clip) {
+  /** @param {string} label @param {boolean} pressed @param {() => void} act */
+  const toggle = (label, pressed, act) =>
+    h("button", { type: "button", "data-key": label, "aria-pressed": pressed, onclick: act }, label);
+  const explained = clip.prediction && !clip.prediction.abstained;
+  fill(
+    byId("transport"),
+    button("‹ All zones", () => update({ large: false })),
+    playButton,
+    button("‹ Frame", () => viewer.player?.step(-1)),
+    button("Frame ›", () => viewer.player?.step(1)),
+    explained && [
+      button(viewer.model === "view" ? "Key frame" : "Worst frame", showKeyFrame),
+      toggle("Heatmap", viewer.heatmap, toggleHeatmap),
+      toggle("B-line model", viewer.model === "b_lines", () => viewer.model === "b_lines" || switchModel()),
+      toggle("View model", viewer.model === "view", () => viewer.model === "view" || switchModel()),
+    ],
+    button("Reset picture", resetLook),
+    explained &&
+      viewer.model === "b_lines" &&
+      clip.prediction?.grade === null &&
+      h("small", {}, "The B-line model does not apply to this clip."),
+  );
+}
+
+/** @param {Clip | undefined} clip */
+function drawBeside(clip) {
+  const earlier = clip && room.compare ? earlierClip(clip.zone) : undefined;
+  byId("beside").hidden = !(clip && room.compare);
+  if (besideRun === (besideRun = `${earlier?.run} ${room.compare}`)) return;
+  beside?.dispose();
+  beside = earlier && loop(earlier);
+  fill(byId("beside"), earlierTile(earlier, beside?.element));
+}
+
+onChange(
+  reporting(async () => {
+    const clip = room.large && selectedClip()?.run ? selectedClip() : undefined;
+    byId("viewer").hidden = !clip;
+    drawBeside(clip);
+    if ((clip?.run ?? "") !== opened)
+      return open(clip).catch((error) => ((opened = ""), Promise.reject(error)));
+    if (!clip || !viewer.player) return;
+    drawTransport(clip);
+    drawRanges(viewer.player);
+    await overlay(clip, viewer.player);
+  }),
+);
+
+/** @param {HTMLElement} element @param {(event: PointerEvent, player: Player) => void} onDrag */
+function draggable(element, onDrag) {
+  element.onpointerdown = element.onpointermove = (event) => {
+    if (event.type === "pointerdown") element.setPointerCapture(event.pointerId);
+    if (viewer.player && element.hasPointerCapture(event.pointerId)) onDrag(event, viewer.player);
+  };
+}
+draggable(byId("track"), (event, player) => {
+  const { left, width } = byId("track").getBoundingClientRect();
+  player.seek(
+    frameAt(player.times, ((event.clientX - left) / width) * player.endOf(player.times.length - 1)),
+  );
+});
+draggable(byId("picture"), (event, player) => {
+  player.look.panX += event.movementX;
+  player.look.panY += event.movementY;
+  player.paint();
+});
+byId("picture").onwheel = (/** @type {WheelEvent} */ event) => (
+  event.preventDefault(),
+  adjust("zoom", -Math.sign(event.deltaY))
+);
+byId("frame").oninput = () => viewer.player?.seek(byId("frame").valueAsNumber);
+fill(
+  byId("adjust"),
+  Object.entries(SLIDERS).map(([name, [label, min, max, step]]) =>
+    field(label, h("input", { type: "range", name, min, max, step })),
+  ),
+);
+byId("adjust").oninput = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+  if (viewer.player)
+    showLook((Object.assign(viewer.player.look, { [target.name]: target.valueAsNumber }), viewer.player));
+};
+new ResizeObserver(() => viewer.player?.paint()).observe(byId("picture"));

@@ -1,0 +1,110 @@
+import { api, coalesced } from "../shared/api.js";
+import { badge, button, byId, choices, field, fill, h, note } from "../shared/dom.js";
+import { identity, since, when } from "../shared/format.js";
+import { listen } from "../shared/live.js";
+
+const PRIORITIES = /** @type {const} */ ([
+  ["info", "Routine"],
+  ["warn", "Soon"],
+  ["bad", "Urgent"],
+  ["bad", "Emergency"],
+]);
+const CALM_MS = 300; // Between fetches, however busy the service is.
+/** @type {any} */ const query = byId("query");
+let page = 0;
+
+/** @param {any} exam */
+function row(exam) {
+  const [tone, name] = PRIORITIES[exam.priority];
+  const overdue = exam.due_at && Date.parse(exam.due_at) < Date.now() && badge("bad", "Overdue");
+  return h(
+    "tr",
+    {},
+    h("td", {}, badge(tone, name)),
+    h(
+      "td",
+      {},
+      h("a", { href: `/exams/${exam.id}/`, "data-key": exam.id, class: "exam" }, identity(exam.patient)),
+    ),
+    h("td", {}, exam.reasons.join(" · "), h("br"), h("small", { class: "typed" }, exam.indication)),
+    h("td", { "data-label": "Clips" }, `${exam.clips_ready} of ${exam.clips_expected}`),
+    h(
+      "td",
+      { "data-label": "Waiting" },
+      exam.waiting_since ? since(exam.waiting_since) : `Signed ${when(exam.signed_at)}`,
+      " ",
+      overdue,
+    ),
+    h("td", {}, exam.reader && badge("warn", `${exam.reader} is reading`)),
+  );
+}
+
+/** @param {Notice} notice */
+const urgentNote = (notice) =>
+  note(
+    "bad",
+    `An urgent finding has waited ${since(notice.created_at)} for the nurse: `,
+    h("a", { href: `/exams/${notice.exam}/` }, h("bdi", {}, notice.patient.name)),
+  );
+
+const refresh = coalesced(async () => {
+  const [show, text] = [query.elements.show.value, query.elements.text.value.trim()];
+  try {
+    const list = await api("POST", "worklist/", { show, text, page });
+    const heads = ["Priority", "Patient", "Why", "Clips", "Waiting", "Reader"].map((each) =>
+      h("th", {}, each),
+    );
+    const table = h(
+      "div",
+      { class: "card" },
+      h("table", { class: "rows" }, h("thead", {}, h("tr", {}, heads)), h("tbody", {}, list.exams.map(row))),
+    );
+    const empty =
+      text || show !== "waiting"
+        ? "No exam matches."
+        : "Nothing is waiting. New exams appear here by themselves.";
+    fill(byId("exams"), list.exams.length ? table : h("p", { class: "empty" }, empty));
+    fill(byId("alerts"), list.unacknowledged.map(urgentNote));
+    /** @param {string} label @param {number} by */
+    const turn = (label, by) => button(label, () => ((page += by), refresh()));
+    fill(byId("pages"), page > 0 && turn("Previous", -1), list.more && turn("Next", 1));
+  } catch (error) {
+    fill(byId("alerts"), note("bad", `This list is not up to date. ${/** @type {Error} */ (error).message}`));
+  }
+});
+const refreshCalmly = coalesced(() =>
+  refresh().then(() => new Promise((resolve) => setTimeout(resolve, CALM_MS))),
+);
+
+const filters = Object.entries({
+  waiting: "Waiting",
+  urgent: "Urgent",
+  overdue: "Overdue",
+  mine: "Mine",
+  signed: "Signed",
+});
+fill(
+  query,
+  choices("Show", "show", filters),
+  field(
+    "Name or record number",
+    h("input", { name: "text", type: "search", dir: "auto", maxLength: 200, autocomplete: "off" }),
+  ),
+);
+query.elements.show.value = "waiting";
+query.oninput = () => ((page = 0), refresh());
+query.onsubmit = (/** @type {Event} */ event) => (
+  event.preventDefault(),
+  byId("exams").querySelector("a")?.focus()
+);
+
+document.addEventListener("keydown", (event) => {
+  if (event.target === query.elements.text || event.ctrlKey || event.metaKey || event.altKey) return;
+  const links = [...byId("exams").querySelectorAll("a")];
+  const by = { j: 1, k: -1 }[event.key];
+  if (by) links[Math.max(links.indexOf(document.activeElement) + by, 0)]?.focus();
+  if (event.key === "/") (event.preventDefault(), query.elements.text.focus());
+});
+refresh();
+listen("updates/", refreshCalmly);
+setInterval(refresh, 30_000); // Waiting times grow, and claims run out.

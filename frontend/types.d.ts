@@ -1,0 +1,238 @@
+// The shapes that the API and the pages' embedded tables have. /api/schema/ is the reference.
+
+interface Identity {
+  id: string;
+  name: string;
+  birth_date: string | null;
+}
+interface Patient extends Identity {
+  identifier: string;
+  research_consent: boolean;
+  spo2_scale_2: boolean;
+}
+type Vitals = Record<string, number | string | boolean | null | undefined>;
+
+interface Zone {
+  code: string;
+  side: string;
+  name: string;
+  column: number;
+  row: number;
+}
+interface Protocol {
+  code: string;
+  name: string;
+  columns: number;
+  zones: Zone[];
+}
+interface Measure {
+  label: string;
+  unit: string;
+  possible: number[];
+  usual: number[];
+  decimals: number;
+}
+interface News2Table {
+  bands: Record<string, [number | null, number][]>;
+  oxygen: number;
+  not_alert: number;
+  levels: string[];
+  urgent_from: number;
+  emergency_from: number;
+}
+interface Tables {
+  protocols: Record<string, Protocol>;
+  positions: Record<string, string>;
+  consciousness: Record<string, string>;
+  measures: Record<string, Measure>;
+  news2: News2Table;
+  grades: string[];
+  grade_definition: string;
+  most_clips: number;
+}
+
+type Model = "view" | "b_lines";
+interface Verdict {
+  threshold: number;
+  span: [number, number];
+  key_frame: number;
+}
+interface Prediction {
+  id: string;
+  view: string;
+  pleural_probability: number | null;
+  view_model: string;
+  grade: number | null;
+  b_line_probability: number | null;
+  b_line_model: string;
+  abstained: string;
+  detail: Record<Model, Verdict | null> & { advice: string | null };
+}
+interface Facts {
+  frames: number;
+  duration_s: number;
+  still: boolean;
+  timing_assumed: boolean;
+  is_beam: boolean;
+  size: [number, number];
+  beam: [number, number][];
+  heatmap_box: [number, number, number, number];
+}
+interface Clip {
+  id: string;
+  zone: string;
+  superseded_by: string | null;
+  hold: string;
+  state: string;
+  stage: string;
+  failure: string;
+  run: string | null;
+  facts: Facts | null;
+  checked: boolean;
+  warnings: string[];
+  advice: string | null;
+  prediction: Prediction | null;
+  withheld: boolean;
+}
+interface Exam {
+  id: string;
+  revision: number;
+  patient: Patient;
+  operator: string;
+  scanned_at: string;
+  signed_at: string | null;
+  protocol: string;
+  indication: string;
+  history: string;
+  position: string;
+  news2: string;
+  not_scanned: Record<string, string>;
+  expected_clips: number;
+}
+interface ExamWithClips {
+  exam: Exam;
+  clips: Clip[];
+}
+interface Notice {
+  id: string;
+  created_at: string;
+  kind: string;
+  zone: string;
+  text: string;
+  author: string;
+  patient: Patient;
+  exam: string;
+  acknowledged_at: string | null;
+  escalated_at: string | null;
+}
+interface Findings {
+  view: string;
+  grade: number | null;
+  unreadable: boolean;
+  wrong_zone: boolean;
+  b_line_count: number | null;
+  sliding: boolean | null;
+  effusion: boolean | null;
+  consolidation: boolean | null;
+  heatmap_plausible: boolean | null;
+  comment: string;
+}
+interface Answer extends Findings {
+  id: string;
+  clip: string;
+  shown: string | null;
+  seconds: number;
+  blind: boolean;
+  first_frame: number | null;
+  last_frame: number | null;
+}
+interface SignedReport {
+  id: string;
+  content: Record<string, any>;
+  addenda: { created_at: string; author_name: string; text: string; entered_in_error: boolean }[];
+}
+interface TrendPoint {
+  exam: string;
+  scanned_at: string;
+  mean_grade: number | null;
+  total: string;
+  weight_kg: number | null;
+  spo2: number | null;
+  not_comparable: string[];
+}
+interface Reading extends ExamWithClips {
+  reasons: string[];
+  vital_lines: string[];
+  other_reader: string | null;
+  answers: Answer[];
+  draft: Record<string, any> | null;
+  reports: SignedReport[];
+  notices: Notice[];
+  escalates_by_email: boolean;
+  previous: ExamWithClips | null;
+  trend: TrendPoint[];
+  next_exam: string | null;
+}
+interface Heatmaps {
+  rows: number;
+  columns: number;
+  levels: Uint8Array;
+}
+type Columns = Record<string, number[]>;
+
+interface Service {
+  id: string;
+  name: string;
+  on_call_number: string;
+}
+interface Roster {
+  user: number;
+  services: Service[];
+  patients: Identity[];
+  savedAt: number;
+}
+interface Home {
+  user: number;
+  name: string;
+  services: Service[];
+  patients: Patient[];
+  notices: Notice[];
+  exams: {
+    id: string;
+    patient: Patient;
+    created_at: string;
+    signed_at: string | null;
+    needs_a_look: number;
+  }[];
+}
+interface OutgoingClip {
+  id: string;
+  zone: string;
+  name: string;
+  size: number;
+  sent: number;
+  received: boolean;
+  problem?: string;
+}
+/** An exam on the phone, or more clips for one that the server has. */
+interface Outgoing {
+  id: string;
+  user: number;
+  exam: string;
+  patient: Identity;
+  protocol: string;
+  startedAt: string;
+  state: "draft" | "queued";
+  examReceived: boolean;
+  retake: boolean;
+  problem?: string;
+  typed: Record<string, string>;
+  notScanned: Record<string, string>;
+  clips: OutgoingClip[];
+  details?: Record<string, unknown>;
+}
+
+declare const Plotly: {
+  react(element: HTMLElement, traces: object[], layout: object, config: object): Promise<unknown>;
+  purge(element: HTMLElement): void;
+};

@@ -1,0 +1,1 @@
+"""The web application: remote review of lung ultrasound."""

@@ -1,0 +1,1 @@
+"""Care services, their people and their roles."""

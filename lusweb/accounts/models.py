@@ -1,0 +1,77 @@
+import secrets
+from functools import cached_property
+from uuid import UUID
+
+from django.contrib.auth.models import AbstractUser
+from django.core.validators import MaxValueValidator
+from django.db import models
+
+from lusweb.core.models import Record
+
+
+class Role(models.TextChoices):
+    NURSE = "nurse"
+    PHYSICIAN = "physician"
+    ADMIN = "admin"
+
+
+def new_pseudonym_key() -> str:
+    return secrets.token_hex(32)
+
+
+class Service(Record):
+    """A care service. Nothing in one is visible from another."""
+
+    name = models.CharField(max_length=120)
+    on_call_number = models.CharField(
+        max_length=40, blank=True, help_text="Shown to a nurse when vital signs are urgent."
+    )
+    blind_percent = models.PositiveSmallIntegerField(
+        "share of exams read blind (%)",
+        default=10,
+        validators=[MaxValueValidator(100)],
+        help_text="The physician answers these before seeing the model's result.",
+    )
+    keep_surround = models.BooleanField(
+        "keep the screen around the beam",
+        default=False,
+        help_text="Its text is inpainted. When this is off, all but the beam is blacked out.",
+    )
+    pseudonym_key = models.CharField(max_length=64, default=new_pseudonym_key, editable=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def service_id(self) -> UUID:
+        return self.pk
+
+
+class User(AbstractUser):
+    first_name = last_name = None  # type: ignore[assignment]
+    name = models.CharField("full name", max_length=150)
+
+    def __str__(self) -> str:
+        return self.name or self.username
+
+    def get_full_name(self) -> str:
+        return str(self)
+
+    get_short_name = get_full_name
+
+    @cached_property
+    def roles(self) -> dict[UUID, str]:
+        """This user's role in each of their services."""
+        return dict(self.memberships.order_by("created_at").values_list("service_id", "role"))
+
+    def services(self, *roles: str) -> list[UUID]:
+        return [service for service, role in self.roles.items() if not roles or role in roles]
+
+
+class Membership(Record):
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    service = models.ForeignKey(Service, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "service"], name="one_role")]

@@ -1,0 +1,50 @@
+"""Adding and removing the people of a service."""
+
+from django.conf import settings
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.urls import reverse
+from django.utils.crypto import salted_hmac
+
+from lusweb.accounts.models import Membership, Role, Service, User
+from lusweb.audit.log import record
+from lusweb.core.errors import Refused
+
+
+def setup_token() -> str | None:
+    """Opens the page that creates the first admin, for as long as there is no user."""
+    return None if User.objects.exists() else salted_hmac("first admin", "").hexdigest()
+
+
+def join_link(user: User) -> str:
+    """Lets the user choose a password, once, within three days."""
+    token = default_token_generator.make_token(user)
+    return settings.PUBLIC_URL + reverse("join", args=[user.pk, token])
+
+
+@transaction.atomic
+def add_member(*, service: Service, user: User, role: str, by: User | None) -> None:
+    member, _ = Membership.objects.update_or_create(
+        service=service, user=user, defaults={"role": role}
+    )
+    record(by, "member.set", member, user=user.username, role=role)
+    _keep_an_admin(service, had_one=by is not None)
+
+
+@transaction.atomic
+def remove_member(*, member: Membership, by: User) -> None:
+    record(by, "member.removed", member, user=member.user.username)
+    member.delete()
+    _keep_an_admin(member.service, had_one=True)
+
+
+@transaction.atomic
+def create_service(*, name: str, admin: User) -> Service:
+    service = Service.objects.create(name=name)
+    add_member(service=service, user=admin, role=Role.ADMIN, by=admin)
+    return service
+
+
+def _keep_an_admin(service: Service, *, had_one: bool) -> None:
+    if had_one and not service.memberships.filter(role=Role.ADMIN).exists():
+        raise Refused("A service needs an admin. Make someone else an admin first.")

@@ -1,0 +1,1 @@
+"""From an upload to an anonymised clip and a prediction."""

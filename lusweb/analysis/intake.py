@@ -1,0 +1,69 @@
+"""Taking a whole file in as a clip."""
+
+import hashlib
+import uuid
+from typing import IO, Any
+from uuid import UUID
+
+from django.core.files.storage import storages
+from django.db import transaction
+from django.utils import timezone
+
+from inference.readers import refusals
+from inference.readers.source import MAX_BYTES
+from lusweb.accounts.models import User
+from lusweb.analysis.models import Run
+from lusweb.audit.log import record
+from lusweb.core import files
+from lusweb.core.errors import Refused
+from lusweb.exams.models import Clip, Exam
+from lusweb.exams.serializers import MOST_CLIPS
+
+
+def check_room(exam: Exam, zone: str, size_bytes: int) -> None:
+    if not exam.scan_protocol.zone(zone):
+        raise Refused(f"That zone is not in the {exam.scan_protocol.name} protocol.")
+    if size_bytes > MAX_BYTES:
+        raise Refused(refusals.TOO_BIG)
+    if exam.clips.count() + exam.upload_set.count() >= 2 * MOST_CLIPS:
+        raise Refused(f"An exam holds at most {2 * MOST_CLIPS} clips, retakes included.")
+
+
+def add_clip(
+    *,
+    exam: Exam,
+    zone: str,
+    file: IO[bytes],
+    by: User,
+    is_retake: bool = False,
+    pk: UUID | None = None,
+) -> Clip:
+    """When this returns, the original is on disk and its run is queued."""
+    source: Any = file
+    clip = Clip(pk=pk or uuid.uuid4(), exam=exam, zone=zone, size_bytes=file.seek(0, 2))
+    file.seek(0)
+    clip.sha256 = hashlib.file_digest(source, "sha256").hexdigest()
+    file.seek(0)
+    files.put(clip.original_name, file, storages["originals"])
+    with transaction.atomic():
+        exam.lock()
+        clip.save(force_insert=True)
+        if is_retake:
+            earlier = exam.clips.filter(zone=zone, superseded_by=None).exclude(pk=clip.pk)
+            earlier.update(superseded_by=clip)
+        # A clip that comes after signing puts the exam back on the worklist.
+        is_clinical = exam.kind == Exam.Kind.CLINICAL
+        waiting_since = (exam.waiting_since or timezone.now()) if is_clinical else None
+        exam.touch(revise=True, waiting_since=waiting_since)
+        record(by, "clip.received", clip)
+        queue_run(clip)
+    return clip
+
+
+def queue_run(clip: Clip) -> Run:
+    """Call this with the exam locked. A run that is still under way is replaced."""
+    pending = clip.runs.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING])
+    pending.update(state=Run.State.FAILED, failure="Replaced by a later run.", stage="")
+    run = Run.objects.create(clip=clip)
+    run.send()
+    return run

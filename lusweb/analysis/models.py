@@ -1,0 +1,88 @@
+from pathlib import Path
+from uuid import UUID
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+from inference.scales import VIEWS
+from lusweb.accounts.models import User
+from lusweb.core.models import Record, Work
+from lusweb.exams.models import Clip, Exam
+
+VIEW_CHOICES = {view: view for view in VIEWS}
+
+
+class Upload(Record):
+    """A clip on its way. It becomes the clip with the same id."""
+
+    user = models.ForeignKey(User, models.CASCADE)
+    exam = models.ForeignKey(Exam, models.CASCADE)
+    zone = models.CharField(max_length=3)
+    is_retake = models.BooleanField(default=False)
+    length = models.PositiveBigIntegerField()
+    offset = models.PositiveBigIntegerField(default=0)
+    expires_at = models.DateTimeField(db_index=True)
+
+    @property
+    def service_id(self) -> UUID:
+        return self.exam.service_id
+
+    @property
+    def path(self) -> Path:
+        return settings.UPLOADS / str(self.pk)
+
+
+class Run(Work):
+    """One trip of a clip through the pipeline."""
+
+    TASK, QUEUE = "analyse_clip", "clips"
+    GAVE_UP = "This file could not be processed. Export it from the scanner again."
+
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="runs")
+    is_current = models.BooleanField(default=False)  # the finished run that the clip is shown from
+    facts = models.JSONField(default=dict)  # about the picture; nothing that a model said
+    tags_match = models.BooleanField(null=True)  # None unless a DICOM file names its patient
+
+    class Meta(Work.Meta):
+        constraints = [
+            models.UniqueConstraint(
+                fields=["clip"], condition=Q(is_current=True), name="one_current"
+            ),
+            models.UniqueConstraint(
+                fields=["clip"], condition=Q(state__in=["queued", "running"]), name="one_pending"
+            ),
+        ]
+
+    @property
+    def folder(self) -> str:
+        return f"runs/{self.pk}/{self.attempt}"
+
+    def announce(self) -> None:
+        self.clip.exam.touch()
+
+
+class Prediction(Record):
+    """What the models said. A trigger keeps it unchanged; a new model makes a new run."""
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="prediction")
+    # A model that failed has no version here, and no probability.
+    view_model = models.CharField(max_length=100, blank=True)
+    view = models.CharField(max_length=12, choices=VIEW_CHOICES, blank=True)
+    pleural_probability = models.FloatField(null=True)
+    b_line_model = models.CharField(max_length=100, blank=True)
+    scale = models.CharField(max_length=80, blank=True)
+    grade = models.PositiveSmallIntegerField(null=True)
+    b_line_probability = models.FloatField(null=True)
+    abstained = models.CharField(max_length=20, blank=True)
+    detail = models.JSONField(default=dict)  # thresholds, deciding frames and advice
+
+
+class Unblinding(models.Model):
+    """This reader has answered this clip of a blind exam, and may now see its prediction."""
+
+    clip = models.ForeignKey(Clip, models.CASCADE)
+    reader = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["clip", "reader"], name="unblinded_once")]

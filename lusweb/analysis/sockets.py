@@ -1,0 +1,70 @@
+"""Sockets carry ids, stages and revisions. The page fetches the rest, as whoever it is."""
+
+import asyncio
+from typing import Any
+
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from django.contrib.auth import get_user
+from django.http import Http404, HttpRequest
+
+from lusweb.accounts.models import User
+from lusweb.analysis.watcher import watcher
+from lusweb.exams.access import get_exam
+
+RECHECK_S = 2
+
+
+class Updates(AsyncJsonWebsocketConsumer):
+    """Changes to one exam, or with no exam in the path, to any in the user's services."""
+
+    _guard: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        allowed = await self._allowed_groups()
+        if not allowed:
+            await self.base_send(
+                {"type": "websocket.http.response.start", "status": 404, "headers": []}
+            )
+            await self.base_send({"type": "websocket.http.response.body", "body": b""})
+            return
+        self.groups = allowed  # Channels leaves these when the socket closes.
+        for group in allowed:
+            await self.channel_layer.group_add(group, self.channel_name)
+        await self.accept()
+        watcher.add_listener()
+        self._guard = asyncio.create_task(self._close_when_revoked())
+
+    async def disconnect(self, code: int) -> None:
+        if self._guard:
+            self._guard.cancel()
+            watcher.remove_listener()
+
+    async def receive(self, *args: Any, **kwargs: Any) -> None:
+        """Pages have nothing to say."""
+
+    async def changed(self, event: dict[str, Any]) -> None:
+        await self.send_json(event["news"])
+
+    async def _close_when_revoked(self) -> None:
+        try:
+            while await self._allowed_groups() == self.groups:
+                await asyncio.sleep(RECHECK_S)
+        finally:
+            await self.close()
+
+    @database_sync_to_async
+    def _allowed_groups(self) -> list[str]:
+        """Read afresh, since a sign-out or a removal must end the socket too."""
+        request, opened_with = HttpRequest(), self.scope["session"]
+        request.session = type(opened_with._wrapped)(opened_with.session_key)
+        user = get_user(request)
+        if not isinstance(user, User):
+            return []
+        exam_id = self.scope["url_route"]["kwargs"].get("exam_id")
+        try:
+            return [
+                str(pk) for pk in ([get_exam(user, exam_id).pk] if exam_id else user.services())
+            ]
+        except Http404:
+            return []

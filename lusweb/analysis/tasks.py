@@ -1,0 +1,84 @@
+"""The worker's job: one clip through the pipeline."""
+
+import os
+from functools import cache
+from typing import Any
+
+from celery.signals import worker_process_init
+from django.db import transaction
+
+from inference.anonymise.plan import Repair
+from inference.anonymise.shapes import Box
+from inference.pipeline import Options, Pipeline
+from inference.results import Analysis
+from lusweb.analysis.identity import tags_match
+from lusweb.analysis.models import Prediction, Run
+from lusweb.analysis.retention import best_source, remove_unrepaired
+from lusweb.analysis.triage import raise_if_congested
+from lusweb.core import files
+from lusweb.core.leases import Progress, leased_task
+
+FACTS = (
+    *("frames", "duration_s", "still", "timing_assumed", "size", "beam", "heatmap_box"),
+    *("marker_side", "mm_per_px"),
+)
+
+
+@cache
+def pipeline() -> Pipeline:
+    return Pipeline()
+
+
+@worker_process_init.connect
+def load_models(**kwargs: Any) -> None:
+    if os.environ.get("LUSWEB_WORKER_QUEUE", Run.QUEUE) == Run.QUEUE:
+        pipeline()
+
+
+@leased_task(Run, time_limit_s=1800)
+def analyse_clip(run: Run, progress: Progress) -> None:
+    clip = run.clip
+    repair = Repair(
+        tuple(map(tuple, clip.repair.get("outline", ()))),
+        tuple(Box(*box) for box in clip.repair.get("boxes", ())),
+    )
+    options = Options(clip.exam.service.keep_surround, repair, progress)
+    with best_source(clip) as source, files.scratch_folder() as folder:
+        analysis = pipeline().analyse(source, folder, options)
+        files.put_folder(run.folder, folder)
+    if publish(run, analysis):
+        remove_unrepaired(clip)
+    else:
+        files.delete_folder(run.folder)
+
+
+@transaction.atomic
+def publish(run: Run, analysis: Analysis) -> bool:
+    clip, summary = run.clip, analysis.summary()
+    clip.exam.lock()
+    facts = {key: summary[key] for key in FACTS}
+    facts |= {"is_beam": analysis.plan.is_beam, "is_dicom": analysis.patient is not None}
+    match = tags_match(analysis.patient, clip.exam.patient)
+    done = {"state": Run.State.DONE, "stage": "", "facts": facts, "tags_match": match}
+    if not run.move(since=Run.State.RUNNING, **done):
+        return False
+    clip.runs.update(is_current=False)
+    clip.runs.filter(pk=run.pk).update(is_current=True)
+    if analysis.hold:  # Only a person lifts a hold.
+        clip.exam.clips.filter(pk=clip.pk).update(hold=analysis.hold)
+    view, b_lines = summary["view"] or {}, summary["b_lines"] or {}
+    Prediction.objects.create(
+        run=run,
+        view_model=view.get("model", ""),
+        view=view.get("label") or "",
+        pleural_probability=view.get("pleural_probability"),
+        b_line_model=b_lines.get("model", ""),
+        scale=b_lines.get("scale", ""),
+        grade=b_lines.get("grade"),
+        b_line_probability=b_lines.get("probability"),
+        abstained=summary["abstained"] or "",
+        detail={key: summary[key] for key in ("view", "b_lines", "advice")},
+    )
+    clip.exam.touch(revise=True)
+    raise_if_congested(clip.exam)
+    return True

@@ -1,0 +1,10 @@
+from django.db import migrations
+
+from lusweb.core.triggers import forbid
+
+
+class Migration(migrations.Migration):
+    dependencies = [("audit", "0001_initial")]
+    operations = [
+        forbid("audit_event", "UPDATE", "DELETE"),
+    ]

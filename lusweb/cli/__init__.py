@@ -1,0 +1,31 @@
+"""The `lusweb` command. Each subcommand imports what it needs only when it runs."""
+
+from typing import Any
+
+import click
+
+from inference.errors import PlainError
+from lusweb.cli.analyse import analyse
+from lusweb.cli.processes import migrate, sweeper, web, worker
+from lusweb.cli.serve import demo, serve
+
+TRAINING_PACKAGES = ("torch", "timm", "sklearn", "optuna", "openpyxl")
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PlainError as error:
+            raise click.ClickException(str(error)) from None
+        except ModuleNotFoundError as error:
+            if error.name not in TRAINING_PACKAGES:
+                raise
+            advice = 'Training is an extra. In the lusweb folder, run: pip install ".[train]"'
+            raise click.ClickException(advice) from None
+
+
+@click.group(cls=_Commands, commands=[analyse, demo, serve, migrate, web, worker, sweeper])
+@click.version_option(package_name="lusweb")
+def main() -> None:
+    """Remote review of lung ultrasound."""

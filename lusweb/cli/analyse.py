@@ -1,0 +1,91 @@
+"""`lusweb analyse`: the worker's pipeline, on files, with no database."""
+
+import json
+import logging
+import secrets
+import shutil
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from inference.errors import PlainError
+from inference.outputs import CLIP, HEATMAPS, OVERLAY, POSTER, TIMELINE
+from lusweb.cli.options import EXISTING_FOLDER, FOLDER
+
+if TYPE_CHECKING:
+    from inference.models.card import Task
+    from inference.pipeline import Options, Pipeline
+
+KEYS = ("frames", "duration_s", "beam", "clip", "overlay", "timeline", "view", "b_lines")
+UNEXPECTED = "This file could not be processed."
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@click.option("--out", type=FOLDER, required=True, help="Gets one new folder for each file.")
+@click.option("--overlay", is_flag=True, help="Also write the clip with heatmap and timeline.")
+@click.option("--keep-surround", is_flag=True, help="Keep the screen, with its text inpainted.")
+@click.option("--view-model", type=EXISTING_FOLDER, help="A bundle to use instead of the starter.")
+@click.option("--b-line-model", type=EXISTING_FOLDER, help="Likewise, for B-lines.")
+def analyse(
+    files: tuple[str, ...],
+    out: Path,
+    overlay: bool,
+    keep_surround: bool,
+    view_model: Path | None,
+    b_line_model: Path | None,
+) -> None:
+    """Anonymise, classify and explain clips. Prints one JSON line for each, in order."""
+    from tqdm import tqdm
+
+    from inference.pipeline import Options, Pipeline
+
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PlainError(f"Cannot write to {out}: {error.strerror}.") from None
+    chosen: dict[Task, Path | None] = {"view": view_model, "b_lines": b_line_model}
+    pipeline = Pipeline({task: folder for task, folder in chosen.items() if folder})
+    failed = False
+    for name in tqdm(files, unit="file", leave=False):
+        started = time.perf_counter()
+        result = _analyse_one(pipeline, Path(name), out, Options(keep_surround), overlay)
+        seconds = round(time.perf_counter() - started, 3)
+        with tqdm.external_write_mode():
+            click.echo(json.dumps({"input": name, **result, "seconds": seconds}))
+        failed |= result["view"] is None or result["b_lines"] is None
+    raise SystemExit(int(failed))
+
+
+def _analyse_one(
+    pipeline: "Pipeline", path: Path, out: Path, options: "Options", overlay: bool
+) -> dict[str, Any]:
+    from inference.overlay import write_overlay
+
+    folder = out / secrets.token_hex(6)
+    folder.mkdir(mode=0o700)
+    try:
+        analysis = pipeline.analyse(path, folder, options)
+        if overlay:
+            write_overlay(analysis, folder)
+    except BaseException as error:
+        shutil.rmtree(folder)
+        if not isinstance(error, Exception):
+            raise
+        if isinstance(error, OSError):
+            reason = f"The results could not be written: {error.strerror}."
+        elif isinstance(error, PlainError):
+            reason = str(error)
+        else:
+            log.exception(reason := UNEXPECTED)
+        return {"status": "refused", "reason": reason} | dict.fromkeys(KEYS)
+    return analysis.summary() | {
+        "clip": str(folder / CLIP),
+        "overlay": str(folder / OVERLAY) if overlay else None,
+        "timeline": str(folder / TIMELINE),
+        "poster": str(folder / POSTER),
+        "heatmaps": {k: str(folder / v) for k, v in HEATMAPS.items() if (folder / v).exists()},
+    }

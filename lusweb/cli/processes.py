@@ -1,0 +1,85 @@
+"""The parts of a running install, one process each. `lusweb serve` starts them all."""
+
+import os
+import warnings
+
+import click
+
+from lusweb.cli.supervisor import end_with_supervisor
+
+supervised = click.option(
+    "--supervised",
+    is_flag=True,
+    hidden=True,
+    expose_value=False,
+    callback=lambda context, option, value: value and end_with_supervisor(),
+)
+
+
+def start_django() -> None:
+    import django
+
+    os.umask(0o077)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "lusweb.settings"
+    django.setup()
+
+
+@click.command()
+def migrate() -> None:
+    """Bring the database and the static files up to date."""
+    start_django()
+    from django.core.management import call_command
+
+    call_command("migrate", verbosity=0)
+    unused = ["datasets", "templates", "widgetbundle.js", "rest_framework", "account", "*.d.ts"]
+    call_command(
+        "collectstatic", interactive=False, verbosity=0, ignore_patterns=unused, clear=True
+    )
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=8000, show_default=True)
+@supervised
+def web(host: str, port: int) -> None:
+    """Serve the pages, the API and the sockets."""
+    import uvicorn
+
+    start_django()
+    uvicorn.run(
+        "lusweb.asgi:application",
+        host=host,
+        port=port,
+        log_level="warning",
+        access_log=False,
+        lifespan="off",
+        ws_max_size=1024,
+        timeout_graceful_shutdown=2,
+    )
+
+
+@click.command()
+@click.option("--queue", type=click.Choice(["clips", "jobs"]), default="clips", show_default=True)
+@supervised
+def worker(queue: str) -> None:
+    """Analyse clips, or run admins' long jobs at a lower priority."""
+    os.environ["LUSWEB_WORKER_QUEUE"] = queue
+    # Celery's warning is about pickle, which we do not accept.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    if queue == "jobs":
+        os.nice(15)
+    start_django()
+    from lusweb.celery import app
+
+    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]
+    app.worker_main(["--quiet", "worker", f"--queues={queue}", "--concurrency=1", *quiet])
+
+
+@click.command()
+@supervised
+def sweeper() -> None:
+    """Requeue lost work, escalate urgent findings, and delete what has expired."""
+    start_django()
+    from lusweb.sweeper import sweep_for_ever
+
+    sweep_for_ever()

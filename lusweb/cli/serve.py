@@ -1,0 +1,92 @@
+"""`lusweb serve` and `lusweb demo`: the whole system from one command, with no outside service."""
+
+import os
+import socket
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lusweb.cli.options import FOLDER
+from lusweb.cli.processes import migrate
+from lusweb.cli.supervisor import Supervisor
+
+
+def server_options(folder: str, variable: str | None) -> Callable[[Any], Any]:
+    options = (
+        click.option("--data", type=FOLDER, default=folder, envvar=variable, show_default=True),
+        click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True),
+        click.option("--host", default="127.0.0.1", show_default=True, help="The address to bind."),
+    )
+    return lambda command: options[0](options[1](options[2](command)))
+
+
+@click.command()
+@server_options("lusweb-data", "LUSWEB_DATA")
+def serve(data: Path, port: int, host: str) -> None:
+    """Run the web server, the workers and the sweeper."""
+    if (data / "DEMO").exists():
+        raise click.ClickException(
+            f"{data} belongs to the demo. Choose another folder with --data."
+        )
+    url = _prepare(data, host, port)
+    from lusweb.accounts.people import setup_token
+
+    token = setup_token()
+    _run(host, port, url, [f"Create the first admin at {url}/setup/{token}/"] if token else [])
+
+
+@click.command()
+@server_options("lusweb-demo", None)
+def demo(data: Path, port: int, host: str) -> None:
+    """The same, with fictional patients and a login for each role."""
+    if data.exists() and any(data.iterdir()) and not (data / "DEMO").exists():
+        raise click.ClickException(
+            f"{data} is not the demo's folder. Choose a new one with --data."
+        )
+    # The demo must never reach a real install's database, queue or mail.
+    for name in [
+        name for name in os.environ if name.startswith("LUSWEB_") and name != "LUSWEB_URL"
+    ]:
+        del os.environ[name]
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (data / "DEMO").touch()
+    url = _prepare(data, host, port)
+    from lusweb.demo import add_demo_exams, reset_logins
+
+    logins = [f"  {user:<10} password: {password}" for user, password in reset_logins().items()]
+    threading.Thread(target=add_demo_exams, daemon=True).start()
+    _run(host, port, url, ["Sign in as:", *logins])
+
+
+def _prepare(data: Path, host: str, port: int) -> str:
+    try:
+        socket.create_server((host, port)).close()
+    except OSError as error:
+        raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
+    os.environ["LUSWEB_DATA"] = str(data.resolve())
+    url = os.environ.setdefault("LUSWEB_URL", f"http://{host}:{port}").rstrip("/")
+    click.get_current_context().invoke(migrate)
+    return url
+
+
+def _run(host: str, port: int, url: str, notes: list[str]) -> None:
+    commands = {
+        "web server": ["web", f"--host={host}", f"--port={port}"],
+        "clip worker": ["worker"],
+        "job worker": ["worker", "--queue=jobs"],
+        "sweeper": ["sweeper"],
+    }
+    with Supervisor(commands) as supervisor:
+        for _ in range(600):
+            if _is_listening(host, port) or supervisor.stopping.wait(0.1):
+                break
+        click.echo("\n".join([f"lusweb is at {url}/", *notes, "Stop it with Ctrl+C."]))
+        supervisor.watch()
+
+
+def _is_listening(host: str, port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((host, port)) == 0

@@ -1,0 +1,29 @@
+"""The Celery app. Messages carry ids only, and are hints: the database's rows are the truth."""
+
+from celery import Celery
+from django.conf import settings
+
+app = Celery("lusweb")
+app.conf.update(
+    broker_url=settings.BROKER_URL,
+    broker_connection_max_retries=None,
+    task_ignore_result=True,
+    task_publish_retry=False,  # The sweeper sends it again; a request must not wait.
+    # Early acknowledgement: the lease on the row, not the broker, hands out lost work again.
+    task_acks_late=False,
+    worker_prefetch_multiplier=1,
+    worker_pool_start_method="spawn",
+    worker_proc_alive_timeout=120,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+)
+if not settings.BROKER_URL:
+    folder = str(settings.DATA / "queue")
+    app.conf.update(
+        broker_url="filesystem://localhost",
+        broker_transport="lusweb.core.broker:Transport",
+        broker_transport_options=dict.fromkeys(
+            ("data_folder_in", "data_folder_out", "control_folder"), folder
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Data for research: exports, and the jobs that make them."""

@@ -1,0 +1,150 @@
+"""Write a snapshot's zip, a clip at a time, so that memory does not grow with its size."""
+
+import csv
+import hashlib
+import io
+import itertools
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any
+
+import av
+from django.core.files.storage import default_storage
+from django.db.models import Exists, OuterRef, QuerySet
+from django.template.loader import render_to_string
+from PIL import Image
+
+from inference.outputs import CLIP, HEATMAPS, TIMELINE, timeline_columns
+from inference.scales import COVERAGE_DEFINITION, COVERAGE_SCALE
+from lusweb.accounts.models import Service
+from lusweb.analysis.models import Run
+from lusweb.core import files
+from lusweb.datasets import tables
+from lusweb.datasets.pseudonyms import SPLITS, Pseudonyms
+from lusweb.reviews.models import Answer
+
+BATCH = 200
+NO_DATE = (1980, 1, 1, 0, 0, 0)
+FRAME_COLUMNS = ("clip", *timeline_columns(), *tables.FRAME_LABEL_COLUMNS)
+
+
+def exportable(service: Service, terms: dict[str, Any]) -> QuerySet[Run]:
+    """Current runs of consenting patients' clips that are not held, and that the filter takes."""
+    runs = Run.objects.filter(
+        is_current=True,
+        clip__hold="",
+        clip__exam__service=service,
+        clip__exam__patient__research_consent=True,
+    ).exclude(tags_match=False)  # It may be somebody else's, who has not consented.
+    lookups = {
+        "since": "clip__exam__scanned_at__date__gte",
+        "until": "clip__exam__scanned_at__date__lte",
+        "kind": "clip__exam__kind",
+        "view": "prediction__view",
+    }
+    runs = runs.filter(**{path: terms[name] for name, path in lookups.items() if terms.get(name)})
+    if terms.get("labelled_only"):
+        runs = runs.filter(Exists(Answer.objects.filter(clip=OuterRef("clip"), is_current=True)))
+    return runs
+
+
+class Archive:
+    """A zip whose entries have no dates, and which lists their checksums."""
+
+    def __init__(self, file: IO[bytes], sums: IO[str]) -> None:
+        self.zip, self._sums = zipfile.ZipFile(file, "w"), sums
+
+    def add(self, name: str, source: IO[bytes], *, is_table: bool = False) -> None:
+        entry, digest = zipfile.ZipInfo(name, NO_DATE), hashlib.sha256()
+        entry.external_attr = 0o644 << 16
+        with source, self.zip.open(entry, "w", force_zip64=is_table) as target:
+            while chunk := source.read(files.CHUNK_BYTES):
+                digest.update(chunk)
+                target.write(chunk)
+        self._sums.write(f"{digest.hexdigest()}  {name}\n")
+
+
+def write_export(
+    service: Service, terms: dict[str, Any], target: Path, each_batch: Callable[[list[Run]], None]
+) -> None:
+    names, counts = Pseudonyms(service), Counter[str]()
+    headers = {
+        "clips": tables.CLIP_COLUMNS,
+        "answers": tables.ANSWER_COLUMNS,
+        "frames": FRAME_COLUMNS,
+    }
+    with files.scratch_folder() as folder, target.open("wb") as file, ExitStack() as stack:
+        sheets = {
+            name: stack.enter_context((folder / name).open("w", newline="", encoding="utf-8"))
+            for name in (*headers, "sums")
+        }
+        archive = Archive(file, sheets["sums"])
+        rows = {name: csv.writer(sheets[name]) for name in headers}
+        for name, columns in headers.items():
+            rows[name].writerow(columns)
+        for batch in _batches(exportable(service, terms)):
+            answers = defaultdict(list)
+            said = Answer.objects.filter(clip__in=[run.clip_id for run in batch])
+            for answer in said.select_related("shown").order_by("created_at"):
+                answers[answer.clip_id].append(answer)
+            for run in batch:
+                name, own = names.name("clip", run.clip_id), answers[run.clip_id]
+                row = tables.clip_row(run, own, names)
+                rows["clips"].writerow(map(tables.cell, row))
+                counts.update(
+                    f"{c}: {row[tables.CLIP_COLUMNS.index(c)]}" for c in ("split", "label_source")
+                )
+                for order, answer in enumerate(own, 1):
+                    rows["answers"].writerow(
+                        map(tables.cell, tables.answer_row(answer, order, names))
+                    )
+                sheets["frames"].write(_frame_lines(run, name, own))
+                _add_files(archive, run, name, terms)
+            each_batch(batch)
+        for name in headers:
+            sheets[name].close()
+            archive.add(f"{name}.csv", (folder / name).open("rb"), is_table=True)
+        facts = {"counts": sorted(counts.items()), "splits": SPLITS, "scale": COVERAGE_SCALE}
+        datasheet = render_to_string(
+            "datasets/datasheet.md", facts | {"definition": COVERAGE_DEFINITION}
+        )
+        archive.add("README.md", io.BytesIO(datasheet.encode()))
+        sheets["sums"].flush()
+        archive.zip.writestr(zipfile.ZipInfo("SHA256SUMS", NO_DATE), (folder / "sums").read_bytes())
+        archive.zip.close()
+
+
+def _batches(runs: QuerySet[Run]) -> Iterator[list[Run]]:
+    """By id, which is random, so that the order of the rows tells nothing of dates."""
+    ordered = runs.select_related("clip__exam", "prediction").order_by("pk")
+    batch = list(ordered[:BATCH])
+    while batch:
+        yield batch
+        batch = list(ordered.filter(pk__gt=batch[-1].pk)[:BATCH])
+
+
+def _frame_lines(run: Run, name: str, answers: list[Answer]) -> str:
+    with default_storage.open(f"{run.folder}/{TIMELINE}") as file:
+        lines = file.read().decode().splitlines()[1:]
+    ends = list(itertools.repeat(",,\r\n", len(lines)))
+    for frame, (view, grade) in tables.frame_labels(answers).items():
+        ends[frame] = f",{view},{'' if grade is None else grade}\r\n"
+    return "".join([f"{name},{line}{end}" for line, end in zip(lines, ends, strict=True)])
+
+
+def _add_files(archive: Archive, run: Run, name: str, terms: dict[str, Any]) -> None:
+    archive.add(f"clips/{name}.mp4", default_storage.open(f"{run.folder}/{CLIP}"))
+    for model, file in HEATMAPS.items() if terms.get("heatmaps") else ():
+        if default_storage.exists(f"{run.folder}/{file}"):
+            archive.add(
+                f"heatmaps/{name}-{model}.npy", default_storage.open(f"{run.folder}/{file}")
+            )
+    if terms.get("frames"):
+        with files.on_disk(f"{run.folder}/{CLIP}") as path, av.open(str(path)) as container:
+            for index, frame in enumerate(container.decode(video=0)):
+                picture = Image.fromarray(frame.to_ndarray(format="rgb24"))
+                picture.save(buffer := io.BytesIO(), "PNG", compress_level=1)
+                archive.add(f"frames/{name}/{index:05}.png", io.BytesIO(buffer.getvalue()))

@@ -1,0 +1,87 @@
+"""Making a snapshot, and deciding whether it may still be handed out."""
+
+import hashlib
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+
+from lusweb.analysis.models import Run
+from lusweb.audit.log import record
+from lusweb.audit.models import Event
+from lusweb.core import files
+from lusweb.core.errors import Refused
+from lusweb.core.leases import LeaseLost, Progress
+from lusweb.datasets.export import exportable, write_export
+from lusweb.datasets.models import Job, Snapshot, SnapshotClip
+
+NOTHING = "No clip can be exported. Only consenting patients' clips that are not held are taken."
+# Why a snapshot is blocked. Each is asked afresh, so no act elsewhere can forget to block one.
+WITHDRAWN = Q(patient__research_consent=False) | Q(clip=None) | ~Q(clip__exam__patient=F("patient"))
+REPAIRED = Q(clip__repaired_at__gt=F("snapshot__job__created_at"))
+BLOCKS = {
+    "A patient in it has withdrawn consent, or an exam in it was misfiled.": WITHDRAWN,
+    "A clip in it showed an identifier, and has been repaired since.": REPAIRED,
+    "A clip in it is held until somebody checks it for an identifier.": ~Q(clip__hold=""),
+}
+
+
+def make_snapshot(job: Job, progress: Progress) -> None:
+    total = exportable(job.service, job.terms).count()
+    members: list[tuple[Any, Any]] = []
+
+    def note(batch: list[Run]) -> None:
+        members.extend((run.clip_id, run.clip.exam.patient_id) for run in batch)
+        progress(f"{len(members):,} of {total:,} clips")
+
+    name = f"snapshots/{job.pk}-{job.attempt}.zip"
+    with files.scratch_folder() as folder:
+        write_export(job.service, job.terms, folder / "export.zip", note)
+        if not members:
+            raise Refused(NOTHING)
+        with (folder / "export.zip").open("rb") as file:
+            sha256, size_bytes = hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
+            files.put(name, file)
+    with transaction.atomic():
+        if not job.move(since=Job.State.RUNNING, state=Job.State.DONE, stage=""):
+            default_storage.delete(name)
+            raise LeaseLost
+        snapshot = Snapshot.objects.create(
+            service=job.service,
+            job=job,
+            file_name=name,
+            sha256=sha256,
+            size_bytes=size_bytes,
+            clip_count=len(members),
+            patient_count=len({patient for _, patient in members}),
+        )
+        for start in range(0, len(members), 500):
+            SnapshotClip.objects.bulk_create(
+                SnapshotClip(snapshot=snapshot, clip_id=clip, patient_id=patient)
+                for clip, patient in members[start : start + 500]
+            )
+        record(job.started_by, "export.made", snapshot, clips=len(members), sha256=sha256)
+
+
+def why_blocked(snapshot: Snapshot) -> str:
+    reason = next(
+        (why for why, test in BLOCKS.items() if snapshot.members.filter(test).exists()), ""
+    )
+    return reason or ("" if snapshot.file_name else "Its file has been deleted.")
+
+
+def downloads(snapshot: Snapshot) -> QuerySet[Event]:
+    return Event.objects.filter(subject_id=str(snapshot.pk), action="export.downloaded").order_by(
+        "id"
+    )
+
+
+def purge_spoiled() -> None:
+    """Delete the files that hold a withdrawn patient or a name. The record of them stays."""
+    for snapshot in Snapshot.objects.exclude(file_name=""):
+        if snapshot.members.filter(WITHDRAWN | REPAIRED).exists():
+            default_storage.delete(snapshot.file_name)
+            with transaction.atomic():
+                Snapshot.objects.filter(pk=snapshot.pk).update(file_name="")
+                record(None, "export.deleted", snapshot)

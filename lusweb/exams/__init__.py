@@ -1,0 +1,1 @@
+"""Patients, their exams, and the clips in them."""

@@ -1,0 +1,139 @@
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from lusweb.accounts.models import Service, User
+from lusweb.core.models import Record
+from lusweb.exams.news2 import News2, news2
+from lusweb.exams.protocols import DEFAULT_PROTOCOL, PROTOCOLS, Protocol
+
+# For each priority, from routine to emergency: how soon the exam should be read.
+READ_WITHIN = (timedelta(hours=24), timedelta(hours=4), timedelta(hours=1), timedelta(minutes=15))
+
+
+class Patient(Record):
+    service = models.ForeignKey(Service, models.PROTECT)
+    name = models.CharField(max_length=200)
+    birth_date = models.DateField(null=True)  # Unknown only for archives and after erasure.
+    identifier = models.CharField("record number", max_length=64, blank=True)
+    research_consent = models.BooleanField(default=False)
+    spo2_scale_2 = models.BooleanField(default=False)
+    added_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    folded_name = models.TextField(editable=False)
+    folded_identifier = models.TextField(editable=False)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["service", "birth_date"]),
+            models.Index(fields=["service", "folded_identifier"]),
+            models.Index(fields=["service", "folded_name"]),
+        ]
+
+
+class Exam(Record):
+    """`created_at` is when it arrived. The phone chooses the id, so sending twice makes one."""
+
+    class Kind(models.TextChoices):
+        CLINICAL = "clinical"
+        ARCHIVE = "archive"
+
+    class Position(models.TextChoices):
+        SITTING = "sitting"
+        SEMI_RECUMBENT = "semi-recumbent", "Semi-recumbent"
+        SUPINE = "supine"
+
+    service = models.ForeignKey(Service, models.PROTECT)
+    patient = models.ForeignKey(Patient, models.PROTECT, related_name="exams")
+    operator = models.ForeignKey(User, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=8, choices=Kind, default=Kind.CLINICAL)
+    scanned_at = models.DateTimeField(default=timezone.now)
+    protocol = models.CharField(
+        max_length=8, choices={p.code: p.name for p in PROTOCOLS.values()}, default=DEFAULT_PROTOCOL
+    )
+    indication = models.CharField(max_length=300, blank=True)
+    history = models.TextField(max_length=5000, blank=True)
+    position = models.CharField(max_length=14, choices=Position, blank=True)
+    vitals = models.JSONField(default=dict)
+    spo2_scale_2 = models.BooleanField(default=False)
+    worried = models.BooleanField(default=False)
+    not_scanned = models.JSONField(default=dict)  # zone code: the reason
+    expected_clips = models.PositiveSmallIntegerField(default=0)
+
+    blind = models.BooleanField(default=False)
+    waiting_since = models.DateTimeField(null=True)  # Set while it is on the worklist.
+    priority = models.PositiveSmallIntegerField(default=0)
+    raised_by_model = models.BooleanField(default=False)
+    claimed_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    claimed_until = models.DateTimeField(null=True)
+    signed_at = models.DateTimeField(null=True)
+    # Rises when there is something new that a physician must see before signing.
+    revision = models.PositiveIntegerField(default=1)
+    changed_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["service", "-priority", "waiting_since"],
+                condition=Q(waiting_since__isnull=False),
+                name="worklist",
+            ),
+            models.Index(fields=["service", "-signed_at"]),
+            models.Index(fields=["operator", "-created_at"]),
+        ]
+
+    @property
+    def scan_protocol(self) -> Protocol:
+        return PROTOCOLS[self.protocol]
+
+    @property
+    def news2(self) -> News2:
+        return news2(self.vitals, scale_2=self.spo2_scale_2)
+
+    @property
+    def due_at(self) -> datetime | None:
+        return self.waiting_since and self.waiting_since + READ_WITHIN[self.priority]
+
+    @property
+    def reader(self) -> User | None:
+        is_claimed = self.claimed_until and self.claimed_until > timezone.now()
+        return self.claimed_by if is_claimed else None
+
+    def lock(self) -> None:
+        """Acts on one exam take turns. Call this first in the transaction."""
+        self.refresh_from_db(from_queryset=Exam.objects.select_for_update())
+
+    def touch(self, *, revise: bool = False, **changes: Any) -> None:
+        """Apply the changes and wake the pages that show this exam."""
+        revision = F("revision") + int(revise)
+        Exam.objects.filter(pk=self.pk).update(
+            changed_at=timezone.now(), revision=revision, **changes
+        )
+        for name, value in changes.items():
+            setattr(self, name, value)
+
+
+class Clip(Record):
+    exam = models.ForeignKey(Exam, models.PROTECT, related_name="clips")
+    zone = models.CharField(max_length=3, blank=True)  # An archive's clips may have none.
+    sha256 = models.CharField(max_length=64, db_index=True)
+    size_bytes = models.PositiveBigIntegerField()
+    has_original = models.BooleanField(default=True)
+    superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    hold = models.TextField(blank=True)  # why it must stay out of exports, while it must
+    repair = models.JSONField(default=dict)
+    repaired_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["created_at"], condition=~Q(hold=""), name="held")]
+
+    @property
+    def service_id(self) -> UUID:
+        return self.exam.service_id
+
+    @property
+    def original_name(self) -> str:
+        return str(self.pk)

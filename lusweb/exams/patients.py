@@ -1,0 +1,72 @@
+"""Finding, adding and changing patients."""
+
+from datetime import date, timedelta
+from difflib import SequenceMatcher
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from lusweb.accounts.models import User
+from lusweb.audit.log import record
+from lusweb.core.text import fold
+from lusweb.exams.models import Exam, Patient
+
+ON_LIST_FOR = timedelta(days=60)
+
+
+def fold_identifier(identifier: str) -> str:
+    return fold(identifier).replace(" ", "")
+
+
+def matching(text: str, prefix: str = "") -> Q:
+    """Every word is somewhere in the name, or the whole is the record number."""
+    by_name = Q(*(Q(**{f"{prefix}folded_name__contains": word}) for word in fold(text).split()[:8]))
+    if not by_name:
+        return Q(pk=None)
+    return by_name | Q(**{f"{prefix}folded_identifier": fold_identifier(text)})
+
+
+def likely_duplicates(
+    service_id: UUID, name: str, birth_date: date, identifier: str
+) -> list[Patient]:
+    """The same record number, the same name, or a similar name with the same date of birth."""
+    folded, number = fold(name), fold_identifier(identifier)
+    suspects = Q(birth_date=birth_date) | Q(folded_name=folded)
+    if number:
+        suspects |= Q(folded_identifier=number)
+
+    def is_alike(other: Patient) -> bool:
+        one, two = (sorted(each.split()) for each in (folded, other.folded_name))
+        similar = SequenceMatcher(None, " ".join(one), " ".join(two)).ratio() > 0.75
+        shorter = set(one) <= set(two) or set(two) <= set(one)
+        return similar or shorter or (bool(number) and other.folded_identifier == number)
+
+    return list(filter(is_alike, Patient.objects.filter(suspects, service_id=service_id)[:500]))
+
+
+def own_list(nurse: User, services: list[UUID]) -> QuerySet[Patient]:
+    """The patients whom this nurse has lately scanned or added."""
+    since = timezone.now() - ON_LIST_FOR
+    scanned = Exam.objects.filter(operator=nurse, created_at__gt=since).values("patient_id")
+    added = Patient.objects.filter(added_by=nurse, created_at__gt=since).values("pk")
+    mine = Patient.objects.filter(Q(pk__in=scanned) | Q(pk__in=added), service_id__in=services)
+    return mine.exclude(birth_date=None).order_by("folded_name")
+
+
+@transaction.atomic
+def save_patient(patient: Patient, *, by: User, **changes: Any) -> Patient:
+    is_new = patient._state.adding
+    changed = [name for name, value in changes.items() if getattr(patient, name) != value]
+    for name in changed:
+        setattr(patient, name, changes[name])
+    patient.folded_name = fold(patient.name)
+    patient.folded_identifier = fold_identifier(patient.identifier)
+    # Only what changed, so that an edit never undoes a withdrawal of consent made meanwhile.
+    patient.save(update_fields=None if is_new else [*changed, "folded_name", "folded_identifier"])
+    record(by, "patient.added" if is_new else "patient.changed", patient, fields=",".join(changed))
+    if "research_consent" in changed:
+        record(by, "consent.given" if patient.research_consent else "consent.withdrawn", patient)
+    return patient

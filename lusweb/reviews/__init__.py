@@ -1,0 +1,1 @@
+"""What physicians answer and sign, and what they tell the nurse."""

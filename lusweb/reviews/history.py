@@ -1,0 +1,44 @@
+"""A patient's earlier exams, for the comparison and the trend."""
+
+from typing import Any
+
+from lusweb.exams.models import Exam
+from lusweb.reviews.signing import standing_reports
+
+MOST_EXAMS = 40
+
+
+def previous_exam(exam: Exam) -> Exam | None:
+    earlier = exam.patient.exams.filter(scanned_at__lt=exam.scanned_at, kind=Exam.Kind.CLINICAL)
+    return earlier.order_by("-scanned_at").first()
+
+
+def trend(exam: Exam) -> list[dict[str, Any]]:
+    """Coverage comes from signed reports alone, so a blind reader learns nothing of the model."""
+    clinical = exam.patient.exams.filter(kind=Exam.Kind.CLINICAL)
+    exams = list(clinical.order_by("-scanned_at")[:MOST_EXAMS])[::-1]
+    reports = dict(standing_reports().filter(exam__in=exams).values_list("exam_id", "content"))
+    points = []
+    for other in exams:
+        zones = reports[other.pk]["zones"] if other.pk in reports else []
+        grades = [zone["grade"] for zone in zones if zone["grade"] is not None]
+        # A pleural view is expected in some zones, and is never graded.
+        gaps = [z["code"] for z in zones if z["grade"] is None and not z["pleural_expected"]]
+        differences = {
+            f"{other.scan_protocol.name} protocol": other.protocol != exam.protocol,
+            other.get_position_display() or "position not recorded": other.position
+            != exam.position,
+            f"no grade for {', '.join(gaps)}": gaps,
+        }
+        points.append(
+            {
+                "exam": other.pk,
+                "scanned_at": other.scanned_at,
+                "mean_grade": sum(grades) / len(grades) if grades else None,
+                "total": reports[other.pk]["total"] if other.pk in reports else "Not signed.",
+                "weight_kg": other.vitals.get("weight_kg"),
+                "spo2": other.vitals.get("spo2"),
+                "not_comparable": [why for why, applies in differences.items() if applies],
+            }
+        )
+    return points

@@ -1,0 +1,56 @@
+"""Holding a clip that may show a name, repairing it, and letting it go."""
+
+from typing import Any
+from uuid import UUID
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from lusweb.accounts.models import User
+from lusweb.analysis.intake import queue_run
+from lusweb.audit.log import record
+from lusweb.core.errors import Conflict
+from lusweb.exams.models import Clip
+from lusweb.reviews.pdf import delete_pdfs
+
+REPORTED = "Someone who viewed this clip saw an identifier in it."
+REPAIRED = "This clip has been repaired. Check the result and confirm it."
+
+
+@transaction.atomic
+def report_identifier(clip: Clip, by: User) -> None:
+    """Exports that hold the clip are blocked from this moment, and so are its key frames."""
+    _set_hold(clip, REPORTED)
+    record(by, "clip.reported", clip)
+
+
+@transaction.atomic
+def repair_clip(clip: Clip, by: User, **repair: Any) -> None:
+    """The key frames came from the faulty picture, so they go for good."""
+    _set_hold(clip, REPAIRED, repair=repair, repaired_at=timezone.now())
+    for key_frame in clip.key_frames.all():
+        default_storage.delete(key_frame.name)
+        record(by, "key_frame.removed", key_frame.report, clip=clip.pk)
+    clip.key_frames.all().delete()
+    queue_run(clip)
+    record(by, "clip.repaired", clip)
+
+
+@transaction.atomic
+def confirm_anonymous(clip: Clip, by: User, run: UUID) -> None:
+    """`run` is the one whose picture the person checked."""
+    clip.exam.lock()
+    latest = clip.runs.latest("created_at")
+    if not latest.is_current or latest.pk != run:
+        raise Conflict("This is not the clip's newest picture. Wait for that, and check it.")
+    _set_hold(clip, "")
+    record(by, "clip.confirmed", clip, run=run)
+
+
+def _set_hold(clip: Clip, hold: str, **changes: Any) -> None:
+    clip.exam.touch()
+    Clip.objects.filter(pk=clip.pk).update(hold=hold, **changes)
+    clip.key_frames.update(withheld=bool(hold))
+    for key_frame in clip.key_frames.select_related("report"):
+        delete_pdfs(key_frame.report)

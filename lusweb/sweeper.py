@@ -1,0 +1,39 @@
+"""The sweeper process: the chores that no request and no message can be trusted to start."""
+
+import logging
+import time
+
+from django.db import close_old_connections
+
+from lusweb.analysis import retention, uploads
+from lusweb.analysis.models import Run
+from lusweb.datasets import snapshots
+from lusweb.datasets.models import Job
+from lusweb.reviews.notices import escalate_unanswered
+
+PAUSE_S = 2
+# Each chore, and how many seconds apart it runs.
+CHORES = {
+    Run.sweep: 0,
+    Job.sweep: 0,
+    escalate_unanswered: 30,
+    snapshots.purge_spoiled: 30,
+    uploads.expire_uploads: 600,
+    retention.expire_originals: 3600,
+    retention.remove_orphans: 3600,
+}
+log = logging.getLogger(__name__)
+
+
+def sweep_for_ever() -> None:
+    due = dict.fromkeys(CHORES, 0.0)
+    while True:
+        for chore, every_s in CHORES.items():
+            if time.monotonic() >= due[chore]:
+                due[chore] = time.monotonic() + every_s
+                try:
+                    chore()
+                except Exception:
+                    log.exception("%s failed, and will be tried again", chore.__qualname__)
+        close_old_connections()
+        time.sleep(PAUSE_S)

@@ -1,0 +1,96 @@
+"""Every route. tests/contracts/test_routes.py walks each one with each role."""
+
+from typing import Any
+
+from allauth.account import views as allauth
+from django.urls import path
+from drf_spectacular.renderers import OpenApiJsonRenderer
+from drf_spectacular.views import SpectacularAPIView
+
+from lusweb.accounts import views as accounts
+from lusweb.analysis import api as analysis
+from lusweb.analysis import media, tus
+from lusweb.analysis.sockets import Updates
+from lusweb.core.views import healthz
+from lusweb.datasets import api as datasets_api
+from lusweb.datasets import views as datasets
+from lusweb.exams import api as patients
+from lusweb.reviews import views as reviews
+from lusweb.reviews.api import reading, repair, reports, visit
+
+PATIENT, EXAM, CLIP = (
+    "patients/<uuid:patient_id>/",
+    "exams/<uuid:exam_id>/",
+    "clips/<uuid:clip_id>/",
+)
+REPORT, SERVICE = "reports/<uuid:report_id>/", "services/<uuid:service_id>/"
+
+
+def api(route: str, view: Any, name: str) -> Any:
+    return path(f"api/{route}", view.as_view(), name=f"api-{name}")
+
+
+urlpatterns = [
+    path("", accounts.home, name="home"),
+    path("healthz", healthz, name="healthz"),
+    path("login/", allauth.login, name="account_login"),
+    path("logout/", allauth.logout, name="account_logout"),
+    path("setup/<token>/", accounts.setup, name="setup"),
+    path("join/<int:user_id>/<token>/", accounts.join, name="join"),
+    path("people/", accounts.people_page, name="people"),
+    path("people/<uuid:member_id>/", accounts.change_member, name="member"),
+    path("service/", accounts.service_page, name="service"),
+    path("service/new/", accounts.new_service, name="new-service"),
+    path("visit/", reviews.visit_page, name="visit"),
+    path("visit/service-worker.js", reviews.service_worker, name="service-worker"),
+    path("worklist/", reviews.worklist_page, name="worklist"),
+    path(EXAM, reviews.reading_page, name="reading"),
+    path("held/", reviews.held_page, name="held"),
+    path(f"{CLIP}repair/", reviews.repair_page, name="repair"),
+    path("exports/", datasets.exports_page, name="exports"),
+    path(
+        "api/schema/",
+        SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer]),
+        name="schema",
+    ),
+    api("patients/", patients.Patients, "patients"),
+    api("patients/search/", patients.PatientSearch, "patient-search"),
+    api(PATIENT, patients.PatientDetail, "patient"),
+    api("visit/", visit.Visit, "visit"),
+    api("worklist/", reading.Worklist, "worklist"),
+    api("uploads/", tus.Uploads, "uploads"),
+    api("uploads/<uuid:upload_id>/", tus.UploadDetail, "upload"),
+    api(EXAM, analysis.ExamDetail, "exam"),
+    api(f"{EXAM}clips/", analysis.ExamClips, "exam-clips"),
+    api(f"{EXAM}visit/", visit.VisitExam, "visit-exam"),
+    api(f"{EXAM}move/", visit.Move, "move"),
+    api(f"{EXAM}notices/", visit.Notices, "notices"),
+    api(f"{EXAM}reading/", reading.Reading, "reading"),
+    api(f"{EXAM}claim/", reading.Claim, "claim"),
+    api(f"{EXAM}draft/", reports.ExamDraft, "draft"),
+    api(f"{EXAM}sign/", reports.Sign, "sign"),
+    api(f"{CLIP}video/", media.Video, "video"),
+    api(f"{CLIP}poster/", media.Poster, "poster"),
+    api(f"{CLIP}timeline/", media.Timeline, "timeline"),
+    api(f"{CLIP}heatmaps/<model>/", media.Heatmaps, "heatmaps"),
+    api(f"{CLIP}runs/", analysis.ClipRuns, "runs"),
+    api(f"{CLIP}answers/", reading.Answers, "answers"),
+    api(f"{CLIP}report-identifier/", repair.ReportIdentifier, "report-identifier"),
+    api(f"{CLIP}repair/", repair.Repair, "repair"),
+    api(f"{CLIP}confirm/", repair.Confirm, "confirm"),
+    api(f"{CLIP}original/<int:frame>/", repair.OriginalFrame, "original"),
+    api("answers/<uuid:answer_id>/", reading.AnswerDetail, "answer"),
+    api("notices/<uuid:notice_id>/acknowledge/", visit.Acknowledge, "acknowledge"),
+    api(REPORT, reports.ReportDetail, "report"),
+    api(f"{REPORT}pdf/", reports.ReportPdf, "pdf"),
+    api(f"{REPORT}fhir/", reports.ReportFhir, "fhir"),
+    api(f"{REPORT}addenda/", reports.Addenda, "addenda"),
+    api(f"{SERVICE}exports/", datasets_api.Exports, "exports"),
+    api("jobs/<uuid:job_id>/", datasets_api.JobDetail, "job"),
+    api("snapshots/<uuid:snapshot_id>/file/", datasets_api.SnapshotFile, "snapshot-file"),
+]
+
+socket_patterns = [
+    path("ws/updates/", Updates.as_asgi(), name="ws-updates"),
+    path(f"ws/{EXAM}", Updates.as_asgi(), name="ws-exam"),
+]

@@ -1,0 +1,107 @@
+// Every value comes from report.json as a string, and Typst never reads a string as markup.
+#let r = json("report.json")
+#let accent = rgb("#0b5c75")
+#let quiet = rgb("#4d5f6a")
+#let moment(iso) = iso.slice(0, 10) + " " + iso.slice(11, 16) + " (UTC" + iso.slice(19) + ")"
+#let born = if r.patient.birth_date == none { "unknown" } else { r.patient.birth_date }
+#let given(value) = if value == "" { text(fill: quiet)[Not recorded] } else { value }
+#let withdrawn = r.addenda.any(each => each.entered_in_error)
+
+#set document(title: "Lung ultrasound report")
+#set text(font: ("Noto Sans", "DejaVu Sans", "Libertinus Serif"), size: 9.5pt, lang: "en", hyphenate: false)
+#set page(
+  paper: "a4",
+  margin: (x: 18mm, top: 24mm, bottom: 20mm),
+  header: grid(
+    columns: (1fr, auto),
+    gutter: 1em,
+    [#box(strong(r.patient.name)) · born #born #if r.patient.identifier != "" [· #box(r.patient.identifier)]],
+    if withdrawn { text(fill: rgb("#a11a1a"), weight: "bold")[ENTERED IN ERROR] } else { r.service },
+  ),
+  footer: context text(size: 7.5pt, fill: quiet)[Report #r.id #h(1fr) Page #counter(page).display("1 of 1", both: true)],
+)
+#show heading: set text(fill: accent, size: 11pt)
+#show heading.where(level: 1): set text(size: 16pt)
+
+= Lung ultrasound report
+#if r.urgent { text(fill: rgb("#a11a1a"), weight: "bold")[Urgent finding] }
+
+#grid(
+  columns: (auto, 1fr),
+  gutter: 0.6em,
+  column-gutter: 1.5em,
+  [*Service*], r.service,
+  [*Scanned*], [#moment(r.scanned_at), by #r.operator],
+  [*Protocol*], [#r.protocol; position: #given(r.position)],
+  [*Indication*], given(r.indication),
+  [*History*], given(r.history),
+  [*Vital signs*], (r.vital_lines + (r.news2,)).join("; "),
+)
+
+== Impression
+#r.impression
+
+== Plan
+#r.plan
+
+#for each in r.addenda [
+  == #if each.entered_in_error [Entered in error] else [Addendum]
+  #each.text \
+  #text(fill: quiet)[#each.author, #moment(each.at)]
+]
+
+== Findings
+#block(breakable: false, grid(
+  columns: (1fr,) * r.columns,
+  gutter: 3pt,
+  align: center + horizon,
+  inset: 5pt,
+  grid.cell(colspan: int(r.columns / 2))[Patient's right],
+  grid.cell(colspan: int(r.columns / 2))[Patient's left],
+  ..r.zones.map(zone => grid.cell(
+    x: zone.column,
+    y: zone.row + 1,
+    stroke: 0.5pt + quiet,
+    fill: if zone.grade == none { none } else { rgb(("#eef5f7", "#cfe5ec", "#ffe2ad", "#ffbfa8").at(zone.grade)) },
+  )[*#zone.code* \ #if zone.grade == none [Not graded] else [Grade #zone.grade]]),
+))
+
+#r.total #r.count_rule
+
+#table(
+  columns: (auto, auto, 1fr),
+  stroke: (x: none, y: 0.4pt + luma(200)),
+  inset: (y: 3.5pt),
+  ..r.zones.map(zone => (strong(zone.code), zone.name, (zone.findings + if zone.findings == () { ("Not assessed: " + zone.limitation,) } else { () }).join("\n"))).flatten(),
+)
+#text(size: 8pt, fill: quiet)[
+  Scale #r.scale. #r.scale_definition A sign that is not mentioned was not assessed.
+]
+
+== Limitations
+#if r.limitations == () [None recorded.] else { list(..r.limitations) }
+
+== Comparison with the last exam
+#given(r.comparison)
+
+#if r.key_frames != () [
+  == Key frames
+  #grid(
+    columns: (1fr,) * 4,
+    gutter: 5pt,
+    ..r.key_frames.map(each => block(breakable: false, stack(
+      spacing: 3pt,
+      box(fill: black, image(each.file, width: 100%, height: 32mm, fit: "contain", alt: "Key frame of " + each.zone)),
+      text(size: 8pt)[#each.zone, frame #each.frame],
+    ))),
+  )
+]
+
+#v(1em)
+#block(breakable: false)[
+  *Signed by #r.signer*, #moment(r.signed_at) \
+  #text(size: 8pt, fill: quiet)[
+    The findings are the signer's own. Model results shown while reading:
+    #if r.models == () [none] else { r.models.join(", ") }. lusweb is not a certified medical device.
+  ]
+]
