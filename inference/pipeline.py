@@ -1,7 +1,6 @@
 """The steps that a clip goes through, for the worker and the command line alike."""
 
 import logging
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -19,7 +18,7 @@ from inference.models.abstain import Exposure, reason_to_abstain
 from inference.models.bundle import STARTERS, Bundle
 from inference.models.card import TASKS, Task
 from inference.models.clip_rules import decide
-from inference.models.runner import Classifier
+from inference.models.runner import Classifier, usable_cores
 from inference.models.scoring import Scoring
 from inference.outputs import CLIP, POSTER
 from inference.readers import Frame, Source, open_clip
@@ -45,7 +44,7 @@ class Pipeline:
     """Loads the models once. One that cannot be loaded counts as failed on every clip."""
 
     def __init__(self, bundles: dict[Task, Path] | None = None, threads: int = 0) -> None:
-        self._threads = threads or min(_usable_cores(), 8)
+        self._threads = threads or min(usable_cores(), 8)
         self._finder = TextFinder(self._threads)
         self.classifiers: dict[Task, Classifier] = {}
         for task in TASKS:
@@ -140,7 +139,3 @@ def _reporting(source: Source, report: Callable[[], None]) -> Source:
             yield frame
 
     return replace(source, frames=frames)
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -89,6 +89,8 @@ class Analysis:
             cause = "view_unknown"
         elif not cause and self.view and VIEWS[self.view.verdict.label] == PLEURAL:
             cause = "pleural_view"
+        elif not cause and b_lines.verdict.label and not b_lines.card.knows_grades:
+            cause = "present_but_ungraded"
         grade = None if cause else b_lines.verdict.label
         answer = {"grade": grade, "probability": b_lines.probability, "abstained": cause}
         return answer | {"scale": b_lines.card.scale} | b_lines.summary()

@@ -18,7 +18,8 @@ export async function examScreen(id) {
 
   const onServer = coalesced(async () => {
     try {
-      known = await api("GET", `exams/${id}/visit/`);
+      await readOutbox();
+      if (entries.every((entry) => entry.examReceived)) known = await api("GET", `exams/${id}/visit/`);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (error.status === 401) known = undefined;

@@ -7,6 +7,7 @@ import { fileOf } from "./store.js";
 import { proposeZones } from "./zones.js";
 
 const MOST_BYTES = 2 ** 30;
+const THUMB_PX = 160;
 const REASONS = ["Dressing or wound", "Patient could not turn", "Too painful", "Patient declined"];
 
 /** @param {Outgoing} entry @param {string} [onlyZone] for a retake of one zone */
@@ -176,11 +177,20 @@ function thumbnail(clip) {
     if (!blob) return;
     const source = URL.createObjectURL(blob);
     const isPicture = blob.type.startsWith("image/");
-    const media = isPicture
-      ? h("img", { alt: "" })
-      : h("video", { muted: true, playsInline: true, preload: "metadata" });
-    media.addEventListener(isPicture ? "load" : "loadedmetadata", () => fill(holder, media));
-    Object.assign(media, { className: "thumb", src: isPicture ? source : `${source}#t=0.1` });
+    const media = isPicture ? h("img") : h("video", { muted: true, playsInline: true, preload: "auto" });
+    // A phone has few video decoders, so one frame is copied and the video let go.
+    const release = () => (URL.revokeObjectURL(source), media.removeAttribute("src"));
+    const copy = () => {
+      const canvas = h("canvas", { class: "thumb", width: THUMB_PX, height: THUMB_PX });
+      canvas.getContext("2d")?.drawImage(media, 0, 0, THUMB_PX, THUMB_PX);
+      fill(holder, canvas);
+      release();
+    };
+    if (media instanceof HTMLVideoElement) {
+      media.onloadedmetadata = () => (media.currentTime = Math.min(media.duration / 2, 1));
+      media.onseeked = () => (copy(), media.load());
+    } else media.onload = copy;
+    Object.assign(media, { onerror: release, src: source });
   });
   return holder;
 }

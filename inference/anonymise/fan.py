@@ -11,6 +11,7 @@ import shapely
 from inference.arrays import Floats, Mask
 
 FLATTEST = 1e-4  # radians
+MARGIN_PX = 0.4
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,10 @@ class Fan:
         angles = np.linspace(-self.half_angle, self.half_angle, 49)
         arc = np.column_stack([np.sin(angles), np.cos(angles)])
         ring = np.concatenate([arc * max(self.near, 0.01), arc[::-1] * self.far]) + self.apex
-        shape = shapely.Polygon(ring).intersection(shapely.box(*self.bounds))
+        shape = (
+            shapely.Polygon(ring)
+            .buffer(MARGIN_PX, join_style="mitre")
+            .intersection(shapely.box(*self.bounds))
+        )
         whole = max(shapely.get_parts(shape), key=lambda part: part.area)
         return shapely.get_coordinates(whole.simplify(0.2))[:-1]

@@ -65,11 +65,10 @@ def make_plan(
     finder: TextFinder, source: Source, survey: Survey, *, keep_surround: bool, repair: Repair
 ) -> Plan:
     echoes = find_echoes(survey)
-    outline = None
     if repair.outline:
-        outline = np.clip(np.array(repair.outline, float), 0, survey.size)
-    elif echoes and not source.several_panels:
-        outline = fit_beam(echoes)
+        outline: Floats | None = np.clip(np.array(repair.outline, float), 0, survey.size)
+    else:
+        outline = fit_beam(echoes) if echoes and not source.several_panels else None
     is_beam = outline is not None
     if outline is None:
         outline = Box(0, 0, *survey.size).corners

@@ -7,11 +7,11 @@ never reaches the output.
 import cv2
 import numpy as np
 
-from inference.anonymise.ocr import TextFinder
+from inference.anonymise.ocr import TextFinder, crispness
 from inference.anonymise.shapes import Box
 from inference.arrays import Mask, Picture
 
-ROUNDS = 3
+ROUNDS, FAINTEST = 3, 8
 
 
 def inpaint_text(finder: TextFinder, picture: Picture, beam: Mask) -> tuple[Picture, bool]:
@@ -19,6 +19,8 @@ def inpaint_text(finder: TextFinder, picture: Picture, beam: Mask) -> tuple[Pict
     height, width = beam.shape
     holes = np.zeros_like(beam)
     for box, _ in finder.candidates(picture, Box(0, 0, width, height)):
+        if crispness(picture[box.slices]) < FAINTEST:  # a plain button or bar
+            continue
         unit = min(box.width, box.height)
         holes[box.grown(unit // 2, unit // 8 + 1).slices] = 255
     holes[beam > 0] = 0

@@ -60,7 +60,10 @@ class Card(Part):
     preprocessing: Preprocessing
     clip_rule: ClipRule
     calibration: Calibration = Calibration()
+    # False if training saw only "B-lines present", so that grades 1 to 3 cannot be told apart.
+    knows_grades: bool = True
     training_data: str
+    trained_on: tuple[str, ...] = ()  # marks of clips and patients, to keep them out of evaluations
     recipe: dict[str, object] = Field(default_factory=dict)
     figures: tuple[Figure, ...] = ()
     limits: tuple[str, ...] = ()

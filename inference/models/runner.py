@@ -1,5 +1,6 @@
 """Run a bundle on the CPU with ONNX Runtime."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -65,3 +66,7 @@ class Classifier:
         if not np.isfinite(scores.probabilities).all():
             raise FloatingPointError(f"{self.version} gave a probability that is not a number")
         return scores
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

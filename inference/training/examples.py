@@ -42,6 +42,10 @@ class TrainingData(Protocol):
     def fingerprint(self) -> str:
         """Changes when the data does, so that a run never resumes on other data."""
 
+    @property
+    def marks(self) -> tuple[str, ...]:
+        """What a card's `trained_on` lists."""
+
     def examples(self, recipe: Recipe) -> Iterator[Example]: ...
 
 

@@ -1,10 +1,12 @@
 """How to train: our fast default for each task, and each paper's recipe as published."""
 
+from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
-from inference.models.card import PAPER_FPS, ClipRule, Part, Task
+from inference.errors import PlainError
+from inference.models.card import PAPER_FPS, Card, ClipRule, Part, Task
 from inference.models.preprocessing import Preprocessing
 
 
@@ -49,6 +51,7 @@ class Recipe(Part):
 
 PAPER_VIEW_RULE = ClipRule(window_s=17 / PAPER_FPS, run_s=7 / PAPER_FPS, threshold=0.7)
 WORST_WINDOW = ClipRule(window_s=0.5)
+FINE_TUNING_RATE = 3e-4
 
 _FAST = Recipe(
     task="view",
@@ -111,3 +114,30 @@ PRESETS: dict[tuple[Task, str], Recipe] = {
         clip_rule=WORST_WINDOW,
     ),
 }
+
+
+def choose_recipe(task: Task, preset: str, changes: Iterable[str], base: Card | None) -> Recipe:
+    """`changes` are like "epochs=3" or "preprocessing.size_px=224"."""
+    if (task, preset) not in PRESETS:
+        names = ", ".join(name for each, name in PRESETS if each == task)
+        raise PlainError(f"There is no preset {preset!r} for this task. Choose from: {names}.")
+    fields = PRESETS[task, preset].model_dump()
+    if base:  # Weights make sense only in the shape, and on the input, that they were trained with.
+        fields |= base.architecture.model_dump(include={"stride", "hidden"})
+        fields |= base.model_dump(include={"preprocessing", "clip_rule"})
+        fields["learning_rate"] = min(fields["learning_rate"], FINE_TUNING_RATE)
+    for change in changes:
+        name, _, text = change.partition("=")
+        group, _, field = name.rpartition(".")
+        part = fields.get(group) if group else fields
+        if not isinstance(part, dict) or field not in part or field == "task":
+            raise PlainError(f"A recipe has no setting {name!r}. It has: {', '.join(fields)}.")
+        part[field] = None if text in ("none", "null") else text
+    try:
+        recipe = Recipe.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise PlainError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+    if task == "b_lines" and recipe.clip_rule.threshold != 0.5:
+        raise PlainError("The B-line threshold is always 0.5. Use `lusweb tune` to calibrate it.")
+    return recipe

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 from tqdm import trange
 
+from inference.arrays import Picture
+from inference.label_words import Allowed
 from inference.models.card import Task
 from inference.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, PARENCHYMAL, SUBJECTS, VIEWS
-from inference.simulator.clips import KINDS, SimulatedClip
+from inference.simulator.clips import KINDS, SimulatedClip, SimulatedFrame
 from inference.simulator.dice import Dice
+from inference.training.clips import Beams, ClipData, LabelledClip
 from inference.training.examples import Example
 from inference.training.recipes import Recipe
 
@@ -18,6 +22,7 @@ KIND_ODDS = (0.46, 0.2, 0.31, 0.03)
 GRADE_ODDS = (0.42, 0.3, 0.15, 0.13)
 # Tests and benchmarks use seeds below this, so that their clips are unseen.
 FIRST_SEED = 2**32
+CLIP_FRAMES, CLIP_FPS = 20, 10
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class SimulatedData:
     task: Task
     count: int
     seed: int
+    marks: tuple[str, ...] = ()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -62,8 +68,30 @@ def simulated_examples(task: Task, count: int, seed: int) -> Iterator[Example]:
                 ".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, dice.count(45, 95))
             )
             picture = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
-        if task == "view":
-            allowed = tuple(view == frame.view for view in VIEWS)
-        else:
-            allowed = tuple(grade == frame.grade for grade in range(GRADES))
+        allowed = _allowed(task, frame)
         yield Example(picture, allowed, index, index, SUBJECTS.index(frame.subject), frame.b_lines)
+
+
+def simulated_clips(task: Task, count: int, seed: int) -> ClipData:
+    """Moving clips that no training has seen, labelled frame by frame."""
+    data, clips = SimulatedData(task, count, seed), []
+    for index in range(count):
+        kind = VIEWS[index % 2] if task == "view" else PARENCHYMAL
+        clip = SimulatedClip(seed * count + index, kind, aim=index % GRADES, height_px=192)
+        frames = list(clip.frames(CLIP_FRAMES, CLIP_FPS))
+        labels = [_allowed(task, frame) for frame in frames]
+        beams = partial(_beams, [frame.picture for frame in frames])
+        ranges = [(at, at, label) for at, label in enumerate(labels)]
+        worst = max(labels, key=lambda label: label.index(True))
+        clips.append(LabelledClip(f"clip {clip.seed}", str(index), beams, (), worst, ranges))
+    return ClipData(clips, data.labels, data.scale, "the lusweb simulator")
+
+
+def _beams(pictures: list[Picture]) -> Beams:
+    return Beams(np.arange(CLIP_FRAMES) / CLIP_FPS, CLIP_FRAMES / CLIP_FPS, iter(pictures))
+
+
+def _allowed(task: Task, frame: SimulatedFrame) -> Allowed:
+    if task == "view":
+        return tuple(view == frame.view for view in VIEWS)
+    return tuple(grade == frame.grade for grade in range(GRADES))

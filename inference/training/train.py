@@ -67,7 +67,7 @@ class Training:
         for network in networks:
             if network.gate and (len(networks) > 1 or not examples.subject.any()):
                 fit_gate(network, job)
-        return [network.to_bundle(self._card(network, job.recipe)) for network in networks]
+        return [network.to_bundle(self._card(network, job)) for network in networks]
 
     def finish(self, bundles: list[Bundle]) -> None:
         for bundle in bundles[1:]:
@@ -109,7 +109,10 @@ class Training:
                 member.load_state_dict(source.state_dict())
         return network
 
-    def _card(self, network: Network, recipe: Recipe) -> Card:
+    def _card(self, network: Network, job: Job) -> Card:
+        recipe, base = job.recipe, self.base.card if self.base else None
+        kept_head = base and (base.scale, base.architecture) == (self.data.scale, network.shape)
+        saw_grades = bool((job.train.allowed[:, 1:].sum(1) == 1).any())
         start = f"fine-tuned from {self.base.version}" if self.base else "from ImageNet weights"
         return Card(
             name=self.name,
@@ -119,6 +122,8 @@ class Training:
             architecture=network.shape,
             preprocessing=recipe.preprocessing,
             clip_rule=recipe.clip_rule,
+            knows_grades=saw_grades or bool(kept_head and base and base.knows_grades),
+            trained_on=tuple(sorted({*self.data.marks, *(base.trained_on if base else ())})),
             training_data=f"{self.data.description}; {start}.",
             recipe=recipe.model_dump(exclude={"task", "preprocessing", "clip_rule"})
             | {"seed": self.seed},

@@ -1,11 +1,13 @@
 """Sockets carry ids, stages and revisions. The page fetches the rest, as whoever it is."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.contrib.auth import get_user
+from django.db import DatabaseError
 from django.http import Http404, HttpRequest
 
 from lusweb.accounts.models import User
@@ -47,10 +49,10 @@ class Updates(AsyncJsonWebsocketConsumer):
         await self.send_json(event["news"])
 
     async def _close_when_revoked(self) -> None:
-        try:
+        with suppress(DatabaseError):  # If we cannot tell, the page must connect again.
             while await self._allowed_groups() == self.groups:
                 await asyncio.sleep(RECHECK_S)
-        finally:
+        with suppress(OSError):  # It has gone already.
             await self.close()
 
     @database_sync_to_async

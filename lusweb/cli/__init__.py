@@ -6,10 +6,11 @@ import click
 
 from inference.errors import PlainError
 from lusweb.cli.analyse import analyse
+from lusweb.cli.models import evaluate, train, tune
 from lusweb.cli.processes import migrate, sweeper, web, worker
 from lusweb.cli.serve import demo, serve
 
-TRAINING_PACKAGES = ("torch", "timm", "sklearn", "optuna", "openpyxl")
+TRAINING_PACKAGES = ("torch", "timm", "sklearn", "scipy", "optuna")
 
 
 class _Commands(click.Group):
@@ -25,7 +26,10 @@ class _Commands(click.Group):
             raise click.ClickException(advice) from None
 
 
-@click.group(cls=_Commands, commands=[analyse, demo, serve, migrate, web, worker, sweeper])
+@click.group(
+    cls=_Commands,
+    commands=[analyse, train, evaluate, tune, demo, serve, migrate, web, worker, sweeper],
+)
 @click.version_option(package_name="lusweb")
 def main() -> None:
     """Remote review of lung ultrasound."""

@@ -16,6 +16,7 @@ from lusweb.core.queue import app
 
 W = TypeVar("W", bound=Work)
 Progress = Callable[[str], None]
+RENEW_S = min(settings.LEASE_S / 4, 3)  # Also how soon a cancelled job finds out.
 log = logging.getLogger(__name__)
 
 
@@ -54,7 +55,7 @@ def _renewing(work: Work) -> Iterator[Progress]:
     finished, lost = threading.Event(), threading.Event()
 
     def renew() -> None:
-        while not finished.wait(min(settings.LEASE_S / 4, 3)):
+        while not finished.wait(RENEW_S):
             with suppress(DatabaseError):
                 if not work.move(since=Work.State.RUNNING, lease_until=lease_end()):
                     lost.set()

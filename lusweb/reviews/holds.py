@@ -1,5 +1,6 @@
 """Holding a clip that may show a name, repairing it, and letting it go."""
 
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -30,7 +31,7 @@ def repair_clip(clip: Clip, by: User, **repair: Any) -> None:
     """The key frames came from the faulty picture, so they go for good."""
     _set_hold(clip, REPAIRED, repair=repair, repaired_at=timezone.now())
     for key_frame in clip.key_frames.all():
-        default_storage.delete(key_frame.name)
+        transaction.on_commit(partial(default_storage.delete, key_frame.name))
         record(by, "key_frame.removed", key_frame.report, clip=clip.pk)
     clip.key_frames.all().delete()
     queue_run(clip)

@@ -1,0 +1,119 @@
+"""`lusweb train`, `lusweb evaluate` and `lusweb tune`."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lusweb.cli.options import FOLDER
+from lusweb.cli.training_data import SIMULATOR, data_options, labelled_clips
+
+if TYPE_CHECKING:
+    from inference.models.bundle import Bundle
+    from inference.models.card import Task
+
+TASK_NAMES: dict[str, "Task"] = {"view": "view", "b-lines": "b_lines"}
+SPLITS = ("train", "validation", "test")
+
+
+def load_model(name: str, task: "Task | None" = None) -> "Bundle":
+    """A bundle's folder, or "starter-view" or "starter-b-lines"."""
+    from inference.models.bundle import STARTERS, Bundle
+
+    starters = {f"starter-{word}": STARTERS / each for word, each in TASK_NAMES.items()}
+    return Bundle.load(starters.get(name, Path(name)), task)
+
+
+@click.command()
+@click.argument("task", type=click.Choice(list(TASK_NAMES)))
+@data_options
+@click.option(
+    "--out", type=FOLDER, required=True, help="The new bundle. Repeat a command to resume it."
+)
+@click.option(
+    "--preset", default="fast", show_default=True, help="Or ensemble, vanberlo, tiassisto."
+)
+@click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="Change the preset.")
+@click.option("--base", help="A bundle or starter to fine-tune.  [default: ImageNet weights]")
+@click.option("--folds", type=click.IntRange(2), help="First cross-validate, grouped by patient.")
+@click.option("--search", type=click.IntRange(1), help="Trials of Bayesian search.")
+@click.option("--frames", type=click.IntRange(16), default=12_000, help="How many to simulate.")
+@click.option("--name", help="The model's name.  [default: the folder's]")
+@click.option("--seed", type=click.IntRange(0, 2**20), default=0, show_default=True)
+@click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", show_default=True)
+def train(task: str, out: Path, **options: Any) -> None:
+    """Train a view or B-line model."""
+    from inference.training.recipes import choose_recipe
+    from inference.training.simulated import SimulatedData
+    from inference.training.study import run_study
+    from inference.training.train import Training
+
+    kind, seed = TASK_NAMES[task], options["seed"]
+    base = load_model(options["base"], kind) if options["base"] else None
+    recipe = choose_recipe(kind, options["preset"], options["changes"], base.card if base else None)
+    data = (
+        SimulatedData(kind, options["frames"], seed)
+        if options["source"] == SIMULATOR
+        else labelled_clips(kind, options, SPLITS[:2])
+    )
+    name = (options["name"] or out.resolve().name)[:80]
+    training = Training(name, recipe, data, out, base, seed, options["device"])
+    model = run_study(training, trials=options["search"] or 0, folds=options["folds"] or 0)
+    figures = [figure.model_dump() for figure in model.card.figures]
+    click.echo(json.dumps({"bundle": str(out), "version": model.version, "figures": figures}))
+
+
+@click.command()
+@click.argument("model")
+@data_options
+@click.option(
+    "--split", type=click.Choice(SPLITS), multiple=True, default=["test"], help="Of an export."
+)
+@click.option("--out", type=FOLDER, required=True, help="Gets evaluation.json and evaluation.html.")
+def evaluate(model: str, split: tuple[str, ...], out: Path, **options: Any) -> None:
+    """Measure a bundle, starter-view or starter-b-lines on patients that it never trained on."""
+    from inference.training.evaluate import score_clips, unseen_part
+    from inference.training.report import write_evaluation
+
+    bundle = load_model(model)
+    data = labelled_clips(bundle.card.task, options, split)
+    unseen = unseen_part(bundle.card, data)
+    method = f"{bundle.version} on {unseen.description}."
+    if left_out := len(data.clips) - len(unseen.clips):
+        method += f" Left out: {left_out} clips of patients that it was trained on."
+    result = write_evaluation(bundle.card, score_clips(bundle, unseen), method, out)
+    measures = (result["clips"] or result["frames"])["measures"]
+    click.echo(json.dumps({"report": str(out / "evaluation.html"), "method": method, **measures}))
+
+
+@click.command()
+@click.argument("model")
+@click.argument("what", type=click.Choice(["calibration", "clip-rule"]))
+@data_options
+@click.option("--folds", type=click.IntRange(2), default=5, show_default=True)
+@click.option("--out", type=FOLDER, required=True, help="The new bundle, with its evaluation.")
+def tune(model: str, what: str, folds: int, out: Path, **options: Any) -> None:
+    """Fit a model's calibration, or search its view rule, and cross-validate the result."""
+    from inference.models.bundle import CARD
+    from inference.training.evaluate import score_clips, unseen_part
+    from inference.training.report import write_evaluation
+    from inference.training.study import card_figures
+    from inference.training.tune import tuned
+
+    bundle = load_model(model, "view" if what == "clip-rule" else None)
+    if (out / CARD).exists():
+        raise click.UsageError(f"{out} already holds a model. Choose another folder.")
+    data = unseen_part(bundle.card, labelled_clips(bundle.card.task, options, SPLITS[:2]))
+    scored = score_clips(bundle, data)
+    card, held_out = tuned(bundle.card, scored, search_rule=what == "clip-rule", folds=folds)
+    method = (
+        f"Its {what} was chosen on {data.description}; {folds}-fold cross-validated by patient."
+    )
+    figures = card_figures(write_evaluation(card, held_out, method, out))
+    replace(bundle, card=card.model_copy(update={"figures": figures})).save(out)
+    chosen = card.model_dump(include={"calibration", "clip_rule"})
+    click.echo(
+        json.dumps({"bundle": str(out), **chosen, "figures": [f.model_dump() for f in figures]})
+    )

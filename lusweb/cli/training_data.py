@@ -1,0 +1,65 @@
+"""The options that say which labelled data a command uses."""
+
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from inference.models.card import Task
+    from inference.training.clips import ClipData
+
+SIMULATOR = "simulator"
+OPTIONS = (
+    click.option(
+        "--from", "source", required=True, help='"simulator", an export, or a folder of clips.'
+    ),
+    click.option(
+        "--labels",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="The folder's label sheet, CSV or XLSX.  [default: its labels.csv]",
+    ),
+    click.option("--file-column", help="The sheet's column of file names."),
+    click.option("--label-column", help="The sheet's column of labels."),
+    click.option("--patient-column", help="The sheet's column of patients."),
+    click.option(
+        "--patient-pattern", help="A regular expression for the patient in a file's name."
+    ),
+    click.option("--scale", help='"present", "coverage", or a name for a scale of your own.'),
+)
+
+
+def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(OPTIONS):
+        command = option(command)
+    return command
+
+
+def labelled_clips(task: "Task", options: dict[str, Any], splits: tuple[str, ...]) -> "ClipData":
+    """`splits` are those to take from an export."""
+    from inference.training.exports import is_export, read_export
+    from inference.training.label_sheet import PATIENT_IN_NAME, Columns, read_label_sheet
+    from inference.training.simulated import simulated_clips
+
+    if options["source"] == SIMULATOR:
+        return simulated_clips(task, 120, seed=0)
+    path = Path(options["source"])
+    if not options["labels"] and is_export(path):
+        scratch = click.get_current_context().with_resource(tempfile.TemporaryDirectory())
+        return read_export(task, path, splits, Path(scratch))
+    sheet = options["labels"] or path / "labels.csv"
+    if not path.is_dir() or not sheet.is_file():
+        raise click.UsageError(
+            f"{path} is neither an export nor a folder with a label sheet (--labels)."
+        )
+    try:
+        pattern = re.compile(options["patient_pattern"] or PATIENT_IN_NAME).pattern
+    except re.error as error:
+        raise click.UsageError(f"--patient-pattern is not a regular expression: {error}.") from None
+    names = (options[f"{field}_column"] for field in ("file", "patient", "label"))
+    data = read_label_sheet(task, path, sheet, Columns(*names, pattern, options["scale"]))  # type: ignore[call-arg]
+    click.echo(f"Read {data.description}. Their scale is {data.scale}.", err=True)
+    return data

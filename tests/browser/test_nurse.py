@@ -1,0 +1,335 @@
+"""At 360 pixels, on one bar of signal."""
+
+import hashlib
+import itertools
+import os
+import sqlite3
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.server import until
+from tests.media import NAME, clip_bytes
+from tests.web.test_news2 import CASES, WORDINGS
+
+pytestmark = [pytest.mark.browser, pytest.mark.nurse]
+ZONES = [f"{side}{number}" for side in "RL" for number in (1, 2, 3, 4)]
+STORED = """async () => {
+  const database = await new Promise((done) => (indexedDB.open("lusweb").onsuccess = (e) => done(e.target.result)));
+  const all = (name) => new Promise((done) => (database.transaction(name).objectStore(name).getAll().onsuccess = (e) => done(e.target.result)));
+  return { outbox: await all("outbox"), files: (await all("files")).length, roster: await all("roster") };
+}"""
+
+
+def padded(index, size=0):
+    """A clip with a box of its own at the end, so that no two are the same file."""
+    filler = hashlib.shake_128(bytes([index])).digest(size + 8)
+    return (
+        clip_bytes(kind="pleural" if index % 4 == 3 else "parenchymal")
+        + (len(filler) + 8).to_bytes(4)
+        + b"free"
+        + filler
+    )
+
+
+def gallery(folder, count, size=0):
+    """Look-alike names that do not sort in the order of recording."""
+    paths = [folder / f"VID_{(index * 5) % 8}.mp4" for index in range(count)]
+    for index, path in enumerate(paths):
+        path.write_bytes(padded(index, size))
+        os.utime(path, (2e9 + 20 * index,) * 2)
+    return sorted(paths)
+
+
+def throttle(page):
+    conditions = {
+        "offline": False,
+        "latency": 150,
+        "downloadThroughput": 60_000,
+        "uploadThroughput": 60_000,
+    }
+    session = page.context.new_cdp_session(page)
+    session.send("Network.enable")
+    session.send("Network.emulateNetworkConditions", conditions)
+    return lambda offline: session.send(
+        "Network.emulateNetworkConditions", conditions | {"offline": offline}
+    )
+
+
+def open_app(team):
+    team.client("nurse").add_patient()
+    page = team.page("nurse", phone=True)
+    expect(page.get_by_role("button", name=NAME)).to_be_visible()
+    page.evaluate("navigator.serviceWorker.ready.then(() => true)")
+    return page
+
+
+def send(page, files):
+    page.locator("input[type=file]").set_input_files(files)
+    expect(page.locator(".slot:not(.open)")).to_have_count(len(files))
+    page.get_by_role("button", name="Send", exact=True).tap()
+    expect(page.get_by_role("dialog")).to_contain_text(f"{NAME} born 9 Mar 1941")
+    page.get_by_label("Left and right").tap()
+    page.get_by_role("button", name="Yes, send").tap()
+    expect(page.locator(".steps")).to_be_visible()
+    return page.url.rpartition("/")[2]
+
+
+def test_an_8_zone_exam_takes_12_taps_at_most(team, tmp_path, check_accessibility):
+    page = open_app(team)
+    throttle(page)
+    check_accessibility(page)
+    page.evaluate(
+        "addEventListener('pointerdown', () => (window.taps = (window.taps ?? 0) + 1), true)"
+    )
+    page.get_by_role("button", name=NAME).tap()
+    page.get_by_label("Why this exam?").fill("Breathless")
+    for label, typed in {
+        "Breaths": "22",
+        "SpO₂": "93",
+        "Systolic": "118",
+        "Pulse": "104",
+        "Weight": "81,5",
+    }.items():
+        page.get_by_label(label).fill(typed)
+    page.get_by_label("Temperature").fill("378")
+    page.get_by_label("Sitting").tap()
+    expect(page.get_by_text("Not possible")).to_be_visible()
+    page.get_by_label("Temperature").fill("37,8")
+    for choice in ("Air", "Alert"):
+        page.get_by_label(choice, exact=True).tap()
+    expect(page.locator("form [role=status]")).to_contain_text(
+        "NEWS2 5, urgentUploading is not an emergency call"
+    )
+    expect(page.get_by_role("link", name="555 0100")).to_have_attribute("href", "tel:5550100")
+    with page.expect_file_chooser():
+        page.get_by_role("button", name="Pick clips").tap()
+    expect(page.get_by_role("heading", name=NAME)).to_be_in_viewport()
+    check_accessibility(page)
+    exam = send(page, gallery(tmp_path, 8))
+    assert page.evaluate("taps") <= 12
+
+    expect(page.get_by_text("✓ Good")).to_have_count(8, timeout=120_000)
+    expect(page.locator(".steps [aria-current]")).to_have_text("Received")
+    check_accessibility(page)
+    received = team.client("physician").call("get", f"exams/{exam}/")
+    assert (received["exam"]["news2"], received["exam"]["vitals"]["weight_kg"]) == (
+        "NEWS2 5, urgent",
+        81.5,
+    )
+    hashes = {clip["zone"]: clip["sha256"] for clip in received["clips"]}
+    assert hashes == {
+        zone: hashlib.sha256(padded(index)).hexdigest() for index, zone in enumerate(ZONES)
+    }
+
+
+def test_every_clip_arrives_once_through_every_mishap(team, server, tmp_path):
+    size, page = 330_000, open_app(team)
+    set_offline, context = throttle(page), page.context
+    page.get_by_role("button", name=NAME).tap()
+    exam = send(page, gallery(tmp_path, 4, size))
+
+    def sql(query):
+        with (
+            closing(sqlite3.connect(server.data / "lusweb.sqlite3", timeout=20)) as database,
+            database,
+        ):
+            return database.execute(query).fetchall()
+
+    def mid_file(number):
+        part = f"SELECT offset FROM analysis_upload WHERE exam_id = '{exam.replace('-', '')}' AND offset < length"
+        until(
+            lambda: (
+                page.wait_for_timeout(50)
+                or any(offset for (offset,) in sql(f"{part} AND zone = 'R{number}'"))
+            )
+        )
+
+    mid_file(1)  # The network drops.
+    assert [
+        row["id"] for row in team.client("physician").call("post", "worklist/", {})["exams"]
+    ] == [exam]
+    set_offline(True)
+    expect(page.get_by_text("No connection")).to_be_visible()
+    expect(page.locator(".steps [aria-current]")).to_have_text("On this phone")
+    set_offline(False)
+
+    mid_file(2)  # The tab closes.
+    page.close()
+    page = context.new_page()
+    throttle(page)
+    page.goto("/visit/")
+
+    mid_file(3)  # The login expires.
+    key = next(cookie["value"] for cookie in context.cookies() if cookie["name"] == "sessionid")
+    sql(f"UPDATE django_session SET expire_date = '2000-01-01' WHERE session_key = '{key}'")
+    expect(page.get_by_text("On this phone: 2 to send")).to_be_visible()
+    page.get_by_role("link", name="Sign in to send").tap()
+    team.sign_in(page, "nurse")
+
+    mid_file(4)  # The server restarts.
+    server.kill()
+    expect(page.get_by_text("No connection")).to_be_visible()
+    assert page.evaluate(STORED)["files"] == 1
+    server.start()
+
+    expect(page.get_by_text("Received", exact=True)).to_be_visible()
+    clips = team.client("nurse").analysed(exam, 4)
+    assert [(server.data / "originals" / clip["id"]).read_bytes() for clip in clips] == [
+        padded(i, size) for i in range(4)
+    ]
+    assert [clip["state"] for clip in clips] == ["done"] * 4
+    assert len(team.client("nurse").call("get", "visit/")["exams"]) == 1
+    stored = page.evaluate(STORED)
+    assert (stored["outbox"], stored["files"]) == ([], 0)
+
+
+def test_an_exam_started_offline_waits_for_its_own_nurse(team, server, tmp_path):
+    page = open_app(team)
+    page.context.set_offline(True)
+    page.reload()
+    page.get_by_role("button", name=NAME).tap()
+    page.get_by_label("Pulse").fill("88")
+    until(lambda: page.evaluate(STORED)["outbox"])
+    page.reload()
+    expect(page.get_by_label("Pulse")).to_have_value("88")
+    exam = send(page, gallery(tmp_path, 1))
+    assert [set(patient) for patient in page.evaluate(STORED)["roster"][0]["patients"]] == [
+        {"id", "name", "birth_date"}
+    ]
+    cached = page.evaluate(
+        "caches.keys().then((n) => caches.open(n[0])).then((c) => c.keys()).then((k) => k.map((r) => r.url))"
+    )
+    assert {url.removeprefix(server.url).split("/")[1] for url in cached} == {"visit", "static"}
+
+    page.get_by_role("button", name="Sign out").tap()
+    page.get_by_role("button", name="Sign out anyway").tap()
+    expect(page.get_by_text(NAME)).to_have_count(0)
+    assert page.evaluate(STORED)["roster"] == []
+    page.context.set_offline(False)
+    team.sign_in(page, "nurse2")
+    expect(page.get_by_text("Patients you scan or add")).to_be_visible()
+    expect(page.get_by_text("This phone holds unsent exams")).to_be_visible()
+    expect(page.get_by_text(NAME)).to_have_count(0)
+    assert team.client("nurse").get(f"{server.url}/api/exams/{exam}/").status_code == 404
+
+    page.get_by_role("button", name="Sign out").tap()
+    team.sign_in(page, "nurse")
+    expect(page.get_by_text("Received", exact=True)).to_be_visible()
+    assert team.client("nurse").call("get", f"exams/{exam}/")["exam"]["operator"] == "Nurse"
+
+
+def test_her_list_leaves_the_phone_after_a_day(team):
+    page = open_app(team)
+    page.context.set_offline(True)
+    page.clock.set_system_time(page.evaluate("Date.now()") / 1000 + 25 * 3600)
+    page.reload()
+    expect(page.get_by_text("only the patients on your list")).to_be_visible()
+    assert NAME not in str(page.evaluate(STORED))
+
+
+def test_zones_are_moved_by_a_tap_and_the_physicians_word_comes_back_live(
+    team, tmp_path, check_accessibility
+):
+    page, physician = open_app(team), team.client("physician")
+    page.get_by_role("button", name=NAME).tap()
+    page.get_by_label("Protocol").select_option("12-zone")
+    page.locator("input[type=file]").set_input_files(gallery(tmp_path, 2))
+    page.locator("[data-zone=R2] .slot:not(.open)").tap()
+    check_accessibility(page)
+    page.locator("[data-zone=L5] .slot").tap()
+    page.locator("[data-zone=R6] .slot").tap()
+    page.get_by_label("Why not?").fill("Dressing")
+    page.get_by_role("button", name="Save").tap()
+    expect(page.locator("[data-zone=R6]")).to_contain_text("Skipped")
+    page.get_by_role("button", name="Send", exact=True).tap()
+    check_accessibility(page)
+    page.get_by_label("Left and right").tap()
+    page.get_by_role("button", name="Yes, send").tap()
+    expect(page.locator(".clip[data-zone=L5]")).to_contain_text("Good")
+    exam = page.url.rpartition("/")[2]
+
+    physician.call(
+        "post", f"exams/{exam}/notices/", {"kind": "retake", "zone": "L5", "text": "More depth"}
+    )
+    page.get_by_role("button", name="Acknowledge").tap()
+    page.get_by_role("button", name="Send a new L5").tap()
+    send(page, [{"name": "again.mp4", "mimeType": "video/mp4", "buffer": padded(9)}])
+    clips = physician.analysed(exam, 3)
+    assert [
+        (clip["zone"], bool(clip["superseded_by"])) for clip in clips if clip["zone"] != "R1"
+    ] == [("L5", True), ("L5", False)]
+
+    page.get_by_role("link", name="Home").tap()
+    for clip in clips:
+        physician.call("post", f"clips/{clip['id']}/answers/", {"grade": 0})
+    sent = physician.call("get", f"exams/{exam}/")["exam"]
+    assert sent["not_scanned"] == {"R6": "Dressing"}
+    physician.call(
+        "post",
+        f"exams/{exam}/sign/",
+        {"impression": "Dry", "plan": "<b>Halve</b> the dose", "revision": sent["revision"]},
+    )
+    expect(page.get_by_text("<b>Halve</b> the dose")).to_be_visible()
+    expect(page.get_by_text("✓ Read")).to_be_visible()
+    check_accessibility(page)
+    page.get_by_role("button", name="Acknowledge").tap()
+    until(
+        lambda: all(
+            each["acknowledged_at"]
+            for each in physician.call("get", f"exams/{exam}/reading/")["notices"]
+        )
+    )
+
+
+def test_the_app_is_light_and_installable(team, check_accessibility):
+    page = team.page("nurse", "/healthz", phone=True)
+    session = page.context.new_cdp_session(page)
+    session.send("Network.clearBrowserCache")
+    page.goto("/visit/#/patient/new")
+    expect(page.get_by_label("Full name")).to_be_visible()
+    loaded = page.evaluate("performance.getEntries().map((entry) => entry.decodedBodySize ?? 0)")
+    assert 30_000 < sum(loaded) < 150_000
+    check_accessibility(page)
+    problems = {
+        each["errorId"]
+        for each in session.send("Page.getInstallabilityErrors")["installabilityErrors"]
+    }
+    assert problems <= {"in-incognito"}
+    page.goto("/logout/")
+    page.get_by_role("button", name="Sign out").tap()
+    expect(page.get_by_label("User name")).to_be_visible()
+    check_accessibility(page)
+    assert page.evaluate(STORED)["roster"] == []
+
+
+def test_the_phones_own_rules(team):
+    from lusweb.exams.news2 import news2
+
+    page = team.page("nurse", phone=True)
+    page.evaluate("""async () => Object.assign(window, ...await Promise.all(
+        ["news2", "zones"].map((name) => import(`/static/visit/${name}.js`))),
+        { table: JSON.parse(document.getElementById("tables").textContent) }) && 0""")
+    cases = [(vitals, scale_2) for vitals, scale_2, _ in CASES] + [
+        (vitals, False) for vitals, _ in WORDINGS
+    ]
+    texts = page.evaluate("(cases) => cases.map((each) => news2(table.news2, ...each).text)", cases)
+    assert texts == [str(news2(vitals, scale_2=scale_2)) for vitals, scale_2 in cases]
+
+    read = "(typed) => typed.map((each) => readMeasure(each, table.measures.temperature).value ?? null)"
+    assert page.evaluate(
+        read, ["37,5", " 37.5 ", "٣٧٫٥", "３７．５", "37,", "37,5,1", "-37", ""]
+    ) == [*[37.5] * 4, 37, None, None, None]
+
+    def propose(names, times):
+        files = [
+            {"name": name, "lastModified": time} for name, time in zip(names, times, strict=False)
+        ]
+        return page.evaluate("(files) => proposeZones(files, table.protocols.blue, [])", files)
+
+    assert propose(
+        ["x_l2.mp4", "Right 3.mov", "Carl1.mp4", "R12.mp4"], itertools.count(0, 5000)
+    ) == ["L2", "R3", "R1", "R2"]
+    assert propose(["IMG_10.mp4", "IMG_9.mp4"], [1, 2]) == ["R2", "R1"]
+    assert propose(list("abcdefg"), itertools.count(0, 5000))[-2:] == ["L3", ""]

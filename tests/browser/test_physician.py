@@ -1,0 +1,243 @@
+import base64
+import io
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.server import until
+from tests.browser.test_nurse import ZONES, padded
+from tests.media import NAME, clip_bytes, lung_pictures, write_video
+
+pytestmark = [pytest.mark.browser, pytest.mark.physician]
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def answers(team, exam, who="physician"):
+    return team.client(who).call("get", f"exams/{exam}/reading/")["answers"]
+
+
+def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessibility):
+    nurse = team.client("nurse")
+    patient = nurse.add_patient()
+    earlier = nurse.send_exam(
+        {"R1": clip_bytes()}, patient, vitals={"weight_kg": 80}, position="supine"
+    )
+    exam = nurse.send_exam(
+        {zone: padded(index) for index, zone in enumerate(ZONES)}, patient, worried=True
+    )
+    page = team.page("physician")
+    expect(page.locator("a.exam")).to_have_count(2)
+    check_accessibility(page)
+    press(page, "j", "Enter")
+    expect(page.locator(".tile video")).to_have_count(8)
+    expect(page.get_by_role("button", name=re.compile("agree", re.I))).to_have_count(1)
+    expect(page.locator("#trend .scatterlayer")).to_have_count(3)
+    expect(page.locator("#trend-notes")).to_contain_text("not comparable: Supine")
+    check_accessibility(page)
+
+    (
+        page.keyboard.down("a"),
+        page.keyboard.down("a"),
+        page.keyboard.up("a"),
+    )  # Held down, it confirms one.
+    expect(page.get_by_text("To read")).to_have_count(7)
+    press(page, "3", "e", "s", "s", "c", "5", "Escape", "m")
+    page.keyboard.type("a2 is typed, not obeyed")
+    press(page, "Escape", "Enter")
+    expect(page.locator("#curves .trace")).to_have_count(6)
+    press(page, "h", "w", "+", "B", "<", "f", "2", "j", "k", "l")
+    expect(page.locator("#beside")).to_contain_text("No earlier clip")
+    press(page, "k")
+    expect(page.locator("#beside video")).to_be_visible()
+    check_accessibility(page)
+    press(page, "l", "Escape", "?")
+    expect(page.get_by_role("dialog")).to_contain_text("Go to the worst frame")
+    check_accessibility(page)
+    press(page, "Escape", "r")
+    page.keyboard.type("Congested")
+    press(page, "Tab")
+    page.keyboard.type("Raise the diuretic")
+    press(page, "Control+Enter")
+    expect(page.get_by_text("Still to read: R3, R4, L1")).to_be_visible()
+    press(page, "Escape", "j", "j")
+    for left in range(5, -1, -1):
+        expect(page.get_by_role("button", name="Agree")).to_be_enabled()
+        press(page, "a")
+        expect(page.get_by_text("To read", exact=True)).to_have_count(left)
+    press(page, "Control+Enter")
+    expect(page.get_by_role("dialog")).to_contain_text(NAME)
+    press(page, "Enter")
+    expect(page.get_by_role("heading", name="Signed report")).to_be_visible()
+    check_accessibility(page)
+
+    (report,) = team.client("physician").call("get", f"exams/{exam}/reading/")["reports"]
+    assert report["content"]["zones"][1]["findings"] == [
+        "Grade 3 (Over 50%); B-lines counted: 5; sliding absent; effusion present. a2 is typed, not obeyed"
+    ]
+    assert report["content"]["plan"] == "Raise the diuretic"
+    whole = [each for each in answers(team, exam) if each["first_frame"] is None]
+    assert len(whole) == 8 and all(each["shown"] and each["seconds"] > 0 for each in whole)
+    press(page, "Shift+N")
+    expect(page).to_have_url(re.compile(earlier))
+    expect(page.locator(".tile video")).to_have_count(1)
+    expect(page.get_by_label("Impression")).to_have_value("")
+
+
+def test_a_clip_that_has_not_played_cannot_be_confirmed(team):
+    exam = team.client("nurse").send_exam({"R1": clip_bytes()})
+    page = team.page("physician")
+    page.route("**/video/", lambda route: None)
+    page.goto(f"/exams/{exam}/")
+    expect(page.get_by_role("button", name="Playing")).to_be_disabled()
+    press(page, "a")
+    expect(page.get_by_text("Let this clip play through first")).to_be_visible()
+    assert answers(team, exam) == []
+    page.unroute_all(behavior="ignoreErrors")
+
+
+# Reads back, from the canvas, the number in the picture and the cell that the heatmap lights.
+READ_CANVAS = """() => {
+  const canvas = document.getElementById("picture");
+  const pen = canvas.getContext("2d");
+  const side = canvas.height, left = (canvas.width - side) / 2;
+  const at = (x, y) => pen.getImageData(left + x * side, y * side, 1, 1).data;
+  const picture = [0, 1, 2, 3, 4].reduce((sum, bit) => sum + ((at(0.1 + 0.2 * bit, 0.93)[1] > 90) << bit), 0);
+  const reds = Array.from({ length: 32 }, (_, cell) => at(((cell % 8) + 0.5) / 8, ((cell >> 3) + 0.5) / 8));
+  const warmth = reds.map(([red, , blue]) => red - blue);
+  return [picture, warmth.indexOf(Math.max(...warmth)), Number(document.getElementById("marker").dataset.frame)];
+}"""
+
+
+def test_picture_heatmap_and_marker_show_one_frame_at_a_variable_rate(team, tmp_path):
+    count = 30
+    times_ms = np.append(
+        0, np.random.default_rng(1).choice([17, 33, 40, 150, 300], count - 1).cumsum()
+    )
+    frames = [picture[:, 56:256] // 2 + 20 for picture in lung_pictures(count=count, aim=3)[1]]
+    for number, frame in enumerate(frames):
+        frame[178:] = np.repeat([150 if number >> bit & 1 else 30 for bit in range(5)], 40)
+    content = write_video(
+        tmp_path / "a.mp4", frames, times_ms=times_ms.tolist(), crf="12"
+    ).read_bytes()
+    exam = team.client("nurse").send_exam({"R1": content})
+    (clip,) = team.client("physician").analysed(exam, 1)
+    whole = [[0, 0], [200, 0], [200, 200], [0, 200]]
+    team.client("physician").call("put", f"clips/{clip['id']}/repair/", {"outline": whole})
+    team.client("physician").analysed(exam, 1)
+
+    page = team.page("physician")
+    numbered = base64.b64encode(np.eye(64, dtype=np.uint8)[:count] * 255).decode()
+    page.route(
+        "**/heatmaps/*/",
+        lambda route: route.fulfill(json={"rows": 8, "columns": 8, "levels": numbered}),
+    )
+    page.goto(f"/exams/{exam}/")
+    page.locator(".tile").click()
+    expect(page.locator("#curves .trace").first).to_be_attached()
+    press(page, "h")
+    until(lambda: page.evaluate(READ_CANVAS)[1] > 0)
+    playing = page.evaluate(f"""async () => {{
+      const seen = [];
+      for (const end = performance.now() + 4000; performance.now() < end; ) {{
+        await new Promise(requestAnimationFrame);
+        seen.push(({READ_CANVAS})());
+      }}
+      return seen;
+    }}""")
+    assert all(len(set(each)) == 1 for each in playing) and len({each[0] for each in playing}) > 8
+
+    page.locator("#frame").fill("0")
+    for number in range(count):
+        until(lambda number=number: page.evaluate(READ_CANVAS) == [number] * 3, 10)
+        press(page, ".")
+    track, duration_ms = page.locator("#track").bounding_box(), clip["facts"]["duration_s"] * 1000
+    longest = int(np.diff(times_ms).argmax())
+    x = track["x"] + track["width"] * (times_ms[longest] + 150) / duration_ms
+    page.mouse.move(track["x"] + 2, track["y"] + 20), page.mouse.down()
+    page.mouse.move(x, track["y"] + 20), page.mouse.up()
+    until(lambda: page.evaluate(READ_CANVAS) == [longest] * 3, 10)
+    assert page.locator("#marker").bounding_box()["x"] == pytest.approx(x, abs=3)
+
+    def labels():
+        return [
+            (each["first_frame"], each["last_frame"], each["grade"]) for each in answers(team, exam)
+        ]
+
+    press(page, "[", ".", ".", "]", "2")
+    until(lambda: labels() == [(longest, longest + 2, 2)])
+    expect(page.get_by_role("button", name="Undo")).to_be_visible()
+    press(page, "Backspace")
+    until(lambda: labels() == [])
+
+
+def test_two_physicians_on_one_exam(team):
+    exam = team.client("nurse").send_exam({"R1": clip_bytes()})
+    first = team.page("physician", f"/exams/{exam}/")
+    until(lambda: team.client("physician2").call("post", "worklist/", {})["exams"][0]["reader"])
+    second = team.page("physician2", f"/exams/{exam}/")
+    expect(second.get_by_text("Physician is reading this exam")).to_be_visible()
+    for page, grade, words in ((first, "1", "First"), (second, "3", "Second")):
+        press(page, grade)
+        page.get_by_label("Impression").fill(f"{words} impression")
+        page.get_by_label("Plan").fill(f"{words} plan")
+        expect(page.get_by_text("Draft saved")).to_be_visible()
+    second.reload()
+    expect(second.get_by_label("Impression")).to_have_value("Second impression")
+    assert [answers(team, exam, who)[0]["grade"] for who in ("physician", "physician2")] == [1, 3]
+
+    first.get_by_role("button", name="Sign…").click()
+    expect(first.get_by_role("dialog")).to_be_visible()
+    team.client("nurse").call(
+        "post", f"exams/{exam}/clips/", data={"zone": "L1"}, files={"file": io.BytesIO(b"late")}
+    )
+    team.client("nurse").analysed(exam, 2)
+    first.get_by_role("button", name="Sign", exact=True).click()
+    expect(first.get_by_text("has changed since you opened it")).to_be_visible()
+    expect(first.get_by_label("Impression")).to_have_value("First impression")
+    expect(first.locator("[data-zone=L1]")).to_contain_text("not a video")
+    first.get_by_role("button", name="Sign…").click()
+    first.get_by_role("button", name="Sign", exact=True).click()
+
+    expect(second.get_by_text("signed while you were writing")).to_be_visible()
+    second.get_by_role("button", name="Add or withdraw").click()
+    expect(second.get_by_label("Addendum")).to_have_value("Second impression\nSecond plan")
+    second.get_by_role("button", name="Sign the addendum").click()
+    expect(first.locator("#signed")).to_contain_text("Second plan")
+
+
+def test_a_blind_exam_shows_the_model_only_after_the_answer(team, check_accessibility):
+    team.server.django(
+        f"Service.objects.filter(memberships__user__username='admin-{team.number}').update(blind_percent=100)"
+    )
+    exam = team.client("nurse").send_exam({"R1": clip_bytes(aim=3)})
+    page = team.page("physician", f"/exams/{exam}/", phone=True)
+    page.locator(".tile").tap()
+    expect(page.locator("#caption")).to_contain_text("frame")
+    expect(page.locator("#opinion")).to_contain_text("Blind")
+    expect(page.locator("#curves")).to_be_hidden()
+    page.get_by_label("0 · No B-lines").tap()
+    expect(page.locator("#opinion")).to_contain_text("Model: grade")
+    expect(page.locator("#curves .trace")).to_have_count(6)
+    assert [(each["blind"], each["shown"]) for each in answers(team, exam)] == [(True, None)]
+    check_accessibility(page)
+
+
+def test_names_and_markup_are_shown_as_typed(team):
+    nurse, typed = (
+        team.client("nurse"),
+        '<script>throw 1</script><img src=x onerror="throw 2"> #import',
+    )
+    names = ["Zoë Müller", "Жукова Варвара", "سلمى عبد الرحمن", "欧阳慧敏", typed]
+    exams = [nurse.send_exam({}, nurse.add_patient(name), history=typed) for name in names]
+    page = team.page("physician")
+    expect(page.locator("a.exam bdi")).to_have_text(names)
+    for name, exam in zip(names, exams, strict=True):
+        page.goto(f"/exams/{exam}/")
+        expect(page.locator("h1 bdi")).to_have_text(name)
+        expect(page.locator("#facts")).to_contain_text(typed)

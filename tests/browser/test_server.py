@@ -1,0 +1,112 @@
+"""What only a real server shows: sockets, body limits, a real tus client, and a dying worker."""
+
+import hashlib
+import http.client
+import io
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+from tusclient.client import TusClient
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from tests.browser.conftest import Team
+from tests.browser.server import until
+from tests.media import clip_bytes
+
+pytestmark = pytest.mark.browser
+
+
+def socket_of(client, path, origin=None):
+    address = f"{client.url.replace('http', 'ws')}/ws/{path}"
+    return connect(
+        address, additional_headers=client.cookie_header, origin=origin or client.url, proxy=None
+    )
+
+
+def test_sockets_carry_progress_to_the_service_alone(team, server, browser):
+    nurse, outsiders = team.client("nurse"), Team(server, browser)
+    exam = nurse.send_exam({})
+    for role in ("nurse", "physician", "admin"):
+        socket_of(team.client(role), f"exams/{exam}/").close()
+        with pytest.raises(InvalidStatus, match="404"):
+            socket_of(outsiders.client(role), f"exams/{exam}/")
+    with pytest.raises(InvalidStatus, match="403"):
+        socket_of(nurse, "updates/", origin="https://elsewhere.example")
+
+    with (
+        socket_of(nurse, f"exams/{exam}/") as ours,
+        socket_of(outsiders.client("nurse"), "updates/") as theirs,
+    ):
+        nurse.call(
+            "post", f"exams/{exam}/clips/", data={"zone": "R1"}, files={"file": clip_bytes()}
+        )
+        news = [json.loads(ours.recv(60))]
+        while news[-1]["revision"] < 3:
+            news.append(json.loads(ours.recv(60)))
+        assert {key for each in news for key in each} == {"exam", "revision", "stages"}
+        assert {stage for each in news for stage in each["stages"].values()} & {
+            "anonymising",
+            "classifying",
+            "checking",
+        }
+        with pytest.raises(TimeoutError):
+            theirs.recv(0.5)
+        cookies = nurse.cookies.copy()
+        nurse.post(f"{server.url}/logout/")
+        with pytest.raises(ConnectionClosed):
+            list(iter(lambda: ours.recv(20), None))
+    nurse.cookies = cookies
+    with pytest.raises(InvalidStatus, match="404"):
+        socket_of(nurse, "updates/")
+
+
+def test_a_body_over_the_limit_is_refused_before_it_is_sent(server):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=20)
+    connection.request("POST", "/api/patients/", headers={"Content-Length": str(2**21)})
+    assert connection.getresponse().status == 413
+
+
+@pytest.mark.nurse
+def test_a_real_tus_client_uploads_and_resumes(team):
+    nurse, content = team.client("nurse"), clip_bytes()
+    exam = nurse.send_exam({})
+    client = TusClient(
+        f"{nurse.url}/api/uploads/",
+        nurse.cookie_header | {"X-CSRFToken": nurse.cookies["csrftoken"]},
+    )
+    options = {
+        "chunk_size": 10_000,
+        "upload_checksum": True,
+        "metadata": {"exam": exam, "zone": "L2"},
+    }
+    first = client.uploader(file_stream=io.BytesIO(content), **options)
+    first.upload(stop_at=20_000)
+    second = client.uploader(file_stream=io.BytesIO(content), url=first.url, **options)
+    assert second.offset == 20_000 < len(content)
+    second.upload()
+    (clip,) = nurse.analysed(exam, 1)
+    assert (clip["state"], clip["sha256"]) == ("done", hashlib.sha256(content).hexdigest())
+
+
+def test_a_worker_killed_mid_clip_is_restarted_and_the_clip_is_done_once(team, server):
+    nurse = team.client("nurse")
+    exam = nurse.send_exam({})
+    children = subprocess.check_output(
+        ["pgrep", "-P", str(server.process.pid), "-f", "worker --supervised"]
+    )
+    with socket_of(nurse, f"exams/{exam}/") as socket:
+        nurse.call(
+            "post", f"exams/{exam}/clips/", data={"zone": "R1"}, files={"file": clip_bytes()}
+        )
+        until(lambda: json.loads(socket.recv(60))["stages"])
+        os.killpg(int(children), signal.SIGKILL)
+    (clip,) = nurse.analysed(exam, 1)
+    assert clip["state"] == "done" and "clip worker stopped" in server.log.read_text()
+    code = (
+        f"print([(r.attempt, bool(r.prediction)) for r in Run.objects.filter(clip='{clip['id']}')])"
+    )
+    assert server.django(code) == "[(2, True)]\n"

@@ -1,0 +1,117 @@
+"""A fixed cast for the web tests: one service's team, and an outsider in every role."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import date
+
+from asgiref.sync import async_to_sync
+from django.core.files.uploadedfile import SimpleUploadedFile
+from rest_framework.test import APIClient
+
+from lusweb.accounts.models import Membership, Service, User
+from lusweb.analysis.models import Run
+from lusweb.analysis.tasks import analyse_clip
+from lusweb.datasets.models import Job
+from lusweb.datasets.tasks import run_job
+from lusweb.exams.models import Clip, Exam, Patient
+from lusweb.exams.patients import save_patient
+from tests.media import NAME, clip_bytes
+
+ROLES = {
+    "nurse": "nurse",
+    "nurse2": "nurse",
+    "physician": "physician",
+    "physician2": "physician",
+    "admin": "admin",
+}
+
+
+class Person(APIClient):
+    def __init__(self, name=None, service=None, role=None):
+        super().__init__()
+        self.default_format = "json"
+        if name:
+            self.user = User.objects.create(
+                username=name, name=name.title(), email=f"{name}@example.org"
+            )
+            Membership.objects.create(user=self.user, service=service, role=role)
+            self.force_login(self.user)
+
+    def call(self, method, path, data=None, expect=None):
+        response = getattr(self, method)(f"/api/{path}", data)
+        assert response.status_code == expect if expect else response.status_code < 300, (
+            response.content
+        )
+        return response.json() if "json" in response.get("Content-Type", "") else response
+
+    def download(self, path):
+        async def collect(chunks):
+            return b"".join([chunk async for chunk in chunks])
+
+        return async_to_sync(collect)(self.call("get", path).streaming_content)
+
+
+@dataclass
+class Clinic:
+    service: Service
+    nurse: Person
+    nurse2: Person
+    physician: Person
+    physician2: Person
+    admin: Person
+
+    @classmethod
+    def make(cls, prefix=""):
+        service = Service.objects.create(name=f"{prefix}Care", blind_percent=0)
+        return cls(
+            service, **{name: Person(prefix + name, service, role) for name, role in ROLES.items()}
+        )
+
+    def patient(self, name=NAME, **fields):
+        fields = {"birth_date": date(1941, 3, 9), "research_consent": True} | fields
+        return save_patient(Patient(service=self.service), by=self.nurse.user, name=name, **fields)
+
+    def exam(self, patient=None, **details):
+        pk = uuid.uuid4()
+        self.nurse.call(
+            "put", f"exams/{pk}/", {"patient": (patient or self.patient()).pk, **details}
+        )
+        return Exam.objects.get(pk=pk)
+
+    def upload(self, exam, zone="R1", content=None, **fields):
+        file = SimpleUploadedFile(f"{NAME}.mp4", clip_bytes() if content is None else content)
+        data = {"file": file, "zone": zone, **fields}
+        response = self.nurse.post(f"/api/exams/{exam.pk}/clips/", data, format="multipart")
+        assert response.status_code == 201, response.content
+        return Clip.objects.get(pk=response.json()["clips"][-1]["id"])
+
+    def clip(self, exam=None, zone="R1", content=None, **fields):
+        clip = self.upload(exam or self.exam(), zone, content, **fields)
+        work_off()
+        return Clip.objects.get(pk=clip.pk)
+
+    def reading(self, exam, who=None):
+        return (who or self.physician).call("get", f"exams/{exam.pk}/reading/")
+
+    def answer(self, clip, who=None, expect=None, **findings):
+        return (who or self.physician).call("post", f"clips/{clip.pk}/answers/", findings, expect)
+
+    def sign(self, exam, who=None, expect=None, **fields):
+        text = {
+            "impression": "Dry lungs.",
+            "plan": "Carry on.",
+            "revision": Exam.objects.get(pk=exam.pk).revision,
+        }
+        return (who or self.physician).call("post", f"exams/{exam.pk}/sign/", text | fields, expect)
+
+    def export(self, **terms):
+        job = self.admin.call("post", f"services/{self.service.pk}/exports/", terms)
+        work_off()
+        return self.admin.call("get", f"jobs/{job['id']}/")
+
+
+def work_off():
+    """Do what the workers would, with the same task code. The browser tests use real workers."""
+    for model, task in ((Run, analyse_clip), (Job, run_job)):
+        while work := model.objects.filter(state="queued").order_by("created_at").first():
+            task.run(str(work.pk), work.attempt)

@@ -1,0 +1,39 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    from inference.pipeline import Pipeline
+
+    return Pipeline()
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("LUSWEB_REAL_DATA")
+    if not folder or not Path(folder, "blues").is_dir():
+        pytest.skip("LUSWEB_REAL_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture
+def clinic(db, pipeline, monkeypatch):
+    from tests.clinic import Clinic
+
+    monkeypatch.setattr("lusweb.analysis.tasks.pipeline", lambda: pipeline)
+    # A test's rows are in a transaction that the renewing thread could not see.
+    monkeypatch.setattr("lusweb.core.leases.RENEW_S", 3600)
+    return Clinic.make()

@@ -1,0 +1,172 @@
+"""Every route, with every role, from inside the service and from outside it."""
+
+import base64
+import uuid
+
+import pytest
+from django.db import transaction
+from django.urls import reverse
+
+from lusweb.accounts.people import join_link
+from lusweb.analysis import uploads
+from lusweb.urls import socket_patterns, urlpatterns
+from tests.clinic import Clinic, Person
+
+N, P, A = {"nurse"}, {"physician"}, {"admin"}
+ALL, PUBLIC = N | P | A, "public"
+# For each route and method, who may use it. A route that is not here fails the test.
+ROUTES = {
+    "home": {"get": ALL},
+    "healthz": {"get": PUBLIC},
+    "account_login": {"get": PUBLIC},
+    "account_logout": {"get": ALL},
+    "setup": {"get": set()},
+    "join": {"get": PUBLIC},
+    "people": {"get": A, "post": A},
+    "member": {"post": A},
+    "service": {"get": A, "post": A},
+    "new-service": {"post": A},
+    "visit": {"get": PUBLIC},
+    "service-worker": {"get": PUBLIC},
+    "worklist": {"get": P},
+    "reading": {"get": P},
+    "held": {"get": P | A},
+    "repair": {"get": P | A},
+    "exports": {"get": A},
+    "schema": {"get": PUBLIC},
+    "api-patients": {"post": N | P},
+    "api-patient-search": {"post": ALL},
+    "api-patient": {"get": ALL, "patch": ALL},
+    "api-visit": {"get": N},
+    "api-worklist": {"post": P},
+    "api-uploads": {"post": N},
+    "api-upload": {"head": N, "patch": N, "delete": N},
+    "api-exam": {"get": ALL, "put": N},
+    "api-exam-clips": {"post": N},
+    "api-visit-exam": {"get": N},
+    "api-move": {"post": ALL},
+    "api-notices": {"post": P},
+    "api-reading": {"get": P},
+    "api-claim": {"post": P, "delete": P},
+    "api-draft": {"put": P},
+    "api-sign": {"post": P},
+    "api-video": {"get": ALL},
+    "api-poster": {"get": ALL},
+    "api-timeline": {"get": ALL},
+    "api-heatmaps": {"get": P | A},
+    "api-runs": {"post": P | A},
+    "api-answers": {"post": P},
+    "api-report-identifier": {"post": ALL},
+    "api-repair": {"get": P | A, "put": P | A},
+    "api-confirm": {"post": P | A},
+    "api-original": {"get": P | A},
+    "api-answer": {"delete": P},
+    "api-acknowledge": {"post": N},
+    "api-report": {"get": ALL},
+    "api-pdf": {"get": ALL},
+    "api-fhir": {"get": ALL},
+    "api-addenda": {"post": P},
+    "api-exports": {"get": A, "post": A},
+    "api-job": {"get": A, "delete": A},
+    "api-snapshot-file": {"get": A},
+}
+SOCKETS = {"ws-updates", "ws-exam"}  # tests/browser/test_server.py opens these on a real server.
+
+
+def test_every_route_and_method_is_listed():
+    assert {route.name for route in urlpatterns} == set(ROUTES)
+    assert {route.name for route in socket_patterns} == SOCKETS
+    for route in urlpatterns:
+        if route.name.startswith("api-"):
+            methods = {
+                m
+                for m in ("get", "post", "put", "patch", "delete")
+                if hasattr(route.callback.cls, m)
+            }
+            assert methods == set(ROUTES[route.name]) - {"head"}, route.name
+
+
+@pytest.fixture
+def ids(clinic):
+    clip = clinic.clip()
+    answer, report = clinic.answer(clip, grade=0), clinic.sign(clip.exam)
+    export, exam = clinic.export(), clip.exam
+    upload = uploads.begin(
+        pk=uuid.uuid4(), user=clinic.nurse.user, exam=exam, zone="L1", length=9, is_retake=False
+    )
+    clinic.nurse2.user.refresh_from_db()
+    return {
+        "patient_id": exam.patient_id,
+        "exam_id": exam.pk,
+        "clip_id": clip.pk,
+        "answer_id": answer["id"],
+        "report_id": report["id"],
+        "notice_id": exam.notices.get().pk,
+        "upload_id": upload.pk,
+        "job_id": export["id"],
+        "snapshot_id": export["snapshot"]["id"],
+        "service_id": clinic.service.pk,
+        "member_id": clinic.nurse2.user.memberships.get().pk,
+        "user_id": clinic.nurse2.user.pk,
+        "token": join_link(clinic.nurse2.user).split("/")[-2],
+        "model": "view",
+        "frame": 0,
+    }
+
+
+def test_each_role_gets_what_it_may_and_outsiders_get_404(clinic, ids):
+    outsiders, anonymous, wrong = Clinic.make("other-"), Person(), []
+    exam = base64.b64encode(str(ids["exam_id"]).encode()).decode()
+    headers = {
+        "Tus-Resumable": "1.0.0",
+        "Upload-Length": "9",
+        "Upload-Metadata": f"exam {exam},zone UjE=",
+    }
+    for route in urlpatterns:
+        wanted = list(route.pattern.converters)
+        url = reverse(route.name, kwargs={name: ids[name] for name in wanted})
+        is_ours = route.name == "api-uploads" or any(name.endswith("_id") for name in wanted)
+        for method, allowed in ROUTES[route.name].items():
+
+            def ask(person, url=url, method=method):
+                with transaction.atomic():
+                    body = (
+                        None
+                        if method in ("get", "head")
+                        else {"patient": ids["patient_id"], "text": "marbury"}
+                    )
+                    response = getattr(person, method)(url, body, headers=headers)
+                    transaction.set_rollback(True)
+                return response
+
+            def expect(who, holds, response, name=route.name, method=method):
+                if not holds(response.status_code):
+                    wrong.append((name, method, who, response.status_code))
+
+            if allowed == PUBLIC:
+                expect("anonymous", lambda status: status == 200, ask(anonymous))
+                continue
+            expect("anonymous", lambda status: status in (302, 401, 404), ask(anonymous))
+            for role in sorted(ALL):
+                inside, outside = ask(getattr(clinic, role)), ask(getattr(outsiders, role))
+                if role in allowed:
+                    most = 400 if method in ("get", "head", "delete") else 500
+                    expect(
+                        role,
+                        lambda status, most=most: status < most and status not in (401, 403, 404),
+                        inside,
+                    )
+                else:
+                    expect(role, lambda status: status in (403, 404), inside)
+                if is_ours:
+                    refusals = (404,) if role in allowed else (403, 404)
+                    expect(f"outside {role}", refusals.__contains__, outside)
+                elif not outside.streaming and b"Marbury" in outside.content:
+                    wrong.append((route.name, method, f"outside {role}", "a name"))
+    assert wrong == []
+
+
+def test_an_admin_cannot_choose_another_service(clinic):
+    outsider = Clinic.make("other-").admin
+    for page in ("people", "service", "exports"):
+        assert outsider.get(f"/{page}/?service={clinic.service.pk}").status_code == 404

@@ -1,0 +1,188 @@
+import subprocess
+import unicodedata
+from datetime import timedelta
+
+import pytest
+from django.db import DatabaseError, transaction
+from django.utils import timezone
+from fhir.resources.R4B.bundle import Bundle
+from fhirclient.models.bundle import Bundle as R4Bundle
+
+from lusweb.reviews.findings import count_rule
+from lusweb.reviews.models import Notice, Report
+from lusweb.reviews.notices import escalate_unanswered
+from tests.clinic import work_off
+
+pytestmark = pytest.mark.physician
+
+
+def pdf_of(person, report):
+    return person.download(f"reports/{report['id']}/pdf/")
+
+
+def text_of(pdf):
+    text = subprocess.run(
+        ["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True
+    ).stdout
+    return " ".join(unicodedata.normalize("NFKC", text.decode()).split())
+
+
+@pytest.fixture
+def read(clinic):
+    clip = clinic.clip(
+        clinic.exam(vitals={"spo2": 94, "weight_kg": 80.5}, not_scanned={"L4": "Dressing"})
+    )
+    clinic.answer(clip, grade=2, effusion=False, shown=clip.runs.get().prediction.pk)
+    return clip
+
+
+def test_what_was_not_read_is_never_zero(clinic, read):
+    exam = read.exam
+    clinic.clip(exam, "R2", b"broken")
+    misplaced = clinic.clip(exam, "R3")
+    assert "Still to read: R3" in clinic.sign(exam, expect=400)["detail"]
+    assert "R1, R3" in clinic.sign(exam, clinic.physician2, expect=400)["detail"]
+    clinic.answer(misplaced, grade=3, wrong_zone=True)
+    content = clinic.sign(exam)["content"]
+    assert content["total"] == "Sum of coverage grades: 2, from 1 of 8 zones."
+    assert [zone["grade"] for zone in content["zones"]] == [2, *[None] * 7]
+    assert content["zones"][0]["findings"] == ["Grade 2 (Over 30%, up to 50%); effusion absent"]
+    assert "L4 Left basal lateral: could not be scanned (Dressing)" in content["limitations"]
+    assert read.runs.get().prediction.b_line_model in content["models"]
+
+
+@pytest.mark.parametrize(
+    ("counts", "outcome"),
+    [
+        ([3, 3, 0, 0, 5, 3, 0, 0], "positive"),
+        ([3, 3, 3, 3, 3, 2, 0, 0], "negative"),
+        ([3, 3, 0, 0, 3, None, 0, 0], "undecided"),
+    ],
+)
+def test_the_count_rule(counts, outcome):
+    zones = [{"side": "RL"[at // 4], "count": count} for at, count in enumerate(counts)]
+    assert f"rule is {outcome}" in count_rule("8-zone", zones)
+
+
+def test_a_stale_page_cannot_sign_and_loses_no_typing(clinic, read):
+    seen = clinic.reading(read.exam)
+    clinic.upload(read.exam, "L1")
+    clinic.sign(read.exam, expect=409, revision=seen["exam"]["revision"], impression="Much typing.")
+    assert clinic.reading(read.exam)["draft"]["impression"] == "Much typing."
+    clinic.answer(read, grade=0)  # in another tab
+    clinic.sign(read.exam, expect=409, answers=[seen["answers"][0]["id"]])
+    assert not Report.objects.exists()
+
+
+def test_a_signed_report_never_changes(clinic, read):
+    report = clinic.sign(read.exam)
+    pdf, fhir = (
+        pdf_of(clinic.nurse, report),
+        clinic.nurse.call("get", f"reports/{report['id']}/fhir/"),
+    )
+    assert clinic.physician.call("post", "worklist/", {})["exams"] == []
+    clinic.answer(read, clinic.physician2, grade=0)
+    clinic.sign(read.exam, clinic.physician2, expect=409)
+
+    clinic.clip(read.exam, "R1", retake=True)
+    clinic.answer(read, grade=3)
+    clinic.physician.call("post", f"clips/{read.pk}/runs/")
+    work_off()
+    clinic.nurse.call("patch", f"patients/{read.exam.patient_id}/", {"name": "Renamed"})
+    clinic.nurse.call(
+        "post", f"exams/{read.exam_id}/move/", {"patient": clinic.patient("Other").pk}, 409
+    )
+    assert clinic.nurse.call("get", f"reports/{report['id']}/") == report
+    assert (
+        pdf_of(clinic.nurse, report),
+        clinic.nurse.call("get", f"reports/{report['id']}/fhir/"),
+    ) == (pdf, fhir)
+    assert (
+        "A clip arrived after signing"
+        in clinic.physician.call("post", "worklist/", {})["exams"][0]["reasons"]
+    )
+    with pytest.raises(DatabaseError), transaction.atomic():
+        Report.objects.update(content={})
+
+
+def test_corrections_are_addenda_or_entered_in_error(clinic, read):
+    report = clinic.sign(read.exam, urgent=True)
+
+    def add(expect=None, **fields):
+        fields["revision"] = clinic.reading(read.exam)["exam"]["revision"]
+        clinic.physician.call("post", f"reports/{report['id']}/addenda/", fields, expect)
+        return clinic.admin.call("get", f"reports/{report['id']}/fhir/")["entry"][0]["resource"][
+            "status"
+        ]
+
+    assert add(text="Also check the ankles.") == "appended"
+    assert "Also check the ankles." in text_of(pdf_of(clinic.admin, report))
+    assert (
+        add(text="Wrong patient.", entered_in_error=True)
+        == add(409, text="More")
+        == "entered-in-error"
+    )
+    assert "ENTERED IN ERROR" in text_of(pdf_of(clinic.admin, report))
+    (notice,) = clinic.nurse.call("get", "visit/")["notices"]
+    assert notice["kind"] == "urgent" and "withdrawn" in notice["text"]
+    clinic.nurse.call(
+        "post", f"exams/{read.exam_id}/move/", {"patient": clinic.patient("Right Person").pk}
+    )
+    assert clinic.sign(read.exam)["content"]["patient"]["name"] == "Right Person"
+
+
+@pytest.mark.parametrize("name", ["Zoë Müller", "Жукова Варвара", "سلمى", "欧阳慧敏"])
+def test_any_script_and_any_markup_is_right_in_the_pdf(clinic, name):
+    typed = '<script>alert(1)</script> #import "x.typ": * $a_b$ *bold* // \\'
+    exam = clinic.exam(clinic.patient(name), indication=typed)
+    text = text_of(pdf_of(clinic.physician, clinic.sign(exam, impression=typed)))
+    assert name in text and text.count(typed) == 2 and "[U+" not in text
+
+
+def test_a_letter_that_no_font_has_is_spelled_out(clinic):
+    report = clinic.sign(clinic.exam(), impression="Rare \U0010fffd, bell \x07 and é")
+    assert (
+        "Rare [U+10FFFD], bell" in (text := text_of(pdf_of(clinic.physician, report)))
+        and "é" in text
+    )
+
+
+def test_the_fhir_bundle_is_valid_and_whole(clinic, read):
+    bundle = clinic.physician.call("get", f"reports/{clinic.sign(read.exam)['id']}/fhir/")
+    R4Bundle(bundle, strict=True)
+    report, *others = (entry.resource for entry in Bundle.model_validate(bundle).entry)
+    references = [report.subject, *report.result, *report.performer, *report.resultsInterpreter]
+    assert {each.reference for each in references} == {f"urn:uuid:{each.id}" for each in others}
+    zones = [each for each in others if getattr(each, "bodySite", None)]
+    assert (
+        sorted((each.valueInteger is None) == bool(each.dataAbsentReason) for each in zones)
+        == [True] * 8
+    )
+    assert [each.valueInteger for each in zones if each.valueInteger is not None] == [2]
+
+
+def test_an_urgent_finding_escalates_without_patient_data_until_acknowledged(
+    clinic, settings, mailoutbox
+):
+    settings.EMAIL_HOST = "127.0.0.1"
+    exam = clinic.exam()
+    notice = clinic.physician.call(
+        "post", f"exams/{exam.pk}/notices/", {"kind": "urgent", "text": "Admit Marbury"}
+    )
+    escalate_unanswered()
+    assert mailoutbox == [] and clinic.nurse2.call("get", "visit/")["notices"] == []
+    Notice.objects.update(created_at=timezone.now() - timedelta(minutes=16))
+    escalate_unanswered(), escalate_unanswered()
+    (mail,) = mailoutbox
+    assert sorted(mail.to) == [f"{name}@example.org" for name in ("admin", "nurse", "physician")]
+    assert "Marbury" not in mail.message().as_string()
+    assert len(clinic.physician2.call("post", "worklist/", {})["unacknowledged"]) == 1
+    assert len(clinic.nurse2.call("get", "visit/")["notices"]) == 1
+
+    clinic.nurse.call("post", f"notices/{notice['id']}/acknowledge/")
+    Notice.objects.update(escalated_at=None)
+    escalate_unanswered()
+    assert (
+        len(mailoutbox) == 1
+        and clinic.physician.call("post", "worklist/", {})["unacknowledged"] == []
+    )
