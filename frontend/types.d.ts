@@ -56,6 +56,7 @@ interface Verdict {
   threshold: number;
   span: [number, number];
   key_frame: number;
+  abstained?: string | null;
 }
 interface Prediction {
   id: string;

@@ -32,7 +32,7 @@ def weighted_kappa(confusion: Floats) -> float:
     return 1 - _ratio((distance * confusion).sum(), (distance * by_chance).sum())
 
 
-def _ratio(part: float, whole: float) -> float:
+def _ratio(part: Any, whole: Any) -> float:
     return float(part / whole) if whole else np.nan
 
 

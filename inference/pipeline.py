@@ -1,9 +1,9 @@
 """The steps that a clip goes through, for the worker and the command line alike."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -38,6 +38,8 @@ class Options:
     keep_surround: bool = False
     repair: Repair = Repair()  # noqa: RUF009 (it is frozen)
     progress: Progress = lambda stage: None
+    # By task, in place of the pipeline's own. None is a model that has failed.
+    classifiers: Mapping[str, Classifier | None] = field(default_factory=dict)
 
 
 class Pipeline:
@@ -70,9 +72,10 @@ class Pipeline:
                 repair=options.repair,
             )
             stage = "classifying"
-            scorings = {task: Scoring(self.classifiers.get(task), pool) for task in TASKS}
-            exposures = _process(source, survey, plan, folder, list(scorings.values()))
-            view, b_lines = (self._reading(task, scorings[task], survey) for task in TASKS)
+            models = [options.classifiers.get(task, self.classifiers.get(task)) for task in TASKS]
+            scorings = [Scoring(model, pool) for model in models]
+            exposures = _process(source, survey, plan, folder, scorings)
+            view, b_lines = (_reading(scoring, survey) for scoring in scorings)
 
         hold = plan.hold
         if not hold:
@@ -102,14 +105,13 @@ class Pipeline:
         analysis.write(folder)
         return analysis
 
-    def _reading(self, task: Task, scoring: Scoring, survey: Survey) -> Reading | None:
-        if (scores := scoring.result()) is None:
-            return None
-        model = self.classifiers[task]
-        verdict = decide(
-            model.card.clip_rule, scores.probabilities, survey.times_s, survey.duration_s
-        )
-        return Reading(model.card, model.version, scores, verdict)
+
+def _reading(scoring: Scoring, survey: Survey) -> Reading | None:
+    scores, model = scoring.result(), scoring.classifier
+    if scores is None or model is None:
+        return None
+    verdict = decide(model.card.clip_rule, scores.probabilities, survey.times_s, survey.duration_s)
+    return Reading(model.card, model.version, scores, verdict)
 
 
 def _process(

@@ -15,7 +15,7 @@ from inference.models.clip_rules import Verdict
 from inference.models.heads import FrameScores
 from inference.outputs import HEATMAPS, TIMELINE, timeline_columns
 from inference.readers.source import TaggedPatient
-from inference.scales import GRADES, PLEURAL, VIEWS
+from inference.scales import GRADES, PLEURAL, VIEWS, partition
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,11 @@ class Analysis:
         label = None if self.abstained else VIEWS[view.verdict.label]
         mean = round(float(view.frames.probabilities[:, 1].mean()), 4)
         answer = {"label": label, "pleural_probability": view.probability}
-        return answer | {"mean_pleural_probability": mean} | view.summary()
+        return (
+            answer
+            | {"mean_pleural_probability": mean, "partition": partition(label, mean)}
+            | view.summary()
+        )
 
     def _b_lines(self, b_lines: Reading) -> dict[str, Any]:
         cause = self.abstained

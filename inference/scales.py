@@ -17,3 +17,9 @@ PRESENCE_SCALE = "b-lines-present"  # 0 is coverage 0; 1 is any of coverage 1 to
 
 def coverage_grade(coverage: float) -> int:
     return bisect_left((0.0, 0.3, 0.5), coverage)
+
+
+def partition(view: str | None, mean_pleural_probability: float) -> str:
+    """The view paper's sets. Its parenchymal one takes only clips that are clearly so throughout."""
+    is_clear = view == PLEURAL or (view and mean_pleural_probability < 0.3)
+    return str(view) if is_clear else "unsure"

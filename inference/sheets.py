@@ -136,3 +136,9 @@ def _limited(rows: Iterator[Collection[object]]) -> Grid:
         if len(grid) > MAX_ROWS:
             raise BadSheet(f"The sheet has more than {MAX_ROWS:,} rows.")
     return grid
+
+
+def as_cell(value: object) -> object:
+    """For writing: a spreadsheet must not run text that a user typed."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value

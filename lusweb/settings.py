@@ -19,7 +19,7 @@ def env(name: str, default: str = "") -> str:
 
 
 DATA = Path(env("DATA", "lusweb-data")).resolve()
-SECRET_KEY = env("SECRET_KEY") or prepare_data_folder(DATA)
+SECRET_KEY = prepare_data_folder(DATA)
 IS_DEMO = (DATA / "DEMO").exists()
 
 PUBLIC_URL = env("URL", "http://127.0.0.1:8000").rstrip("/")
@@ -121,7 +121,6 @@ EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = env("SMTP_USER"), env("SMTP_PASSWORD")
 EMAIL_USE_TLS, EMAIL_TIMEOUT = env("SMTP_TLS", "yes") == "yes", 20
 DEFAULT_FROM_EMAIL = env("MAIL_FROM", "lusweb@localhost")
 
-BROKER_URL = env("BROKER_URL")
 LEASE_S = int(env("LEASE_S", "60"))
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 

@@ -7,7 +7,7 @@ from django.db import close_old_connections
 
 from lusweb.analysis import retention, uploads
 from lusweb.analysis.models import Run
-from lusweb.datasets import snapshots
+from lusweb.datasets import snapshots, staging
 from lusweb.datasets.models import Job
 from lusweb.reviews.notices import escalate_unanswered
 
@@ -19,6 +19,7 @@ CHORES = {
     escalate_unanswered: 30,
     snapshots.purge_spoiled: 30,
     uploads.expire_uploads: 600,
+    staging.expire_staged: 3600,
     retention.expire_originals: 3600,
     retention.remove_orphans: 3600,
 }

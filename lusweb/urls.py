@@ -12,8 +12,8 @@ from lusweb.analysis import api as analysis
 from lusweb.analysis import media, tus
 from lusweb.analysis.sockets import Updates
 from lusweb.core.views import healthz
-from lusweb.datasets import api as datasets_api
 from lusweb.datasets import views as datasets
+from lusweb.datasets.api import insight, jobs, registry, sprints, transfers
 from lusweb.exams import api as patients
 from lusweb.reviews import views as reviews
 from lusweb.reviews.api import reading, repair, reports, visit
@@ -47,7 +47,10 @@ urlpatterns = [
     path(EXAM, reviews.reading_page, name="reading"),
     path("held/", reviews.held_page, name="held"),
     path(f"{CLIP}repair/", reviews.repair_page, name="repair"),
-    path("exports/", datasets.exports_page, name="exports"),
+    path(CLIP, datasets.clip_page, name="clip"),
+    path("labelling/", datasets.labelling_page, name="labelling"),
+    path("labelling/<uuid:sprint_id>/", datasets.sprint_page, name="sprint"),
+    *(path(f"{page}/", datasets.admin_page, {"page": page}, page) for page in datasets.ADMIN_PAGES),
     path(
         "api/schema/",
         SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer]),
@@ -85,9 +88,24 @@ urlpatterns = [
     api(f"{REPORT}pdf/", reports.ReportPdf, "pdf"),
     api(f"{REPORT}fhir/", reports.ReportFhir, "fhir"),
     api(f"{REPORT}addenda/", reports.Addenda, "addenda"),
-    api(f"{SERVICE}exports/", datasets_api.Exports, "exports"),
-    api("jobs/<uuid:job_id>/", datasets_api.JobDetail, "job"),
-    api("snapshots/<uuid:snapshot_id>/file/", datasets_api.SnapshotFile, "snapshot-file"),
+    api(CLIP, analysis.ClipDetail, "clip"),
+    api(f"{SERVICE}imports/", transfers.Imports, "imports"),
+    api(f"{SERVICE}exports/", transfers.Exports, "exports"),
+    api(f"{SERVICE}jobs/", jobs.Jobs, "jobs"),
+    api(f"{SERVICE}sprints/", sprints.Sprints, "sprints"),
+    api(f"{SERVICE}models/", registry.Models, "models"),
+    api(f"{SERVICE}train/", registry.Train, "train"),
+    api(f"{SERVICE}roll-back/", registry.RollBack, "roll-back"),
+    api(f"{SERVICE}audit/", insight.Audit, "audit"),
+    api("jobs/<uuid:job_id>/", jobs.JobDetail, "job"),
+    api("jobs/<uuid:job_id>/confirm/", transfers.ConfirmImport, "confirm-import"),
+    api("snapshots/<uuid:snapshot_id>/file/", transfers.SnapshotFile, "snapshot-file"),
+    api("models/<uuid:model_id>/compare/", registry.Compare, "compare"),
+    api("models/<uuid:model_id>/activate/", registry.Activate, "activate"),
+    api("sprints/<uuid:sprint_id>/turn/", sprints.Turn, "turn"),
+    api("sprints/<uuid:sprint_id>/close/", sprints.CloseSprint, "close-sprint"),
+    api("dashboard/", insight.Dashboard, "dashboard"),
+    api("dashboard/clips/", insight.DashboardClips, "dashboard-clips"),
 ]
 
 socket_patterns = [

@@ -22,6 +22,7 @@ ROLES = {
     "nurse2": "nurse",
     "physician": "physician",
     "physician2": "physician",
+    "physician3": "physician",
     "admin": "admin",
 }
 
@@ -58,6 +59,7 @@ class Clinic:
     nurse2: Person
     physician: Person
     physician2: Person
+    physician3: Person
     admin: Person
 
     @classmethod
@@ -104,14 +106,32 @@ class Clinic:
         }
         return (who or self.physician).call("post", f"exams/{exam.pk}/sign/", text | fields, expect)
 
-    def export(self, **terms):
-        job = self.admin.call("post", f"services/{self.service.pk}/exports/", terms)
+    def job(self, path, data=None, **files):
+        """Start an admin's job, let it run, and return it. A bare path is one of this service's."""
+        path = path if path.count("/") > 1 else f"services/{self.service.pk}/{path}"
+        uploads = {name: SimpleUploadedFile(NAME, content) for name, content in files.items()}
+        response = self.admin.post(
+            f"/api/{path}", (data or {}) | uploads, format="multipart" if files else "json"
+        )
+        assert response.status_code == 202, response.content
         work_off()
-        return self.admin.call("get", f"jobs/{job['id']}/")
+        return self.admin.call("get", f"jobs/{response.json()['id']}/")
+
+    def imported(self, terms=None, **files):
+        preview = self.job(
+            "imports/", {"name": "Old", "consent_basis": "consent"} | (terms or {}), **files
+        )
+        assert preview["state"] == "done", preview["failure"]
+        done = self.job(f"jobs/{preview['id']}/confirm/")
+        assert done["result"] == preview["result"]
+        return done["result"]
+
+    def export(self, **terms):
+        return self.job("exports/", terms)
 
 
 def work_off():
     """Do what the workers would, with the same task code. The browser tests use real workers."""
-    for model, task in ((Run, analyse_clip), (Job, run_job)):
+    for model, task in ((Job, run_job), (Run, analyse_clip)):
         while work := model.objects.filter(state="queued").order_by("created_at").first():
             task.run(str(work.pk), work.attempt)

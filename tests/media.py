@@ -1,6 +1,8 @@
 """Files for tests, made as devices make them."""
 
+import io
 import tempfile
+import zipfile
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -98,3 +100,15 @@ def clip_bytes(seed=3, kind="parenchymal", aim=0, intrusion=None):
         return write_video(
             path, frames, fps=10, setup=tag, preset="ultrafast", crf="16"
         ).read_bytes()
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def distinct(content, number):
+    """The same clip as another file, by a box at its end that players skip."""
+    return content + (12).to_bytes(4) + b"free" + number.to_bytes(4)

@@ -6,6 +6,6 @@ import tempfile
 os.environ["LUSWEB_DATA"] = tempfile.mkdtemp(prefix="lusweb-test-")
 atexit.register(shutil.rmtree, os.environ["LUSWEB_DATA"], ignore_errors=True)
 
-from lusweb.settings import *  # noqa: F403
+from lusweb.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,13 +1,18 @@
-import { api, coalesced } from "../shared/api.js";
-import { badge, button, byId, embedded, fill, h, note, reporting } from "../shared/dom.js";
+import { api } from "../shared/api.js";
+import { h, note } from "../shared/dom.js";
 import { when } from "../shared/format.js";
+import { filled, jobList, onSubmit, SERVICE } from "./parts.js";
 
-const PATH = `services/${embedded("service")}/exports/`;
-/** @type {HTMLFormElement} */ const form = byId("terms");
-let timer = 0;
+/** @param {any} job */
+function title({ terms }) {
+  const chosen = Object.entries(terms).flatMap(([name, value]) =>
+    value ? `${name.replace("_", " ")}${value === true ? "" : ` ${value}`}` : [],
+  );
+  return ["Export", ...chosen].join(" · ");
+}
 
-/** @param {any} snapshot */
-function snapshotLines(snapshot) {
+/** @param {any} job */
+function result({ snapshot }) {
   const taken = snapshot.downloads
     .map((/** @type {any} */ each) => `${each.actor} (${when(each.at)})`)
     .join(", ");
@@ -40,39 +45,7 @@ function snapshotLines(snapshot) {
   ];
 }
 
-/** @param {any} job */
-function card(job) {
-  const terms = Object.entries(job.terms).flatMap(([name, value]) =>
-    value ? `${name.replace("_", " ")}${value === true ? "" : ` ${value}`}` : [],
-  );
-  const cancel = button("Cancel", () => api("DELETE", `jobs/${job.id}/`).then(refresh));
-  return h(
-    "section",
-    { class: "card stack" },
-    h("h2", {}, `${when(job.created_at)} `, h("small", {}, [`by ${job.started_by}`, ...terms].join(" · "))),
-    job.snapshot
-      ? snapshotLines(job.snapshot)
-      : job.failure
-        ? note("warn", job.failure)
-        : h("div", { class: "actions" }, badge("info", job.stage || "Waiting…"), cancel),
-  );
-}
-
-const refresh = coalesced(
-  reporting(async () => {
-    clearTimeout(timer);
-    /** @type {any[]} */ const jobs = await api("GET", PATH);
-    fill(
-      byId("exports"),
-      jobs.length ? jobs.map(card) : h("p", { class: "empty" }, "There are no exports yet."),
-    );
-    if (jobs.some((job) => !job.snapshot && !job.failure)) timer = setTimeout(refresh, 700);
-  }),
+const refresh = jobList(["export"], title, result);
+onSubmit("terms", (form) =>
+  api("POST", `${SERVICE}exports/`, Object.fromEntries(filled(form))).then(refresh),
 );
-
-form.onsubmit = reporting(async (event) => {
-  event.preventDefault();
-  await api("POST", PATH, Object.fromEntries([...new FormData(form)].filter(([, value]) => value)));
-  await refresh();
-});
-refresh();

@@ -1,9 +1,9 @@
 // All zones looping together, laid out as the chest.
 import { chestMap } from "../shared/chest.js";
 import { badge, button, byId, fill, h } from "../shared/dom.js";
-import { progress, when } from "../shared/format.js";
+import { progress } from "../shared/format.js";
 import { findingsOf } from "./answers.js";
-import { loop, resumeLoops } from "./loop.js";
+import { earlierTile, loop, resumeLoops } from "./loop.js";
 import {
   clipsInOrder,
   earlierClip,
@@ -25,17 +25,6 @@ function loopOf(clip) {
   if (!clip.run) return h("span", { class: "loop" }, clip.failure ? "Cannot be shown" : "Being prepared");
   if (!loops.has(clip.run)) loops.set(clip.run, loop(clip));
   return loops.get(clip.run)?.element;
-}
-
-/** @param {Clip | undefined} clip @param {import("../shared/dom.js").Child} picture */
-export function earlierTile(clip, picture) {
-  if (!clip || !room.reading.previous) return h("div", { class: "vacant" }, "No earlier clip");
-  return h(
-    "div",
-    { class: "earlier" },
-    picture,
-    h("small", {}, `Earlier: ${when(room.reading.previous.exam.scanned_at)}`),
-  );
 }
 
 /** @param {Zone} zone */

@@ -1,11 +1,11 @@
-// Every key, in one table that also writes the help sheet.
-import { ask, h, reporting } from "../shared/dom.js";
+// The reading room's keys.
 import { agree, askRetake, cycle, focusField, give } from "./answer-form.js";
 import { focusSelected } from "./grid.js";
+import { bindKeys, way } from "./keyboard.js";
 import { cancelMarking, isMarking, mark, undo } from "./ranges.js";
 import { focusReport, sendUrgent, sign } from "./report.js";
 import { clipsInOrder, room, selectedClip, update } from "./room.js";
-import { adjust, resetLook, showKeyFrame, switchModel, toggleHeatmap, viewer } from "./viewer.js";
+import { viewer } from "./viewer.js";
 
 export const leaving = { next: () => {} };
 
@@ -16,10 +16,7 @@ function move(by) {
   if (clips.length) update({ selected: clips[(at + by + clips.length) % clips.length].id });
 }
 
-/** @param {number} index 0 for less, 1 for more */
-const way = (index) => (index ? 1 : -1);
-
-/** Each is its keys, what it does, and the act, given which of the keys it was. `true` lets it repeat. @type {[string[], string, (index: number) => unknown, true?][]} */
+/** @type {import("./keyboard.js").Binding[]} */
 const KEYS = [
   [["k", "j"], "Previous or next clip", (index) => move(way(index))],
   [["ArrowLeft", "ArrowRight"], "The same", (index) => move(way(index))],
@@ -49,19 +46,6 @@ const KEYS = [
     "Type a B-line count, or a comment",
     (index) => focusField(index ? "comment" : "b_line_count"),
   ],
-  [[" "], "Play or pause", () => viewer.player?.toggle()],
-  [[",", "."], "One frame back or on", (index) => viewer.player?.step(way(index)), true],
-  [["w"], "Go to the worst frame", showKeyFrame],
-  [["h"], "Heatmap on or off", toggleHeatmap],
-  [["v"], "B-line model or view model", switchModel],
-  [["o", "O"], "Heatmap opacity", (index) => adjust("opacity", way(index)), true],
-  [["<", ">"], "Speed", (index) => adjust("speed", way(index))],
-  [["-", "+"], "Zoom", (index) => adjust("zoom", way(index)), true],
-  [["Shift+ArrowRight", "Shift+ArrowLeft"], "Pan sideways", (index) => adjust("panX", way(index)), true],
-  [["Shift+ArrowDown", "Shift+ArrowUp"], "Pan down or up", (index) => adjust("panY", way(index)), true],
-  [["b", "B"], "Brightness", (index) => adjust("brightness", way(index)), true],
-  [["x", "X"], "Contrast", (index) => adjust("contrast", way(index)), true],
-  [["="], "Reset the picture", resetLook],
   [
     ["f"],
     "Mark this frame; the next grade labels it",
@@ -79,59 +63,6 @@ const KEYS = [
   [["r"], "Write the report, or an addendum", focusReport],
   [["Ctrl+Enter"], "Sign", sign],
   [["N"], "Next exam", () => leaving.next()],
-  [["?"], "This sheet", showHelp],
 ];
 
-export function showHelp() {
-  /** @param {string} key */
-  const shown = (key) =>
-    key
-      .replace(" ", "Space")
-      .replace("ArrowLeft", "←")
-      .replace("ArrowRight", "→")
-      .replace("ArrowUp", "↑")
-      .replace("ArrowDown", "↓");
-  const rows = KEYS.map(([keys, what]) =>
-    h(
-      "p",
-      {},
-      h(
-        "span",
-        {},
-        keys.map((key) => [h("kbd", {}, shown(key)), " "]),
-      ),
-      what,
-    ),
-  );
-  return ask("Keys", h("div", { class: "keys" }, rows), "Close");
-}
-
-/** Whether the focused control needs this key itself. @param {HTMLElement} target @param {string} key */
-function isOwnKey(target, key) {
-  if (key === "Escape" || key === "Ctrl+Enter") return false;
-  if (target.matches("textarea, select, input[type=number], input[type=text]")) return true;
-  if (target.matches("input")) return key === " " || key.includes("Arrow");
-  return target.matches("button:not(.tile), a") && (key === " " || key === "Enter");
-}
-
-document.addEventListener("keydown", (event) => {
-  const target = /** @type {HTMLElement} */ (event.target);
-  const isControl = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
-  const key = `${isControl ? "Ctrl+" : event.shiftKey && event.key.startsWith("Arrow") ? "Shift+" : ""}${event.key}`;
-  const found = KEYS.find(([keys]) => keys.includes(key));
-  if (
-    !found ||
-    !room.reading ||
-    target.closest("dialog") ||
-    isOwnKey(target, key) ||
-    (event.altKey && event.key.length > 1)
-  )
-    return;
-  event.preventDefault();
-  const [keys, , act, repeats] = found;
-  if (event.repeat && !repeats) return; // A key held down must not answer clip after clip.
-  const wasInForm = target.closest("form");
-  if (key === "Escape" && wasInForm) target.blur();
-  else reporting(act)(keys.indexOf(key));
-  if (!room.large && !document.activeElement?.closest("form, dialog")) focusSelected();
-});
+bindKeys(KEYS, () => room.large || document.activeElement?.closest("form, dialog") || focusSelected());

@@ -1,6 +1,8 @@
 // A small looping picture of a clip, cut to its beam. It plays only while it can be seen.
 import { fill, h } from "../shared/dom.js";
+import { when } from "../shared/format.js";
 import { framing, loopingVideo, videoAddress } from "./media.js";
+import { room } from "./room.js";
 
 /** @type {Set<HTMLVideoElement>} */ const inView = new Set();
 const watcher = new IntersectionObserver((entries) => {
@@ -54,4 +56,15 @@ export function loop(clip) {
     video.load()
   );
   return { element, dispose };
+}
+
+/** @param {Clip | undefined} clip @param {import("../shared/dom.js").Child} picture */
+export function earlierTile(clip, picture) {
+  if (!clip || !room.reading.previous) return h("div", { class: "vacant" }, "No earlier clip");
+  return h(
+    "div",
+    { class: "earlier" },
+    picture,
+    h("small", {}, `Earlier: ${when(room.reading.previous.exam.scanned_at)}`),
+  );
 }

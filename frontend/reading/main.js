@@ -4,7 +4,8 @@ import { button, byId, fill, h, note, reporting, toast } from "../shared/dom.js"
 import { listen } from "../shared/live.js";
 import { beforeFetch, flush, isAnswered, saving } from "./answers.js";
 import "./context.js";
-import { leaving, showHelp } from "./keys.js";
+import { showHelp } from "./keyboard.js";
+import { leaving } from "./keys.js";
 import { firstFrame } from "./loop.js";
 import { forgetAllBut, videoAddress } from "./media.js";
 import { forgetUndo } from "./ranges.js";

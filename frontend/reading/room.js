@@ -20,6 +20,14 @@ export function update(fields = {}) {
   if (room.reading) changes.dispatchEvent(new Event("change"));
 }
 
+/** Outside the reading room there is a clip and no exam, so nothing says whose it is. @param {Clip} [clip] */
+export const showAlone = (clip) =>
+  update({
+    reading: /** @type {any} */ ({ clips: clip ? [clip] : [] }),
+    selected: clip?.id ?? "",
+    large: true,
+  });
+
 /** @param {() => unknown} draw */
 export const onChange = (draw) => changes.addEventListener("change", draw);
 
@@ -56,5 +64,6 @@ export function inWords({ view, grade, unreadable }) {
 export function modelInWords({ prediction, withheld }) {
   if (withheld) return "Blind: answer first";
   if (prediction?.abstained) return "Model: no answer";
+  if (prediction?.detail.b_lines?.abstained === "present_but_ungraded") return "Model: B-lines, not graded";
   return `Model: ${(prediction && inWords(prediction).toLowerCase()) || "not analysed"}`;
 }

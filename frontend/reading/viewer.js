@@ -1,8 +1,7 @@
 // The large view: opens the selected clip, and wires its controls to the player.
 import { button, byId, field, fill, h, reporting } from "../shared/dom.js";
 import { drawCurves } from "./curves.js";
-import { earlierTile } from "./grid.js";
-import { loop } from "./loop.js";
+import { earlierTile, loop } from "./loop.js";
 import { heatmapsOf, timelineOf, videoAddress } from "./media.js";
 import { frameAt, PLAIN_LOOK, Player } from "./player.js";
 import { drawRanges } from "./ranges.js";
@@ -66,7 +65,11 @@ function showFrame() {
   const notes = [facts.timing_assumed && "speed assumed", look.speed !== 1 && `speed ×${look.speed}`].filter(
     Boolean,
   );
-  byId("caption").textContent = [`${clip.zone} ${zoneName(clip.zone)}`, place, ...notes].join(" · ");
+  byId("caption").textContent = [
+    room.reading.exam ? `${clip.zone} ${zoneName(clip.zone)}` : clip.zone || "Clip",
+    place,
+    ...notes,
+  ].join(" · ");
   const label = player.video.paused ? "Play" : "Pause";
   if (playButton.textContent !== label) playButton.textContent = label;
 }
@@ -120,7 +123,7 @@ function drawTransport(clip) {
   const explained = clip.prediction && !clip.prediction.abstained;
   fill(
     byId("transport"),
-    button("‹ All zones", () => update({ large: false })),
+    room.reading.exam && button("‹ All zones", () => update({ large: false })),
     playButton,
     button("‹ Frame", () => viewer.player?.step(-1)),
     button("Frame ›", () => viewer.player?.step(1)),
@@ -157,7 +160,7 @@ onChange(
       return open(clip).catch((error) => ((opened = ""), Promise.reject(error)));
     if (!clip || !viewer.player) return;
     drawTransport(clip);
-    drawRanges(viewer.player);
+    if (room.reading.exam) drawRanges(viewer.player);
     await overlay(clip, viewer.player);
   }),
 );

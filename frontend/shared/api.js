@@ -26,7 +26,9 @@ export async function request(method, path, body, headers = {}) {
     method,
     body,
     headers: { "X-CSRFToken": csrfToken(), ...headers },
-    signal: AbortSignal.timeout(path.endsWith("/video/") ? 10 * TIMEOUT_MS : TIMEOUT_MS),
+    signal: AbortSignal.timeout(
+      path.endsWith("/video/") || body instanceof FormData ? 40 * TIMEOUT_MS : TIMEOUT_MS,
+    ),
     keepalive: method === "DELETE",
   }).catch(() => {
     throw new ApiError(0, null);

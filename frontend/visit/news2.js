@@ -35,5 +35,5 @@ export function readMeasure(typed, { possible, usual, decimals, unit }) {
   if (value < possible[0] || value > possible[1]) {
     return { error: `Not possible. It must be ${possible[0]} to ${possible[1]} ${unit}.` };
   }
-  return { value, doubt: value < usual[0] || value > usual[1] ? "Unusual. Is this right?" : undefined };
+  return { value, doubt: value < usual[0] || value > usual[1] ? "Unusual: check it" : undefined };
 }

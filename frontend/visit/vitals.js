@@ -63,7 +63,7 @@ export function vitalsForm(entry, scale2, onChange) {
     });
     const question = () => {
       const read = readMeasure(input.value, measure);
-      doubt.textContent = read.error ?? read.doubt ?? "";
+      doubt.textContent = read.error ? "Not possible" : (read.doubt ?? "");
       input.setAttribute("aria-invalid", String(Boolean(read.error)));
     };
     // Half a number is always odd, so it is questioned on leaving.

@@ -43,11 +43,13 @@ def find_marker(echoes: Echoes, outline: Floats) -> Marker | None:
 
 def ruler_foot(echoes: Echoes) -> float | None:
     """The last tick's height, if a column of evenly spaced ticks starts level with the skin."""
-    _, _, spots, centres = cv2.connectedComponentsWithStats(
-        (echoes.marks & ~echoes.beam).astype(np.uint8)
-    )
+    marks = (echoes.marks & ~echoes.beam).astype(np.uint8)
+    words = cv2.morphologyEx(
+        marks, cv2.MORPH_CLOSE, np.ones((1, 5), np.uint8)
+    )  # Letters are no ticks.
+    _, _, spots, centres = cv2.connectedComponentsWithStats(words)
     unit, skin = max(echoes.marks.shape) / 100, echoes.beam.any(1).argmax()
-    is_tick = (spots[:, 2] < 3 * unit) & (spots[:, 3] < unit + 3)
+    is_tick = (spots[:, 2] < 3 * unit) & (spots[:, 3] < 0.6 * unit + 3)
     x, y = centres[is_tick].T
     best = np.empty(0)
     for column in np.unique(x.round()):

@@ -7,10 +7,12 @@ import numpy as np
 from rapidocr import RapidOCR
 
 from inference.anonymise.shapes import Box
-from inference.anonymise.survey import brightness, resized
+from inference.anonymise.survey import brightness, resized, stroke_map
 from inference.arrays import Mask, Picture
 
 LONG_SIDE_PX = (480, 1440)  # Small pictures have small letters, and large ones cost time.
+TALLEST_PX = 120  # of a line that is taken for text without being read
+STRONG_STROKE, STROKES_IN_A_WORD = 40, 5
 
 
 class TextFinder:
@@ -61,7 +63,8 @@ class TextFinder:
             ink = _ink(picture[box.slices])
             if (ink & inside).sum() > 0.1 * ink.sum() and self._is_text(picture[box.slices], score):
                 found.append(box)
-        return found
+        rows = [box for box in stroke_rows(picture, area) if kept[box.slices].mean() > 25]
+        return found + [row for row in rows if not any(box.holds(row) for box in found)]
 
     def _is_text(self, part: Picture, score: float) -> bool:
         upright = part if part.shape[1] * 1.5 > part.shape[0] else np.rot90(part)
@@ -73,7 +76,27 @@ class TextFinder:
         if letters >= 2 and sure > (0.6 if crisp > 25 else 0.9):
             return True
         # The recogniser cannot read every script, but pen strokes look alike in all of them.
-        return score > 0.6 and crisp > 35 and upright.shape[1] > 1.5 * upright.shape[0]
+        is_line = len(upright) < min(upright.shape[1] / 1.5, TALLEST_PX)
+        return is_line and crisp > (35 if score > 0.6 else 55)
+
+
+def stroke_rows(picture: Picture, area: Box) -> list[Box]:
+    """Rows of several strong strokes. The detector can miss a whole word in a script such as Arabic."""
+    area = area.within(picture.shape[1], picture.shape[0])
+    part = picture[area.slices]
+    strokes = stroke_map(brightness(part) if part.ndim == 3 else np.ascontiguousarray(part))
+    strong = (strokes > STRONG_STROKE).astype(np.uint8)
+    joined = cv2.dilate(strong, np.ones((3, 2 * max(len(picture) // 80, 5) + 1), np.uint8))
+    count, rows, boxes, _ = cv2.connectedComponentsWithStats(joined)
+    pairs = np.unique(np.stack([rows, cv2.connectedComponents(strong)[1]])[:, strong > 0], axis=1)
+    strokes_in = np.bincount(pairs[0], minlength=count)
+    return [
+        Box(left, top, left + width, top + height)
+        .moved(area.left, area.top)
+        .grown(height, height // 4)
+        for (left, top, width, height, _), many in zip(boxes.tolist(), strokes_in, strict=True)
+        if many >= STROKES_IN_A_WORD and width > 2.5 * height
+    ]
 
 
 def crispness(part: Picture) -> float:

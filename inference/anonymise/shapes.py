@@ -40,6 +40,14 @@ class Box:
     def grown(self, across: int, down: int) -> "Box":
         return Box(self.left - across, self.top - down, self.right + across, self.bottom + down)
 
+    def moved(self, across: int, down: int) -> "Box":
+        return Box.around(self.corners + np.array([across, down]))
+
+    def holds(self, other: "Box") -> bool:
+        """Near enough: to within the other's height sideways, and its middle row."""
+        across = self.left <= other.left + other.height and other.right - other.height <= self.right
+        return across and self.top < (other.top + other.bottom) / 2 < self.bottom
+
     def within(self, width: int, height: int) -> "Box":
         return Box.around(np.clip(self.corners, 0, (width, height)))
 

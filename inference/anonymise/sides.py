@@ -67,7 +67,8 @@ def likely_sides(echoes: Echoes) -> Iterator[Sides]:
     upper = max(len(edges[0].y) * 3 // 5, 1)
     gaps = sum(np.quantile(each[:, :upper] - each.min(1)[:, None], 0.3, axis=1) for each in offsets)
     best = int(np.argmin(gaps * np.cos(ANGLES)))
-    yield _meeting(max(ANGLES[best], FLATTEST), *(each[best].min() for each in offsets), width)
+    left, from_right = (each[best].min() for each in offsets)
+    yield _meeting(max(ANGLES[best], FLATTEST), left, from_right, width)
 
 
 def _meeting(angle: float, left: float, from_right: float, width: int) -> Sides:

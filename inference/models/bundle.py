@@ -1,6 +1,8 @@
 """A bundle is a folder with a JSON card and half-precision safetensors: data, and never code."""
 
 import hashlib
+import zipfile
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +18,7 @@ from inference.models.card import Card, Task
 
 STARTERS = Path(__file__).parent / "starters"
 CARD, WEIGHTS = "card.json", "weights.safetensors"
+MAX_FILE_BYTES = 100 * 2**20
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,25 @@ class Bundle:
         except ValidationError as error:
             first = error.errors()[0]
             place = ".".join(map(str, first["loc"])) or "the card"
-            raise BadBundle(f"{folder / CARD} is not valid: {place}: {first['msg']}.") from None
+            raise BadBundle(f"The bundle's {CARD} is not valid: {place}: {first['msg']}.") from None
         if task and card.task != task:
             raise BadBundle(f"{folder} holds a {card.task} model, where a {task} model is needed.")
         return bundle
+
+    @classmethod
+    def unzip(cls, path: Path, scratch: Path) -> "Bundle":
+        """From a zip of a bundle's folder. Only its two files are taken, under our own names."""
+        try:
+            with zipfile.ZipFile(path) as archive:
+                cards = [n for n in archive.namelist() if n.rpartition("/")[2] == CARD]
+                prefix = min(cards, key=len).removesuffix(CARD)
+                for name in (CARD, WEIGHTS):
+                    if archive.getinfo(prefix + name).file_size > MAX_FILE_BYTES:
+                        raise BadBundle(f"The bundle's {name} is larger than 100 MB.")
+                    (scratch / name).write_bytes(archive.read(prefix + name))
+        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError):
+            raise BadBundle(f"This is not a zip that holds {CARD} and {WEIGHTS}.") from None
+        return cls.load(scratch)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -19,9 +19,11 @@ class Part(BaseModel):
 class Architecture(Part):
     """EfficientNet-B0 backbones side by side, pooled, under one head."""
 
-    members: int = Field(1, ge=1, le=5)
+    members: int = Field(default=1, ge=1, le=5)
     stride: Literal[16, 32] = 32
-    hidden: int = Field(0, ge=0, le=1024)  # ReLU units before the output; 0 for a linear head
+    hidden: int = Field(
+        default=0, ge=0, le=1024
+    )  # ReLU units before the output; 0 for a linear head
     outputs: int = Field(ge=1, le=16)
     gate: bool = False  # A second, linear head that says whether this is lung at all.
 
@@ -30,14 +32,14 @@ class ClipRule(Part):
     """Smooth over `window_s`; a pleural view must then stay at `threshold` for `run_s`."""
 
     window_s: float = Field(gt=0, le=10)
-    run_s: float = Field(0, ge=0, le=10)
-    threshold: float = Field(0.5, gt=0, lt=1)
+    run_s: float = Field(default=0, ge=0, le=10)
+    threshold: float = Field(default=0.5, gt=0, lt=1)
 
 
 class Calibration(Part):
     """A line through the log-odds of "pleural", or of "any B-lines"."""
 
-    slope: float = Field(1, gt=0)
+    slope: float = Field(default=1, gt=0)
     offset: float = 0
     fitted_on: str = "nothing"
 

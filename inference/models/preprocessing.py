@@ -14,13 +14,13 @@ DARKEST_PEAK = 32  # Levelling a darker picture any further would only enlarge i
 class Preprocessing(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    size_px: int = Field(128, ge=64, le=512, multiple_of=32)
+    size_px: int = Field(default=128, ge=64, le=512, multiple_of=32)
     colour: bool = False
     resize: Literal["area", "bilinear"] = "area"
     # Scale each frame so that its brightest half percent is white, which cancels the gain knob.
     level: bool = True
     mean: float = 0.35
-    deviation: float = Field(0.28, gt=0)
+    deviation: float = Field(default=0.28, gt=0)
 
     def shrink(self, beam: Picture) -> Picture:
         """Stretch the beam's bounding box to (size, size, channels), so that none of it is cut."""

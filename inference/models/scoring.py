@@ -18,28 +18,28 @@ class Scoring:
     """If the model fails, the frames keep flowing and the result is None."""
 
     def __init__(self, classifier: Classifier | None, pool: Executor) -> None:
-        self._classifier, self._pool = classifier, pool
+        self.classifier, self._pool = classifier, pool
         self._waiting: list[Picture] = []
         self._running: deque[Future[FrameScores]] = deque()
         self._done: list[FrameScores] = []
 
     def add(self, beam: Picture) -> None:
-        if self._classifier:
-            self._waiting.append(self._classifier.card.preprocessing.shrink(beam))
+        if self.classifier:
+            self._waiting.append(self.classifier.card.preprocessing.shrink(beam))
         if len(self._waiting) == BATCH:
             self._advance(BATCHES_AHEAD)
 
     def result(self) -> FrameScores | None:
         self._advance(0)
-        return FrameScores.join(self._done) if self._classifier else None
+        return FrameScores.join(self._done) if self.classifier else None
 
     def _advance(self, ahead: int) -> None:
-        if self._classifier and self._waiting:
-            self._running.append(self._pool.submit(self._classifier.score, np.stack(self._waiting)))
+        if self.classifier and self._waiting:
+            self._running.append(self._pool.submit(self.classifier.score, np.stack(self._waiting)))
         self._waiting = []
-        while self._classifier and len(self._running) > ahead:
+        while self.classifier and len(self._running) > ahead:
             try:
                 self._done.append(self._running.popleft().result())
             except Exception:
-                log.exception("The %s model failed", self._classifier.card.task)
-                self._classifier = None
+                log.exception("The %s model failed", self.classifier.card.task)
+                self.classifier = None

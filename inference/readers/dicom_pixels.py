@@ -80,6 +80,7 @@ class PixelData:
     def pictures(self) -> Iterator[Picture]:
         self._file.seek(self._start)
         file: Any = self._file
+        arrays: Iterator[Picture]
         if self._syntax in JPEG_XL:
             from imagecodecs import jpegxl_decode
 

@@ -47,7 +47,7 @@ def chest_wall(dice: Dice, probe: Probe, time_s: float, *, thin: bool = False) -
 
     echo = layers(dice, DEPTH / pleura * thickness)
     echo = echo * np.exp(-DEPTH / pleura * dice(0, 0.9))
-    window = np.ones_like(RAY)
+    window: Floats = np.ones_like(RAY)
     if dice.chance(0.82):
         pitch, offset = dice(0.7, 1.7), dice(-0.5, 0.5) + dice(0, 0.03) * breath
         half_width, softness = pitch * dice(0.12, 0.3), dice(1.6, 4)

@@ -45,7 +45,7 @@ class SimulatedClip:
         cropped: bool = False,
     ) -> None:
         dice = Dice(seed, 0)
-        odds = {PLEURAL: (0.8, 0.2, 0), NOT_LUNG: (0.24, 0.3, 0.46)}.get(kind, (0.7, 0.16, 0.14))
+        odds = {PLEURAL: (0.7, 0.3, 0), NOT_LUNG: (0.24, 0.3, 0.46)}.get(kind, (0.7, 0.16, 0.14))
         rolled = str(dice.rng.choice(PROBES, p=odds))
         self.seed, self.kind, self.aim = seed, kind, aim
         self.probe = Probe.roll(dice, probe or rolled, cropped=cropped)
@@ -80,10 +80,11 @@ class SimulatedClip:
     def _thorax(self, dice: Dice, time_s: float) -> tuple[Floats, Floats, float, float]:
         chest = chest_wall(dice, self.probe, time_s, thin=self.kind == PLEURAL)
         under = edge(chest.below / 0.005)
-        aerated, beside = np.ones_like(RAY), np.zeros_like(RAY)
+        aerated: Floats = np.ones_like(RAY)
+        beside: Floats = np.zeros_like(RAY)
         if self.kind == PLEURAL:  # The curtain of air sweeps in with each breath.
             aerated = edge(
-                (dice(-2, -0.2) + dice(0.05, 0.25) * chest.breath - RAY) / dice(0.03, 0.1)
+                (dice(-2, -0.1) + dice(0.05, 0.25) * chest.breath - RAY) / dice(0.03, 0.1)
             )
             beside = lung_base(dice, self.probe, chest) * chest.window ** dice(0, 0.7)
         elif dice.chance(0.15):  # A sliver of heart or liver at the edge is still parenchymal.

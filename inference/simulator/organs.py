@@ -61,11 +61,11 @@ def lung_base(dice: Dice, probe: Probe, chest: Chest) -> Floats:
     dome = oval(
         dice, probe, dice(0.1, 0.7) + shift, dice(0.4, 0.7), dice(0.22, 0.55), dice(0.25, 0.5)
     )
-    diaphragm = dice(0.25, 1) * ridge(dome, dice(0.007, 0.03)) * patchy(dice)
+    diaphragm = dice(0.1, 0.9) * ridge(dome, dice(0.007, 0.03)) * patchy(dice)
     echo = above * edge(dome / 0.008) + solid_organ(dice, shift) * edge(-dome / 0.008) + diaphragm
 
     behind = DEPTH - dice(0.62, 1.05) - dice(-0.15, 0.15) * RAY - dice(0, 0.03) * dice.line(10)
-    spine = dice(0.2, 1) * ridge(behind, dice(0.015, 0.05)) * patchy(dice)
+    spine = dice(0.1, 0.9) * ridge(behind, dice(0.015, 0.05)) * patchy(dice)
     deep = dice(0, 0.35) * np.exp(0.5 * dice.field(5, 12) - np.maximum(behind, 0) / 0.15)
     past = edge(behind / 0.02)
     echo = echo * (1 - past) + deep * past + spine

@@ -1,5 +1,6 @@
 """Score labelled clips with a bundle, just as serving would, and sum up how it did."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
@@ -44,10 +45,13 @@ def unseen_part(card: Card, data: ClipData) -> ClipData:
     return unseen
 
 
-def score_clips(bundle: Bundle, data: ClipData) -> list[Scored]:
-    classifier, scored = Classifier(bundle), []
+def score_clips(
+    bundle: Bundle, data: ClipData, on_clip: Callable[[int], None] = lambda done: None
+) -> list[Scored]:
+    classifier, scored = Classifier(bundle), list[Scored]()
     with ThreadPoolExecutor(usable_cores()) as pool:
         for clip in tqdm(data.clips, desc="scoring clips", mininterval=2):
+            on_clip(len(scored))
             beams, scoring = clip.opened(), Scoring(classifier, pool)
             for picture in beams.pictures:
                 scoring.add(picture)

@@ -50,7 +50,7 @@ def read_export(task: Task, path: Path, splits: tuple[str, ...], scratch: Path) 
 
 def _rows(root: Root, name: str) -> Iterator[dict[str, str]]:
     with (root / name).open("rb") as file:
-        yield from csv.DictReader(io.TextIOWrapper(file, "utf-8-sig", newline=""))  # type: ignore[type-var]
+        yield from csv.DictReader(io.TextIOWrapper(file, "utf-8-sig", newline=""))
 
 
 def _label(scheme: LabelScheme, row: dict[str, str]) -> Allowed | None:

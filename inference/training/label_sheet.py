@@ -1,22 +1,25 @@
 """A folder of clips with a sheet of labels."""
 
 import logging
-import re
-import unicodedata
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from inference.file_names import (
+    FILE_COLUMNS,
+    PATIENT_COLUMNS,
+    PATIENT_IN_NAME,
+    FileFinder,
+    names_in,
+    patient_in_name,
+    patient_key,
+)
 from inference.label_words import Allowed, label_scheme
 from inference.models.card import Task
 from inference.sheets import BadSheet, Row, read_sheet, whole_number
 from inference.training.clips import ClipData, LabelledClip, file_beams, file_mark
 
-FILE_COLUMNS = ("file", "file name", "video file", "video", "clip", "path")
-PATIENT_COLUMNS = ("patient", "patient id", "subject", "group")
 LABEL_COLUMNS = {"view": ("view", "label"), "b_lines": ("grade", "coverage", "B-lines", "label")}
-PATIENT_IN_NAME = r"(?i)(?<![a-z])(?:patient|subject|pat|pt)[ _-]?(\d+)"
 log = logging.getLogger(__name__)
 
 
@@ -31,39 +34,6 @@ class Columns:
     scale: str | None = None
 
 
-class FileFinder:
-    """Finds a sheet's file in a folder, with or without its extension or folders, in any case."""
-
-    def __init__(self, folder: Path) -> None:
-        self._paths: dict[str, set[Path]] = defaultdict(set)
-        for path in folder.rglob("*"):
-            relative = path.relative_to(folder)
-            if path.is_file() and not any(
-                part.startswith((".", "__MACOSX")) for part in relative.parts
-            ):
-                for name in (relative, relative.with_suffix(""), path.name, path.stem):
-                    self._paths[self._key(str(name))].add(path)
-
-    @staticmethod
-    def _key(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
-
-    def find(self, row: Row) -> Path | None:
-        key = self._key(row["file"])
-        found = self._paths.get(key) or self._paths.get(key.rpartition("/")[2], set())
-        if len(found) > 1:
-            raise BadSheet(
-                f"Row {row.number}: {len(found)} files match. Give the folder and extension."
-            )
-        return next(iter(found), None)
-
-
-def patient_key(text: str) -> str:
-    """A spreadsheet turns 007 into 7. Joining two patients is harmless here; parting one is not."""
-    number = whole_number(text)
-    return " ".join(text.casefold().split()) if number is None else str(number)
-
-
 def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Columns) -> ClipData:
     fields = {
         "file": [columns.file] if columns.file else FILE_COLUMNS,
@@ -75,7 +45,7 @@ def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Column
     sheet = read_sheet(sheet_path, fields, ["file", "label", *["patient"] * bool(columns.patient)])
     cells = [row["label"] for row in sheet.rows]
     scheme = label_scheme(task, sheet.headers["label"], cells, columns.scale)
-    finder, clips, missing = FileFinder(folder), dict[str, LabelledClip](), []
+    finder, clips, missing = FileFinder(names_in(folder)), dict[str, LabelledClip](), []
     for row in sheet.rows:
         try:
             label = scheme.read(row["label"])
@@ -85,13 +55,13 @@ def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Column
             ) from None
         if label is None:
             continue
-        if (path := finder.find(row)) is None:
+        if (name := finder.find(row)) is None:
             missing.append(row.number)
             continue
         patient = _patient(
-            row, path, columns.patient_pattern, has_column="patient" in sheet.headers
+            row, name, columns.patient_pattern, has_column="patient" in sheet.headers
         )
-        mark, name = file_mark(path), path.relative_to(folder).as_posix()
+        mark = file_mark(path := folder / name)
         # By content, since a copy under another patient would put one chest on both sides of a split.
         clip = clips.setdefault(
             mark, LabelledClip(name, patient, partial(file_beams, path), (mark,))
@@ -111,11 +81,11 @@ def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Column
     return ClipData(ordered, scheme.labels, scheme.scale, "a label sheet")
 
 
-def _patient(row: Row, path: Path, pattern: str, *, has_column: bool) -> str:
+def _patient(row: Row, name: str, pattern: str, *, has_column: bool) -> str:
     if row["patient"]:
         return patient_key(row["patient"])
-    if not has_column and (match := re.search(pattern, f"{path.parent.name}/{path.name}")):
-        return patient_key(match[match.lastindex or 0])
+    if not has_column and (found := patient_in_name(name, pattern)):
+        return found
     raise BadSheet(
         f"Row {row.number} has no patient, and splits must be by patient. Fill in a patient column, "
         "or give --patient-pattern to find one in the file's name."

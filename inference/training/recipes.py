@@ -28,24 +28,26 @@ class Recipe(Part):
     preprocessing: Preprocessing = Preprocessing()
     own_statistics: bool = False  # Take the mean and deviation from the training frames.
     stride: Literal[16, 32] = 32
-    hidden: int = Field(0, ge=0)
-    dropout: float = Field(0, ge=0, lt=1)
-    frozen_stages: int = Field(0, ge=0, le=8)  # of 7; 8 also freezes the last convolution
+    hidden: int = Field(default=0, ge=0)
+    dropout: float = Field(default=0, ge=0, lt=1)
+    frozen_stages: int = Field(default=0, ge=0, le=8)  # of 7; 8 also freezes the last convolution
     augmentation: Augmentation
-    frames_per_clip: int | None = Field(None, ge=1)  # None takes every frame
+    frames_per_clip: int | None = Field(default=None, ge=1)  # None takes every frame
     balance: bool = False  # Draw each class equally often, and each of its clips too.
     optimiser: Literal["adamw", "adam", "adabelief"]
     learning_rate: float = Field(gt=0)
-    l2: float = Field(0, ge=0)  # for AdamW, the weight decay
+    l2: float = Field(default=0, ge=0)  # for AdamW, the weight decay
     schedule: Literal["one_cycle", "halve_when_flat", "constant"]
-    batch: int = Field(32, ge=2)
+    batch: int = Field(default=32, ge=2)
     epochs: int = Field(ge=1)
-    steps_per_epoch: int | None = Field(None, ge=1)  # None is one pass over the frames
+    steps_per_epoch: int | None = Field(default=None, ge=1)  # None is one pass over the frames
     patience: int = Field(ge=1)
-    label_smoothing: float = Field(0, ge=0, lt=1)
-    focus: float = Field(0, ge=0)  # The weight of the loss that holds heatmaps to known B-lines.
-    weak_models: int = Field(1, ge=1)  # With two or more, the best two become an ensemble.
-    ensemble_seeds: int = Field(5, ge=1)
+    label_smoothing: float = Field(default=0, ge=0, lt=1)
+    focus: float = Field(
+        default=0, ge=0
+    )  # The weight of the loss that holds heatmaps to known B-lines.
+    weak_models: int = Field(default=1, ge=1)  # With two or more, the best two become an ensemble.
+    ensemble_seeds: int = Field(default=5, ge=1)
     clip_rule: ClipRule
 
 
@@ -77,7 +79,7 @@ _FAST_B_LINES = _FAST.model_copy(
 )
 
 PRESETS: dict[tuple[Task, str], Recipe] = {
-    ("view", "fast"): _FAST.model_copy(update={"epochs": 6}),
+    ("view", "fast"): _FAST,
     ("b_lines", "fast"): _FAST_B_LINES,
     ("b_lines", "ensemble"): _FAST_B_LINES.model_copy(update={"weak_models": 5, "epochs": 3}),
     ("view", "vanberlo"): Recipe(

@@ -38,5 +38,5 @@ def best_rule(right: Floats) -> ClipRule:
     width, run, threshold = np.unravel_index(
         (around * (right == right.max())).argmax(), right.shape
     )
-    seconds = WIDTHS[width] / PAPER_FPS, RUNS[run] / PAPER_FPS
-    return ClipRule(window_s=seconds[0], run_s=seconds[1], threshold=THRESHOLDS[threshold])
+    seconds = float(WIDTHS[width] / PAPER_FPS), float(RUNS[run] / PAPER_FPS)
+    return ClipRule(window_s=seconds[0], run_s=seconds[1], threshold=float(THRESHOLDS[threshold]))

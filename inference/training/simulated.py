@@ -18,7 +18,7 @@ from inference.training.clips import Beams, ClipData, LabelledClip
 from inference.training.examples import Example
 from inference.training.recipes import Recipe
 
-KIND_ODDS = (0.46, 0.2, 0.31, 0.03)
+KIND_ODDS = (0.45, 0.27, 0.26, 0.02)
 GRADE_ODDS = (0.42, 0.3, 0.15, 0.13)
 # Tests and benchmarks use seeds below this, so that their clips are unseen.
 FIRST_SEED = 2**32

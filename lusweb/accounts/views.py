@@ -22,7 +22,7 @@ from lusweb.accounts.models import Membership, Role, User
 from lusweb.audit.log import record
 from lusweb.core.errors import Refused
 
-HOMES = {"nurse": "visit", "physician": "worklist", "admin": "exports"}
+HOMES = {"nurse": "visit", "physician": "worklist", "admin": "dashboard"}
 
 
 def home(request: HttpRequest) -> HttpResponse:

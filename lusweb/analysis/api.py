@@ -13,8 +13,8 @@ from rest_framework.views import APIView
 from lusweb.accounts.access import services_of, user_of
 from lusweb.accounts.models import Role, User
 from lusweb.analysis import intake
-from lusweb.analysis.serializers import ExamWithClipsSerializer, NewClipSerializer
-from lusweb.analysis.status import clip_statuses
+from lusweb.analysis.serializers import ClipSerializer, ExamWithClipsSerializer, NewClipSerializer
+from lusweb.analysis.status import clip_status, clip_statuses
 from lusweb.audit.log import record, record_view
 from lusweb.core.api import parsed
 from lusweb.exams.access import get_clip, get_exam, get_patient
@@ -58,6 +58,13 @@ class ExamClips(APIView):
         intake.check_room(exam, zone, file.size)
         intake.add_clip(exam=exam, zone=zone, file=file.file, by=nurse, is_retake=given["retake"])
         return Response(exam_with_clips(nurse, exam), 201)
+
+
+class ClipDetail(APIView):
+    @extend_schema(responses=ClipSerializer)
+    def get(self, request: Request, clip_id: UUID) -> Response:
+        user = user_of(request)
+        return Response(ClipSerializer(clip_status(user, get_clip(user, clip_id))).data)
 
 
 class ClipRuns(APIView):

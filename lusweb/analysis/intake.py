@@ -16,6 +16,7 @@ from lusweb.analysis.models import Run
 from lusweb.audit.log import record
 from lusweb.core import files
 from lusweb.core.errors import Refused
+from lusweb.core.models import CLINICAL_QUEUE, JOB_QUEUE
 from lusweb.exams.models import Clip, Exam
 from lusweb.exams.serializers import MOST_CLIPS
 
@@ -64,6 +65,7 @@ def queue_run(clip: Clip) -> Run:
     """Call this with the exam locked. A run that is still under way is replaced."""
     pending = clip.runs.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING])
     pending.update(state=Run.State.FAILED, failure="Replaced by a later run.", stage="")
-    run = Run.objects.create(clip=clip)
+    is_clinical = clip.exam.kind == Exam.Kind.CLINICAL
+    run = Run.objects.create(clip=clip, queue=CLINICAL_QUEUE if is_clinical else JOB_QUEUE)
     run.send()
     return run

@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import Q
 
 from inference.scales import VIEWS
-from lusweb.accounts.models import User
+from lusweb.accounts.models import Service, User
 from lusweb.core.models import Record, Work
 from lusweb.exams.models import Clip, Exam
 
@@ -36,7 +36,7 @@ class Upload(Record):
 class Run(Work):
     """One trip of a clip through the pipeline."""
 
-    TASK, QUEUE = "analyse_clip", "clips"
+    TASK = "analyse_clip"
     GAVE_UP = "This file could not be processed. Export it from the scanner again."
 
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="runs")
@@ -70,6 +70,7 @@ class Prediction(Record):
     view_model = models.CharField(max_length=100, blank=True)
     view = models.CharField(max_length=12, choices=VIEW_CHOICES, blank=True)
     pleural_probability = models.FloatField(null=True)
+    partition = models.CharField(max_length=12, blank=True)
     b_line_model = models.CharField(max_length=100, blank=True)
     scale = models.CharField(max_length=80, blank=True)
     grade = models.PositiveSmallIntegerField(null=True)
@@ -86,3 +87,36 @@ class Unblinding(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["clip", "reader"], name="unblinded_once")]
+
+
+class Blinding(models.Model):
+    """This reader owes a blind answer on this clip, whatever its exam is."""
+
+    clip = models.ForeignKey(Clip, models.CASCADE)
+    reader = models.ForeignKey(User, models.CASCADE, related_name="+")
+    reason = models.UUIDField(db_index=True)  # the id of whatever asked for it
+
+
+class RegisteredModel(Record):
+    """A bundle that a service has trained or uploaded."""
+
+    service = models.ForeignKey(Service, models.CASCADE)
+    task = models.CharField(max_length=8)
+    version = models.CharField(max_length=100)
+    card = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["service", "version"], name="one_version")]
+
+    @property
+    def folder(self) -> str:
+        return f"models/{self.pk}"
+
+
+class Activation(Record):
+    """A stack: the latest that has not been rolled back is in service."""
+
+    service = models.ForeignKey(Service, models.CASCADE)
+    task = models.CharField(max_length=8)
+    model = models.ForeignKey(RegisteredModel, models.PROTECT)
+    rolled_back = models.BooleanField(default=False)

@@ -65,8 +65,12 @@ def clip_statuses(user: User, exam: Exam, clips: list[Clip] | None = None) -> li
 
 def _advice(exam: Exam, clip: Clip, prediction: Prediction | None) -> str | None:
     if prediction is None or prediction.abstained:
-        return prediction and prediction.detail["advice"]
+        return prediction.detail["advice"] if prediction else None
     zone = exam.scan_protocol.zone(clip.zone)
     if zone and prediction.view and (prediction.view == PLEURAL) != zone.pleural_expected:
         return TOO_HIGH if zone.pleural_expected else TOO_LOW
     return None
+
+
+def clip_status(user: User, clip: Clip) -> ClipStatus:
+    return clip_statuses(user, clip.exam, list(with_runs(Clip.objects.filter(pk=clip.pk))))[0]

@@ -1,7 +1,8 @@
 """The worker's job: one clip through the pipeline."""
 
+import logging
 import os
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from celery.signals import worker_process_init
@@ -9,14 +10,19 @@ from django.db import transaction
 
 from inference.anonymise.plan import Repair
 from inference.anonymise.shapes import Box
+from inference.errors import BadBundle
+from inference.models.card import TASKS
+from inference.models.runner import Classifier
 from inference.pipeline import Options, Pipeline
 from inference.results import Analysis
 from lusweb.analysis.identity import tags_match
-from lusweb.analysis.models import Prediction, Run
+from lusweb.analysis.models import Prediction, RegisteredModel, Run
+from lusweb.analysis.registry import active_model, stored_bundle
 from lusweb.analysis.retention import best_source, remove_unrepaired
 from lusweb.analysis.triage import raise_if_congested
 from lusweb.core import files
 from lusweb.core.leases import Progress, leased_task
+from lusweb.core.models import JOB_QUEUE
 
 FACTS = (
     *("frames", "duration_s", "still", "timing_assumed", "size", "beam", "heatmap_box"),
@@ -29,9 +35,23 @@ def pipeline() -> Pipeline:
     return Pipeline()
 
 
+@lru_cache(8)
+def _loaded(entry: RegisteredModel) -> Classifier:
+    return Classifier(stored_bundle(entry))
+
+
+def classifier_of(entry: RegisteredModel) -> Classifier | None:
+    """A model that will not load counts as failed. The starter never answers in its name."""
+    try:
+        return _loaded(entry)
+    except (BadBundle, FileNotFoundError):
+        logging.getLogger(__name__).exception("Model %s could not be loaded", entry.pk)
+        return None
+
+
 @worker_process_init.connect
 def load_models(**kwargs: Any) -> None:
-    if os.environ.get("LUSWEB_WORKER_QUEUE", Run.QUEUE) == Run.QUEUE:
+    if os.environ.get("LUSWEB_WORKER_QUEUE") != JOB_QUEUE:
         pipeline()
 
 
@@ -42,7 +62,9 @@ def analyse_clip(run: Run, progress: Progress) -> None:
         tuple(map(tuple, clip.repair.get("outline", ()))),
         tuple(Box(*box) for box in clip.repair.get("boxes", ())),
     )
-    options = Options(clip.exam.service.keep_surround, repair, progress)
+    entries = filter(None, (active_model(clip.service_id, task) for task in TASKS))
+    chosen = {entry.task: classifier_of(entry) for entry in entries}
+    options = Options(clip.exam.service.keep_surround, repair, progress, chosen)
     with best_source(clip) as source, files.scratch_folder() as folder:
         analysis = pipeline().analyse(source, folder, options)
         files.put_folder(run.folder, folder)
@@ -58,7 +80,10 @@ def publish(run: Run, analysis: Analysis) -> bool:
     clip.exam.lock()
     facts = {key: summary[key] for key in FACTS}
     facts |= {"is_beam": analysis.plan.is_beam, "is_dicom": analysis.patient is not None}
-    match = tags_match(analysis.patient, clip.exam.patient)
+    # An archive's own patients have no true name or date of birth to compare with.
+    match = (
+        tags_match(analysis.patient, clip.exam.patient) if clip.exam.patient.birth_date else None
+    )
     done = {"state": Run.State.DONE, "stage": "", "facts": facts, "tags_match": match}
     if not run.move(since=Run.State.RUNNING, **done):
         return False
@@ -72,6 +97,7 @@ def publish(run: Run, analysis: Analysis) -> bool:
         view_model=view.get("model", ""),
         view=view.get("label") or "",
         pleural_probability=view.get("pleural_probability"),
+        partition=view.get("partition", ""),
         b_line_model=b_lines.get("model", ""),
         scale=b_lines.get("scale", ""),
         grade=b_lines.get("grade"),

@@ -56,7 +56,7 @@ class TusView(APIView):
     def default_response_headers(self) -> dict[str, str]:
         return {"Tus-Resumable": VERSION, "Tus-Version": VERSION}
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+    def options(self, request: Any, *args: Any, **kwargs: Any) -> Response:
         abilities = {
             "Tus-Extension": "creation,checksum,expiration,termination",
             "Tus-Checksum-Algorithm": ",".join(uploads.CHECKSUMS),

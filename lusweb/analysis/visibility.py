@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from lusweb.accounts.models import Role, User
-from lusweb.analysis.models import Unblinding
+from lusweb.analysis.models import Blinding, Unblinding
 from lusweb.exams.models import Clip, Exam
 
 
@@ -15,9 +15,17 @@ def may_see_predictions(user: User, exam: Exam) -> Callable[[Clip | None], bool]
     role = user.roles.get(exam.service_id)
     if role not in (Role.PHYSICIAN, Role.ADMIN):
         return lambda clip: False
-    if role == Role.ADMIN or not exam.blind:
+    if role == Role.ADMIN:
         return lambda clip: True
-    answered = Unblinding.objects.filter(reader=user, clip__exam=exam).values_list(
-        "clip_id", flat=True
+    # Each is one query, made when it is first needed.
+    answered, owed = (
+        model.objects.filter(reader=user, clip__exam=exam).values_list("clip_id", flat=True)
+        for model in (Unblinding, Blinding)
     )
-    return lambda clip: clip is not None and clip.pk in answered  # One query, at the first ask.
+
+    def may_see(clip: Clip | None) -> bool:
+        if clip is None:
+            return not exam.blind
+        return clip.pk not in owed and (not exam.blind or clip.pk in answered)
+
+    return may_see

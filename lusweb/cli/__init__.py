@@ -4,9 +4,11 @@ from typing import Any
 
 import click
 
-from inference.errors import PlainError
+from inference.errors import NEEDS_TRAINING_EXTRA, PlainError
+from lusweb.cli.admin import admin
 from lusweb.cli.analyse import analyse
 from lusweb.cli.models import evaluate, train, tune
+from lusweb.cli.partition import partition
 from lusweb.cli.processes import migrate, sweeper, web, worker
 from lusweb.cli.serve import demo, serve
 
@@ -22,13 +24,25 @@ class _Commands(click.Group):
         except ModuleNotFoundError as error:
             if error.name not in TRAINING_PACKAGES:
                 raise
-            advice = 'Training is an extra. In the lusweb folder, run: pip install ".[train]"'
-            raise click.ClickException(advice) from None
+            raise click.ClickException(NEEDS_TRAINING_EXTRA) from None
 
 
 @click.group(
     cls=_Commands,
-    commands=[analyse, train, evaluate, tune, demo, serve, migrate, web, worker, sweeper],
+    commands=[
+        analyse,
+        partition,
+        admin,
+        train,
+        evaluate,
+        tune,
+        demo,
+        serve,
+        migrate,
+        web,
+        worker,
+        sweeper,
+    ],
 )
 @click.version_option(package_name="lusweb")
 def main() -> None:

@@ -12,7 +12,7 @@ supervised = click.option(
     is_flag=True,
     hidden=True,
     expose_value=False,
-    callback=lambda context, option, value: value and end_with_supervisor(),
+    callback=lambda context, option, value: end_with_supervisor() if value else None,
 )
 
 

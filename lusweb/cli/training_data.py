@@ -40,8 +40,9 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def labelled_clips(task: "Task", options: dict[str, Any], splits: tuple[str, ...]) -> "ClipData":
     """`splits` are those to take from an export."""
+    from inference.file_names import PATIENT_IN_NAME
     from inference.training.exports import is_export, read_export
-    from inference.training.label_sheet import PATIENT_IN_NAME, Columns, read_label_sheet
+    from inference.training.label_sheet import Columns, read_label_sheet
     from inference.training.simulated import simulated_clips
 
     if options["source"] == SIMULATOR:

@@ -25,15 +25,15 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": str(error)}, error.status)
     if isinstance(error, ValidationError):
         fields = error.detail if isinstance(error.detail, dict) else {}
-        return Response({"detail": " ".join(_sentences(error.detail)), "fields": fields}, 400)
+        return Response({"detail": " ".join(sentences(error.detail)), "fields": fields}, 400)
     return exception_handler(NotFound() if isinstance(error, Http404) else error, context)
 
 
-def _sentences(detail: Any, field: str = "") -> list[str]:
+def sentences(detail: Any, field: str = "") -> list[str]:
     if isinstance(detail, dict):
-        return [line for key, value in detail.items() for line in _sentences(value, str(key))]
+        return [line for key, value in detail.items() for line in sentences(value, str(key))]
     if isinstance(detail, list):
-        return [line for value in detail for line in _sentences(value, field)]
+        return [line for value in detail for line in sentences(value, field)]
     named = field not in ("", "non_field_errors")
     return [f"{field.replace('_', ' ').capitalize()}: {detail}" if named else str(detail)]
 

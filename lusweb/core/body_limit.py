@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 SMALL_BYTES, LARGE_BYTES = 2**20, 2**30 + 2**20
-TAKES_FILES = re.compile(r"/api/(uploads/[^/]+|exams/[^/]+/clips)/")
+TAKES_FILES = re.compile(r"/api/(uploads/[^/]+|exams/[^/]+/clips|services/[^/]+/(imports|models))/")
 
 
 class BodyLimit:

@@ -13,13 +13,18 @@ from kombu.utils.json import dumps, loads
 class Channel(filesystem.Channel):
     """kombu's own channel can read a message while it is still being written."""
 
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
-        draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4().hex}.{queue}.part")
-        draft.write_text(dumps(payload))
+    def _folder(self, queue: str) -> Path:
+        """One for each queue, so that an archive's backlog does not slow the look for an exam."""
+        (folder := Path(self.data_folder_out, queue)).mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:  # type: ignore[override]
+        draft = self._folder(queue) / f"{time.time_ns()}_{uuid.uuid4().hex}.part"
+        draft.write_text(dumps(message))
         draft.rename(draft.with_suffix(".msg"))
 
-    def _get(self, queue: str) -> Any:
-        for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
+    def _get(self, queue: str, timeout: Any = None) -> Any:
+        for path in sorted(self._folder(queue).glob("*.msg")):
             try:
                 text = path.read_text()
                 path.unlink()  # Only one reader can succeed at this.

@@ -24,10 +24,10 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name)
 
 
-def put(name: str, file: IO[bytes], storage: Storage = default_storage) -> None:
+def put(name: str, file: IO[bytes] | File, storage: Storage = default_storage) -> None:
     """Store under exactly this name, and safely on disk before any row may point to it."""
     storage.delete(name)
-    storage.save(name, File(file))
+    storage.save(name, file if isinstance(file, File) else File(file))
     if hasattr(storage, "base_location"):
         for path in (Path(storage.path(name)), Path(storage.path(name)).parent):
             descriptor = os.open(path, os.O_RDONLY)
@@ -37,10 +37,20 @@ def put(name: str, file: IO[bytes], storage: Storage = default_storage) -> None:
                 os.close(descriptor)
 
 
+class _Movable(File):
+    def temporary_file_path(self) -> str:
+        """Storage on the same disk moves such a file, and does not copy it."""
+        return str(self.name)
+
+
+def put_scratch(name: str, path: Path) -> None:
+    with path.open("rb") as file:
+        put(name, _Movable(file))
+
+
 def put_folder(prefix: str, folder: Path) -> None:
     for path in folder.iterdir():
-        with path.open("rb") as file:
-            put(f"{prefix}/{path.name}", file)
+        put_scratch(f"{prefix}/{path.name}", path)
 
 
 def listing(prefix: str, storage: Storage = default_storage) -> tuple[list[str], list[str]]:

@@ -12,6 +12,8 @@ from django.utils import timezone
 from lusweb.core.queue import app
 
 MOST_ATTEMPTS = 3
+# Clinical clips have a worker to themselves. Archives, exports and training share the other.
+CLINICAL_QUEUE, JOB_QUEUE = "clips", "jobs"
 log = logging.getLogger(__name__)
 
 
@@ -37,9 +39,9 @@ class Work(Record):
         FAILED = "failed"
 
     TASK: ClassVar[str]
-    QUEUE: ClassVar[str]
     GAVE_UP: ClassVar[str]
 
+    queue = models.CharField(max_length=8)
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
     attempt = models.PositiveSmallIntegerField(default=1)
     # When a running attempt is given away, or a queued one's message is sent again.
@@ -49,12 +51,12 @@ class Work(Record):
 
     class Meta:
         abstract = True
-        indexes = [models.Index(fields=["state", "lease_until"], name="%(class)s_leases")]
+        indexes = [models.Index(fields=["state", "queue", "lease_until"], name="%(class)s_leases")]
 
     def send(self) -> None:
         arguments = str(self.pk), self.attempt
         transaction.on_commit(
-            lambda: app.send_task(self.TASK, arguments, queue=self.QUEUE), robust=True
+            lambda: app.send_task(self.TASK, arguments, queue=self.queue), robust=True
         )
 
     def move(self, *, since: str, **changes: Any) -> bool:
@@ -99,8 +101,12 @@ class Work(Record):
         for work in overdue.filter(state=cls.State.RUNNING):
             log.warning("%s %s lost its worker on attempt %d", cls.__name__, work.pk, work.attempt)
             work.try_again()
-        # A message may have been lost. Behind a long queue most were not, so repeat them seldom.
-        is_busy = cls._default_manager.filter(state=cls.State.RUNNING).exists()
-        for work in overdue.filter(state=cls.State.QUEUED)[: 1 if is_busy else 200]:
-            if work.move(since=cls.State.QUEUED, lease_until=lease_end()):
-                work.send()
+        # A message may have been lost. Behind a busy worker most were not, so repeat them seldom.
+        for queue in (CLINICAL_QUEUE, JOB_QUEUE):
+            running = {"state": cls.State.RUNNING, "queue": queue}
+            kinds = Work.__subclasses__()
+            is_busy = any(kind._default_manager.filter(**running).exists() for kind in kinds)
+            waiting = overdue.filter(state=cls.State.QUEUED, queue=queue)
+            for work in waiting[: 1 if is_busy else 20]:
+                if work.move(since=cls.State.QUEUED, lease_until=lease_end()):
+                    work.send()

@@ -5,7 +5,11 @@ from django.conf import settings
 
 app = Celery("lusweb")
 app.conf.update(
-    broker_url=settings.BROKER_URL,
+    broker_url="filesystem://localhost",
+    broker_transport="lusweb.core.broker:Transport",
+    broker_transport_options=dict.fromkeys(
+        ("data_folder_in", "data_folder_out", "control_folder"), str(settings.DATA / "queue")
+    ),
     broker_connection_max_retries=None,
     task_ignore_result=True,
     task_publish_retry=False,  # The sweeper sends it again; a request must not wait.
@@ -18,12 +22,3 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
-if not settings.BROKER_URL:
-    folder = str(settings.DATA / "queue")
-    app.conf.update(
-        broker_url="filesystem://localhost",
-        broker_transport="lusweb.core.broker:Transport",
-        broker_transport_options=dict.fromkeys(
-            ("data_folder_in", "data_folder_out", "control_folder"), folder
-        ),
-    )

@@ -1,15 +1,13 @@
 """Write a snapshot's zip, a clip at a time, so that memory does not grow with its size."""
 
 import csv
-import hashlib
 import io
 import itertools
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import av
 from django.core.files.storage import default_storage
@@ -19,15 +17,16 @@ from PIL import Image
 
 from inference.outputs import CLIP, HEATMAPS, TIMELINE, timeline_columns
 from inference.scales import COVERAGE_DEFINITION, COVERAGE_SCALE
+from inference.sheets import as_cell
 from lusweb.accounts.models import Service
 from lusweb.analysis.models import Run
 from lusweb.core import files
 from lusweb.datasets import tables
+from lusweb.datasets.archive import Archive
 from lusweb.datasets.pseudonyms import SPLITS, Pseudonyms
 from lusweb.reviews.models import Answer
 
 BATCH = 200
-NO_DATE = (1980, 1, 1, 0, 0, 0)
 FRAME_COLUMNS = ("clip", *timeline_columns(), *tables.FRAME_LABEL_COLUMNS)
 
 
@@ -51,25 +50,10 @@ def exportable(service: Service, terms: dict[str, Any]) -> QuerySet[Run]:
     return runs
 
 
-class Archive:
-    """A zip whose entries have no dates, and which lists their checksums."""
-
-    def __init__(self, file: IO[bytes], sums: IO[str]) -> None:
-        self.zip, self._sums = zipfile.ZipFile(file, "w"), sums
-
-    def add(self, name: str, source: IO[bytes], *, is_table: bool = False) -> None:
-        entry, digest = zipfile.ZipInfo(name, NO_DATE), hashlib.sha256()
-        entry.external_attr = 0o644 << 16
-        with source, self.zip.open(entry, "w", force_zip64=is_table) as target:
-            while chunk := source.read(files.CHUNK_BYTES):
-                digest.update(chunk)
-                target.write(chunk)
-        self._sums.write(f"{digest.hexdigest()}  {name}\n")
-
-
 def write_export(
     service: Service, terms: dict[str, Any], target: Path, each_batch: Callable[[list[Run]], None]
-) -> None:
+) -> str:
+    """Returns the zip's SHA-256."""
     names, counts = Pseudonyms(service), Counter[str]()
     headers = {
         "clips": tables.CLIP_COLUMNS,
@@ -79,9 +63,9 @@ def write_export(
     with files.scratch_folder() as folder, target.open("wb") as file, ExitStack() as stack:
         sheets = {
             name: stack.enter_context((folder / name).open("w", newline="", encoding="utf-8"))
-            for name in (*headers, "sums")
+            for name in headers
         }
-        archive = Archive(file, sheets["sums"])
+        archive = stack.enter_context(Archive(file, (folder / "sums").open("w+b")))
         rows = {name: csv.writer(sheets[name]) for name in headers}
         for name, columns in headers.items():
             rows[name].writerow(columns)
@@ -93,28 +77,24 @@ def write_export(
             for run in batch:
                 name, own = names.name("clip", run.clip_id), answers[run.clip_id]
                 row = tables.clip_row(run, own, names)
-                rows["clips"].writerow(map(tables.cell, row))
+                rows["clips"].writerow(map(as_cell, row))
                 counts.update(
                     f"{c}: {row[tables.CLIP_COLUMNS.index(c)]}" for c in ("split", "label_source")
                 )
                 for order, answer in enumerate(own, 1):
-                    rows["answers"].writerow(
-                        map(tables.cell, tables.answer_row(answer, order, names))
-                    )
+                    rows["answers"].writerow(map(as_cell, tables.answer_row(answer, order, names)))
                 sheets["frames"].write(_frame_lines(run, name, own))
                 _add_files(archive, run, name, terms)
             each_batch(batch)
         for name in headers:
             sheets[name].close()
-            archive.add(f"{name}.csv", (folder / name).open("rb"), is_table=True)
+            archive.add(f"{name}.csv", (folder / name).open("rb"), may_be_huge=True)
         facts = {"counts": sorted(counts.items()), "splits": SPLITS, "scale": COVERAGE_SCALE}
         datasheet = render_to_string(
             "datasets/datasheet.md", facts | {"definition": COVERAGE_DEFINITION}
         )
         archive.add("README.md", io.BytesIO(datasheet.encode()))
-        sheets["sums"].flush()
-        archive.zip.writestr(zipfile.ZipInfo("SHA256SUMS", NO_DATE), (folder / "sums").read_bytes())
-        archive.zip.close()
+    return archive.sha256
 
 
 def _batches(runs: QuerySet[Run]) -> Iterator[list[Run]]:

@@ -1,13 +1,18 @@
 """Starting and cancelling long jobs."""
 
+from importlib.util import find_spec
 from typing import Any
 
 from django.db import transaction
 
+from inference.errors import NEEDS_TRAINING_EXTRA
 from lusweb.accounts.models import Service, User
+from lusweb.analysis.models import RegisteredModel
 from lusweb.audit.log import record
-from lusweb.core.errors import Conflict
+from lusweb.core.errors import Conflict, Refused
+from lusweb.core.models import JOB_QUEUE
 from lusweb.datasets.models import Job
+from lusweb.datasets.snapshots import check_usable
 
 MOST_PENDING = 20
 
@@ -18,7 +23,9 @@ def start_job(service: Service, admin: User, kind: str, terms: dict[str, Any]) -
         raise Conflict(
             f"{MOST_PENDING} jobs are waiting already. Try again when some have finished."
         )
-    job = Job.objects.create(service=service, started_by=admin, kind=kind, terms=terms)
+    job = Job.objects.create(
+        service=service, started_by=admin, kind=kind, terms=terms, queue=JOB_QUEUE
+    )
     record(admin, f"{kind}.started", job)
     job.send()
     return job
@@ -30,3 +37,31 @@ def cancel_job(job: Job, admin: User) -> None:
     pending = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
     if pending.update(state=Job.State.FAILED, failure="Cancelled.", stage=""):
         record(admin, f"{job.kind}.cancelled", job)
+
+
+def start_training(service: Service, admin: User, terms: dict[str, Any]) -> Job:
+    _check_snapshot(service, terms)
+    if find_spec("torch") is None:
+        raise Refused(NEEDS_TRAINING_EXTRA)
+    return start_job(service, admin, Job.Kind.TRAIN, terms)
+
+
+def start_comparison(entry: RegisteredModel, admin: User, terms: dict[str, Any]) -> Job:
+    _check_snapshot(entry.service, terms)
+    return start_job(entry.service, admin, Job.Kind.COMPARE, terms | {"model": str(entry.pk)})
+
+
+def start_import(
+    service: Service, admin: User, terms: dict[str, Any], places: dict[str, Any]
+) -> Job:
+    """Always a preview, which `confirm_import` then carries out."""
+    if not places:
+        raise Refused("Give an archive of clips, or a sheet of patients.")
+    kind = Job.Kind.ARCHIVE if "archive" in places else Job.Kind.PATIENTS
+    return start_job(service, admin, kind, terms | {"files": places, "preview": True})
+
+
+def _check_snapshot(service: Service, terms: dict[str, Any]) -> None:
+    if (snapshot := service.snapshot_set.filter(pk=terms["snapshot"]).first()) is None:
+        raise Refused("This service has no such export.")
+    check_usable(snapshot)

@@ -1,27 +1,37 @@
+from typing import Any
+
 from django.db import models
 
+from inference.scales import PARENCHYMAL
 from lusweb.accounts.models import Service, User
+from lusweb.analysis.models import VIEW_CHOICES
 from lusweb.core.models import Record, Work
 from lusweb.exams.models import Clip, Patient
+from lusweb.reviews.models import Answer
 
 
 class Job(Work):
     """An admin's long task. It has a queue and a worker of its own, so no exam waits behind it."""
 
-    TASK, QUEUE = "run_job", "jobs"
+    TASK = "run_job"
     GAVE_UP = "This job failed three times. The server's log says where."
 
     class Kind(models.TextChoices):
         EXPORT = "export"
+        ARCHIVE = "archive"
+        PATIENTS = "patients"
+        TRAIN = "train"
+        UPLOAD = "upload"
+        COMPARE = "compare"
 
     service = models.ForeignKey(Service, models.CASCADE)
     started_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
     terms = models.JSONField(default=dict)
+    result = models.JSONField(default=dict)
 
-    @property
-    def is_pending(self) -> bool:
-        return self.state in (self.State.QUEUED, self.State.RUNNING)
+    def finish(self, **result: Any) -> bool:
+        return self.move(since=self.State.RUNNING, state=self.State.DONE, stage="", result=result)
 
 
 class Snapshot(Record):
@@ -40,3 +50,48 @@ class SnapshotClip(models.Model):
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="members")
     clip = models.ForeignKey(Clip, models.SET_NULL, null=True, related_name="+")
     patient = models.ForeignKey(Patient, models.PROTECT, related_name="+")  # whose it was then
+
+
+class Sprint(Record):
+    """A timed round of labelling."""
+
+    class Pool(models.TextChoices):
+        PARTITION = "partition", "The model's partition for this view"
+        RANDOM = "random", "At random, as a control"
+        UNSURE = "unsure", "Where the model is least sure"
+        CORRECTED = "corrected", "Where the model was corrected"
+
+    service = models.ForeignKey(Service, models.CASCADE)
+    name = models.CharField(max_length=120)
+    pool = models.CharField(max_length=10, choices=Pool)
+    view = models.CharField(
+        max_length=12, choices=VIEW_CHOICES, default=PARENCHYMAL
+    )  # the relevant one
+    blind = models.BooleanField(default=True)
+    double_read = models.BooleanField(default=False)
+    readers = models.ManyToManyField(User, related_name="+")
+    adjudicator = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    is_open = models.BooleanField(default=True)
+
+
+class SprintClip(models.Model):
+    sprint = models.ForeignKey(Sprint, models.CASCADE, related_name="items")
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="sprint_items")
+    reads_left = models.PositiveSmallIntegerField()
+    is_disputed = models.BooleanField(default=False)
+
+
+class SprintRead(Record):
+    class Outcome(models.TextChoices):
+        LABEL = "label"
+        SKIP = "skip"  # not the view that the sprint is for
+        DISCARD = "discard"  # of no use to anybody
+
+    item = models.ForeignKey(SprintClip, models.CASCADE, related_name="reads")
+    reader = models.ForeignKey(User, models.PROTECT, related_name="+")
+    outcome = models.CharField(max_length=8, choices=Outcome)
+    seconds = models.FloatField()
+    answer = models.ForeignKey(Answer, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "reader"], name="read_once")]

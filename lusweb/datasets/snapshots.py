@@ -1,17 +1,17 @@
 """Making a snapshot, and deciding whether it may still be handed out."""
 
-import hashlib
 from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
+from lusweb.accounts.models import User
 from lusweb.analysis.models import Run
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
 from lusweb.core import files
-from lusweb.core.errors import Refused
+from lusweb.core.errors import Conflict, Refused
 from lusweb.core.leases import LeaseLost, Progress
 from lusweb.datasets.export import exportable, write_export
 from lusweb.datasets.models import Job, Snapshot, SnapshotClip
@@ -37,14 +37,13 @@ def make_snapshot(job: Job, progress: Progress) -> None:
 
     name = f"snapshots/{job.pk}-{job.attempt}.zip"
     with files.scratch_folder() as folder:
-        write_export(job.service, job.terms, folder / "export.zip", note)
+        sha256 = write_export(job.service, job.terms, path := folder / "export.zip", note)
         if not members:
             raise Refused(NOTHING)
-        with (folder / "export.zip").open("rb") as file:
-            sha256, size_bytes = hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
-            files.put(name, file)
+        size_bytes = path.stat().st_size
+        files.put_scratch(name, path)
     with transaction.atomic():
-        if not job.move(since=Job.State.RUNNING, state=Job.State.DONE, stage=""):
+        if not job.finish():
             default_storage.delete(name)
             raise LeaseLost
         snapshot = Snapshot.objects.create(
@@ -69,6 +68,18 @@ def why_blocked(snapshot: Snapshot) -> str:
         (why for why, test in BLOCKS.items() if snapshot.members.filter(test).exists()), ""
     )
     return reason or ("" if snapshot.file_name else "Its file has been deleted.")
+
+
+def check_usable(snapshot: Snapshot) -> None:
+    if reason := why_blocked(snapshot):
+        raise Conflict(f"This export can no longer be used. {reason}")
+
+
+def hand_out(snapshot: Snapshot, admin: User) -> str:
+    """Check and log a download, and give the file's name in storage."""
+    check_usable(snapshot)
+    record(admin, "export.downloaded", snapshot)
+    return snapshot.file_name
 
 
 def downloads(snapshot: Snapshot) -> QuerySet[Event]:

@@ -33,12 +33,6 @@ ANSWER_COLUMNS = (
 FRAME_LABEL_COLUMNS = ("label_view", "label_grade")
 
 
-def cell(value: Any) -> Any:
-    """A model's or a scale's name is typed by a user, and a spreadsheet must not run it."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
-
-
 def clip_row(run: Run, answers: list[Answer], names: Pseudonyms) -> list[Any]:
     clip, exam, said, label = run.clip, run.clip.exam, run.prediction, standing_label(answers)
     name, answer = names.name("clip", clip.pk), label.answer

@@ -1,11 +1,55 @@
+"""The admin's pages, and the readers' sprints. Each is a shell that its script fills."""
+
+from uuid import UUID
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from lusweb.accounts.access import chosen_service
-from lusweb.accounts.models import Role
+from lusweb.accounts.access import chosen_service, lookup, services_of, user_of
+from lusweb.accounts.models import Role, Service
+from lusweb.datasets.imports.outcome import CONSENT_BASES
+from lusweb.datasets.models import Sprint
+from lusweb.datasets.sprints import left_for, sprints_of
+from lusweb.exams.access import get_clip
+from lusweb.exams.protocols import PROTOCOLS
+from lusweb.exams.tables import clinical_tables
+
+ADMIN_PAGES = ("dashboard", "imports", "sprints", "exports", "models", "patients", "audit")
 
 
-def exports_page(request: HttpRequest) -> HttpResponse:
+def admin_page(request: HttpRequest, page: str) -> HttpResponse:
+    service = chosen_service(request, Role.ADMIN)
+    context = {
+        "page": page,
+        "script": f"admin/{page}.js",
+        "service": service,
+        "services": Service.objects.filter(pk__in=user_of(request).services(Role.ADMIN)),
+        "physicians": service.memberships.filter(role=Role.PHYSICIAN).select_related("user"),
+        "consent_bases": CONSENT_BASES,
+        "protocols": PROTOCOLS.values(),
+        "pools": Sprint.Pool,
+    }
+    return render(request, f"datasets/{page}.html", context)
+
+
+def labelling_page(request: HttpRequest) -> HttpResponse:
+    services_of(reader := user_of(request), Role.PHYSICIAN)
+    own = sprints_of(reader).filter(is_open=True).order_by("created_at")
+    rows = [(sprint, left_for(sprint, reader).count()) for sprint in own]
+    return render(request, "datasets/labelling.html", {"rows": rows})
+
+
+def sprint_page(request: HttpRequest, sprint_id: UUID) -> HttpResponse:
+    lookup(sprints_of(reader := user_of(request)), reader, sprint_id)
     return render(
-        request, "datasets/exports.html", {"service": chosen_service(request, Role.ADMIN)}
+        request, "datasets/clip.html", {"script": "reading/sprint.js", "tables": clinical_tables()}
+    )
+
+
+def clip_page(request: HttpRequest, clip_id: UUID) -> HttpResponse:
+    get_clip(user_of(request), clip_id, Role.PHYSICIAN, Role.ADMIN)
+    return render(
+        request,
+        "datasets/clip.html",
+        {"script": "reading/one-clip.js", "tables": clinical_tables()},
     )

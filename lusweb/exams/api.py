@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django.db.models import Q
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -58,9 +59,11 @@ class PatientSearch(APIView):
         """Up to 30 patients, by any words of the name or by record number."""
         text = parsed(SearchSerializer, request)["text"]
         mine = Patient.objects.filter(service_id__in=user_of(request).services())
-        found = (
-            mine.filter(patients.matching(text)).exclude(birth_date=None).order_by("folded_name")
+        # Only an admin has to do with an archive's patients, who have no date of birth.
+        is_known = Q(birth_date__isnull=False) | Q(
+            service_id__in=user_of(request).services(Role.ADMIN)
         )
+        found = mine.filter(patients.matching(text), is_known).order_by("folded_name")
         return Response(PatientSerializer(found[:MOST_FOUND], many=True).data)
 
 

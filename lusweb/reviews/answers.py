@@ -21,7 +21,6 @@ def save_answer(
     reader: User,
     shown: UUID | None = None,
     source: str = Answer.Source.CLINICAL,
-    blind: bool = False,
     **findings: Any,
 ) -> Answer:
     """`shown` is the prediction that was on the reader's screen, if one was."""
@@ -31,12 +30,13 @@ def save_answer(
         raise Conflict("This clip is not ready to be read.")
     if (findings.get("last_frame") or 0) >= run.facts["frames"]:
         raise Refused(f"This clip has only {run.facts['frames']} frames.")
-    blind = blind or not may_see_predictions(reader, clip.exam)(clip)
+    blind = not may_see_predictions(reader, clip.exam)(clip)
     if shown and (blind or not Prediction.objects.filter(pk=shown, run__clip=clip).exists()):
         raise Refused("That prediction was not shown to you for this clip.")
     answer = Answer(
         clip=clip, reader=reader, source=source, shown_id=shown, blind=blind, **findings
     )
+    answer.against_id = shown or run.prediction.pk
     if answer.first_frame is None:
         clip.answers.filter(reader=reader, source=source, first_frame=None).update(is_current=False)
         if answer.is_complete and clip.exam.blind:

@@ -36,6 +36,8 @@ class Answer(Record):
     source = models.CharField(max_length=12, choices=Source, default=Source.CLINICAL)
     is_current = models.BooleanField(default=True)
     shown = models.ForeignKey(Prediction, models.RESTRICT, null=True, related_name="+")
+    # What the model had said at that time, seen or not, so that the two can be compared.
+    against = models.ForeignKey(Prediction, models.RESTRICT, null=True, related_name="+")
     blind = models.BooleanField(default=False)  # The prediction was being withheld.
     seconds = models.FloatField(default=0)
     first_frame = models.PositiveIntegerField(null=True)

@@ -26,7 +26,7 @@ def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet
     chosen = {
         "waiting": Q(),
         "urgent": Q(priority__gte=2),
-        "overdue": Q.create(list(late), Q.OR),  # type: ignore[attr-defined]
+        "overdue": Q.create(list(late), Q.OR),
         "mine": Q(claimed_by=physician, claimed_until__gt=now),
     }
     waiting = exams.filter(chosen[show], waiting_since__isnull=False)

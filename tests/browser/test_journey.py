@@ -60,11 +60,11 @@ def test_upload_analyse_read_and_export(team, check_accessibility):
         return physician.locator("#picture").evaluate("canvas => canvas.toDataURL()")
 
     physician.wait_for_timeout(500)
-    pictures = [picture()]
-    for control in ("Heatmap", "View model"):
+    physician.get_by_role("button", name="View model").click()
+    for control in ("Heatmap", "B-line model"):
+        before = picture()
         physician.get_by_role("button", name=control, exact=True).click()
-        until(lambda: picture() not in pictures)
-        pictures.append(picture())
+        until(lambda before=before: picture() != before, 20)
     physician.get_by_role("combobox", name="Heatmap").select_option("Plausible")
     physician.get_by_role("button", name="Agree").click()
     expect(physician.locator("#opinion h2")).to_contain_text("R2")
@@ -73,7 +73,7 @@ def test_upload_analyse_read_and_export(team, check_accessibility):
     ):
         physician.get_by_label("3 · Over 50%").check()
 
-    admin = team.page("admin")
+    admin = team.page("admin", "/exports/")
     admin.get_by_role("button", name="Make the export").click()
     with admin.expect_download() as download:
         admin.get_by_role("link", name="Download").click()

@@ -5,6 +5,7 @@ import itertools
 import os
 import sqlite3
 from contextlib import closing
+from uuid import UUID
 
 import pytest
 from playwright.sync_api import expect
@@ -16,8 +17,9 @@ from tests.web.test_news2 import CASES, WORDINGS
 pytestmark = [pytest.mark.browser, pytest.mark.nurse]
 ZONES = [f"{side}{number}" for side in "RL" for number in (1, 2, 3, 4)]
 STORED = """async () => {
-  const database = await new Promise((done) => (indexedDB.open("lusweb").onsuccess = (e) => done(e.target.result)));
-  const all = (name) => new Promise((done) => (database.transaction(name).objectStore(name).getAll().onsuccess = (e) => done(e.target.result)));
+  const result = (request) => new Promise((done) => (request.onsuccess = () => done(request.result)));
+  const database = await result(indexedDB.open("lusweb"));
+  const all = (name) => result(database.transaction(name).objectStore(name).getAll());
   return { outbox: await all("outbox"), files: (await all("files")).length, roster: await all("roster") };
 }"""
 
@@ -138,13 +140,14 @@ def test_every_clip_arrives_once_through_every_mishap(team, server, tmp_path):
             return database.execute(query).fetchall()
 
     def mid_file(number):
-        part = f"SELECT offset FROM analysis_upload WHERE exam_id = '{exam.replace('-', '')}' AND offset < length"
-        until(
-            lambda: (
-                page.wait_for_timeout(50)
-                or any(offset for (offset,) in sql(f"{part} AND zone = 'R{number}'"))
+        def is_part_sent():
+            page.wait_for_timeout(50)
+            rows = sql(
+                f"SELECT offset, length FROM analysis_upload WHERE exam_id = '{UUID(exam).hex}'"
             )
-        )
+            return len(rows) == number and any(0 < sent < length for sent, length in rows)
+
+        until(is_part_sent)
 
     mid_file(1)  # The network drops.
     assert [
@@ -175,7 +178,7 @@ def test_every_clip_arrives_once_through_every_mishap(team, server, tmp_path):
     server.start()
 
     expect(page.get_by_text("Received", exact=True)).to_be_visible()
-    clips = team.client("nurse").analysed(exam, 4)
+    clips = sorted(team.client("nurse").analysed(exam, 4), key=lambda clip: clip["zone"])
     assert [(server.data / "originals" / clip["id"]).read_bytes() for clip in clips] == [
         padded(i, size) for i in range(4)
     ]

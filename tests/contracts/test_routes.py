@@ -7,8 +7,10 @@ import pytest
 from django.db import transaction
 from django.urls import reverse
 
+from inference.models.bundle import STARTERS, Bundle
 from lusweb.accounts.people import join_link
 from lusweb.analysis import uploads
+from lusweb.analysis.registry import register
 from lusweb.urls import socket_patterns, urlpatterns
 from tests.clinic import Clinic, Person
 
@@ -32,7 +34,16 @@ ROUTES = {
     "reading": {"get": P},
     "held": {"get": P | A},
     "repair": {"get": P | A},
+    "clip": {"get": P | A},
+    "labelling": {"get": P},
+    "sprint": {"get": P},
+    "dashboard": {"get": A},
+    "imports": {"get": A},
+    "sprints": {"get": A},
     "exports": {"get": A},
+    "models": {"get": A},
+    "patients": {"get": A},
+    "audit": {"get": A},
     "schema": {"get": PUBLIC},
     "api-patients": {"post": N | P},
     "api-patient-search": {"post": ALL},
@@ -66,7 +77,22 @@ ROUTES = {
     "api-pdf": {"get": ALL},
     "api-fhir": {"get": ALL},
     "api-addenda": {"post": P},
-    "api-exports": {"get": A, "post": A},
+    "api-clip": {"get": ALL},
+    "api-imports": {"post": A},
+    "api-confirm-import": {"post": A},
+    "api-exports": {"post": A},
+    "api-jobs": {"get": A},
+    "api-sprints": {"get": A, "post": A},
+    "api-turn": {"get": P, "post": P},
+    "api-close-sprint": {"post": A},
+    "api-models": {"get": A, "post": A},
+    "api-train": {"post": A},
+    "api-compare": {"post": A},
+    "api-activate": {"post": A},
+    "api-roll-back": {"post": A},
+    "api-audit": {"get": A},
+    "api-dashboard": {"get": A},
+    "api-dashboard-clips": {"get": A},
     "api-job": {"get": A, "delete": A},
     "api-snapshot-file": {"get": A},
 }
@@ -94,7 +120,9 @@ def ids(clinic):
     upload = uploads.begin(
         pk=uuid.uuid4(), user=clinic.nurse.user, exam=exam, zone="L1", length=9, is_retake=False
     )
-    clinic.nurse2.user.refresh_from_db()
+    terms = {"name": "Sprint", "pool": "random", "readers": ["physician"], "blind": False}
+    sprint = clinic.admin.call("post", f"services/{clinic.service.pk}/sprints/", terms)
+    model = register(clinic.service, Bundle.load(STARTERS / "view"), clinic.admin.user)
     return {
         "patient_id": exam.patient_id,
         "exam_id": exam.pk,
@@ -103,6 +131,8 @@ def ids(clinic):
         "report_id": report["id"],
         "notice_id": exam.notices.get().pk,
         "upload_id": upload.pk,
+        "sprint_id": sprint["id"],
+        "model_id": model.pk,
         "job_id": export["id"],
         "snapshot_id": export["snapshot"]["id"],
         "service_id": clinic.service.pk,
@@ -124,7 +154,7 @@ def test_each_role_gets_what_it_may_and_outsiders_get_404(clinic, ids):
     }
     for route in urlpatterns:
         wanted = list(route.pattern.converters)
-        url = reverse(route.name, kwargs={name: ids[name] for name in wanted})
+        url = reverse(route.name, kwargs={name: ids[name] for name in wanted}) + "?cell=signed"
         is_ours = route.name == "api-uploads" or any(name.endswith("_id") for name in wanted)
         for method, allowed in ROUTES[route.name].items():
 
@@ -170,3 +200,10 @@ def test_an_admin_cannot_choose_another_service(clinic):
     outsider = Clinic.make("other-").admin
     for page in ("people", "service", "exports"):
         assert outsider.get(f"/{page}/?service={clinic.service.pk}").status_code == 404
+    clinic.clip()
+    outsider.call("get", f"dashboard/?service={clinic.service.pk}", expect=404)
+    assert (
+        outsider.call("get", "dashboard/")["months"]
+        == {}
+        != clinic.admin.call("get", "dashboard/")["months"]
+    )

@@ -8,11 +8,13 @@ import pytest
 from click.testing import CliRunner
 from django.utils import timezone
 
+from inference.sheets import as_cell
 from lusweb.cli import main
 from lusweb.datasets.pseudonyms import Pseudonyms
-from lusweb.datasets.tables import cell
 from tests.clinic import work_off
 from tests.media import NAME, clip_bytes
+
+pytestmark = pytest.mark.admin
 
 
 def opened(clinic, job):
@@ -36,7 +38,8 @@ def test_an_export_has_predictions_and_feedback_and_nothing_that_identifies(clin
     clinic.clip(clinic.exam(clinic.patient("No Consent", research_consent=False)))
     clinic.clip(exam, "L1", clip_bytes(intrusion="label"))
 
-    archive = opened(clinic, clinic.export(frames=True, heatmaps=True))
+    archive = opened(clinic, job := clinic.export(frames=True, heatmaps=True))
+    assert hashlib.sha256(archive.fp.getvalue()).hexdigest() == job["snapshot"]["sha256"]
     rows = {row["zone"]: row for row in table(archive, "clips.csv")}
     assert {zone: (row["label_source"], row["label_grade"]) for zone, row in rows.items()} == {
         "R1": ("clinical", str(shown.grade)),
@@ -139,4 +142,4 @@ def test_an_export_trains_a_model_that_is_then_tested_on_other_patients(clinic, 
 
 @pytest.mark.parametrize("text", ["=1+1", "+x", "-x", "@SUM(A1)", "\t=1"])
 def test_a_cell_never_becomes_a_formula(text):
-    assert (cell(text), cell(-1.5), cell("plain")) == (f"'{text}", -1.5, "plain")
+    assert (as_cell(text), as_cell(-1.5), as_cell("plain")) == (f"'{text}", -1.5, "plain")

@@ -20,12 +20,11 @@ from lusweb.accounts.access import user_of
 from lusweb.accounts.models import Role
 from lusweb.analysis.retention import best_source
 from lusweb.analysis.serializers import ClipSerializer
-from lusweb.analysis.status import clip_statuses, with_runs
+from lusweb.analysis.status import clip_status
 from lusweb.audit.log import record
 from lusweb.core.api import parsed
 from lusweb.core.errors import Refused
 from lusweb.exams.access import get_clip
-from lusweb.exams.models import Clip
 from lusweb.reviews import holds
 
 REPAIRERS = Role.PHYSICIAN, Role.ADMIN
@@ -73,7 +72,7 @@ class Repair(APIView):
     @extend_schema(responses=RepairStateSerializer)
     def get(self, request: Request, clip_id: UUID) -> Response:
         clip = get_clip(user := user_of(request), clip_id, *REPAIRERS)
-        (status,) = clip_statuses(user, clip.exam, list(with_runs(Clip.objects.filter(pk=clip.pk))))
+        status = clip_status(user, clip)
         state = {"clip": status, "repair": clip.repair, "has_original": clip.has_original}
         return Response(RepairStateSerializer(state).data)
 

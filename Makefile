@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+# Debian's names for what the tests need beside Python: a browser, Node.js, a PDF reader and fonts.
+SYSTEM := chromium nodejs npm poppler-utils procps fonts-noto-core fonts-noto-cjk
+SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
+
+.PHONY: run test lint format starters
+
+run: .venv/product
+	$(BIN)/lusweb demo $(ARGS)
+
+test: .venv/tests lint
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	npx tsc --checkJs
+	npx prettier --log-level warn --check frontend
+
+format: .venv/tests
+	$(BIN)/ruff format .
+	npx prettier --log-level warn --write frontend
+
+# Trains the starter models into build/starters. docs/models.md has the steps that follow.
+starters: .venv/tests
+	$(BIN)/lusweb train view --from simulator --seed 0 --out build/starters/starter-view
+	$(BIN)/lusweb train b-lines --from simulator --preset ensemble --seed 0 --out build/starters/starter-b-lines
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/product: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	touch $@
+
+.venv/tests: pyproject.toml constraints.txt package.json | $(BIN)/pip
+	@if ! command -v apt-get > /dev/null; then \
+		echo "Install these with your own package manager, if you lack them: $(SYSTEM)"; \
+	else \
+		missing=$$(for name in $(SYSTEM); do \
+			command -v $${name%js} > /dev/null || dpkg -s $$name > /dev/null 2>&1 || echo $$name; done); \
+		[ -z "$$missing" ] || { $(SUDO) apt-get update -q && $(SUDO) apt-get install -qy $$missing; }; \
+	fi
+	npm install --silent --no-package-lock
+	$(INSTALL) ".[test]"
+	touch $@

@@ -1,0 +1,148 @@
+"""The starter models and the anonymiser on real clips, through `lusweb analyse`."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import click
+import cv2
+import numpy as np
+
+from benchmarks.real_data import listing
+from inference.metrics import Outcomes, with_intervals
+from inference.models.bundle import STARTERS, Bundle
+from inference.models.card import Figure
+from inference.models.runner import Classifier
+from inference.simulator.clips import SimulatedClip
+
+SETS = ("blues", "pocus", "dicom", "screens")
+DEVELOPMENT = (
+    "Through `lusweb analyse`. A development figure: the simulator was improved on these clips."
+)
+MODEL_LABELLED = " The views are model-labelled, with doubtful clips left out, which flatters it."
+LIMITS = (
+    "Not a certified medical device.",
+    "It learned from simulation alone, and has had no independent or prospective validation.",
+    "B-line grades 1 to 3 have had no expert validation: the public labels say only present or absent.",
+    "Does not assess sliding, effusion or consolidation. A low grade does not mean a safe patient.",
+)
+
+
+def analysed(out):
+    """Each set's rows, with their results. A finished run in `out` is used again."""
+    rows, saved = {name: listing(name) for name in SETS}, out / "results.jsonl"
+    if not saved.exists():
+        paths = [row["path"] for name in SETS for row in rows[name]]
+        command = [sys.executable, "-m", "lusweb", "analyse", *paths, "--out", out]
+        saved.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    results = {each["input"]: each for each in map(json.loads, saved.read_text().splitlines())}
+    return {name: [row | {"said": results[row["path"]]} for row in rows[name]] for name in SETS}
+
+
+def patients(rows):
+    return np.array([row.get("patient") or row.get("group") or row["file"] for row in rows])
+
+
+def share(measure, rows, test, method=DEVELOPMENT):
+    hits = np.array([bool(test(row)) for row in rows])
+    found = with_intervals(
+        lambda weights: {"share": weights @ hits / weights.sum()}, patients(rows)
+    )
+    return Figure(measure=measure, count=len(rows), method=method, **found["share"])
+
+
+def b_line_auc(measure, rows):
+    present = np.array([row["b_lines"] == "1" for row in rows])
+    said = np.array([row["said"]["b_lines"]["probability"] for row in rows])
+    outcomes = Outcomes(
+        np.column_stack([~present, present]), (said >= 0.5).astype(int), said, patients(rows)
+    )
+    return Figure(
+        measure=measure,
+        count=len(rows),
+        method=DEVELOPMENT,
+        **outcomes.summary()["measures"]["auc"],
+    )
+
+
+def heatmap_peaks(frames=400):
+    """Is the enlarged heatmap's brightest pixel on a B-line, or within a quarter of a cell of one?"""
+    classifier, rows, seed = Classifier(Bundle.load(STARTERS / "b_lines")), [], 0
+    while len(rows) < frames:
+        frame = SimulatedClip(seed := seed + 1, aim=1, height_px=256, cropped=seed % 2 == 0).frame(
+            0
+        )
+        if frame.grade == 1:
+            heat = classifier([frame.picture]).heatmaps[0]
+            large = cv2.resize(heat, frame.picture.shape[::-1])
+            y, x = np.unravel_index(large.argmax(), large.shape)
+            reach = large.shape[1] // heat.shape[1] // 4
+            near = frame.b_lines[y, max(x - reach, 0) : x + reach + 1].any()
+            rows.append({"file": seed, "on": frame.b_lines[y, x], "near": near})
+    method = "Simulated grade-1 frames that no training saw."
+    return [
+        share("Heatmap peak on a B-line's own pixels", rows, lambda row: row["on"], method),
+        share(
+            "Heatmap peak within 1/32 of the width of a B-line",
+            rows,
+            lambda row: row["near"],
+            method,
+        ),
+    ]
+
+
+def figures(blues, pocus, dicom, screens):
+    def view(row):
+        return row["said"]["view"]["label"]
+
+    def abstained(row):
+        return row["said"]["abstained"]
+
+    viewed = [row for row in pocus if row["view_model_labelled"]]
+    upper = [row for row in blues if row["zone"][1] == "1"]
+    not_lung = [row for row in dicom + screens if not row["what"].startswith("LUNG")]
+    clear = [row for row in pocus if "1" in (row["b_lines"], row["healthy"])]
+    return {
+        "view": [
+            share(
+                "View accuracy, POCUS; no answer counts as wrong",
+                viewed,
+                lambda row: view(row) == row["view_model_labelled"],
+                DEVELOPMENT + MODEL_LABELLED,
+            ),
+            share(
+                "COVID-BLUES upper points called pleural", upper, lambda row: view(row) == "pleural"
+            ),
+            share("COVID-BLUES clips abstained on", blues, abstained),
+            share("Files that are not lung, abstained on", not_lung, abstained),
+        ],
+        "b_lines": [
+            b_line_auc("B-lines present, AUC, COVID-BLUES", blues),
+            b_line_auc("B-lines against healthy, AUC, POCUS", clear),
+            *heatmap_peaks(),
+        ],
+    }
+
+
+@click.command()
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option("--write-cards", is_flag=True, help="Put the figures into the starters' cards.")
+def main(out, write_cards):
+    sets = analysed(out)
+    for name, rows in sets.items():
+        held = [row["file"] for row in rows if row["said"]["status"] == "held"]
+        print(f"Held, {name}: {len(held)} of {len(rows)}", held)
+    for task, measured in figures(**sets).items():
+        for figure in measured:
+            print(f"{figure.measure}: {figure.value:.3f} {figure.interval}, n={figure.count}")
+        if write_cards:
+            bundle = Bundle.load(STARTERS / task)
+            tuned = [each for each in bundle.card.figures if "cross-validated by" in each.method]
+            changes = {"figures": (*measured, *tuned), "limits": LIMITS, "licence": "Apache-2.0"}
+            replace(bundle, card=bundle.card.model_copy(update=changes)).save(STARTERS / task)
+
+
+if __name__ == "__main__":
+    main()

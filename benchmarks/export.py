@@ -1,0 +1,102 @@
+"""An export of many clips beside a plain copy of the same clips. Both end with their data on disk."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import click
+
+from benchmarks.speed import small_clips
+from inference.outputs import CLIP, TIMELINE
+from lusweb.cli.processes import start_django
+
+CLIPS_AN_EXAM = 8
+
+
+def first_clip(path):
+    """A service with one real run, which the others are then copies of."""
+    from django.core.management import call_command
+
+    from lusweb.accounts.models import User
+    from lusweb.accounts.people import create_service
+    from lusweb.analysis.intake import add_clip
+    from lusweb.analysis.tasks import analyse_clip
+
+    call_command("migrate", verbosity=0)
+    admin = User.objects.create(username="admin")
+    service = create_service(name="Benchmark", admin=admin)
+    patient = service.patient_set.create(name="First", research_consent=True)
+    with path.open("rb") as file:
+        clip = add_clip(
+            exam=service.exam_set.create(patient=patient, operator=admin),
+            zone="R1",
+            file=file,
+            by=admin,
+        )
+    analyse_clip.run(str(clip.runs.get().pk), 1)
+    return clip.runs.get()
+
+
+def add_copies(run, count, files):
+    from django.db import transaction
+
+    from lusweb.reviews.models import Answer
+
+    def copy(row, **changes):
+        fields = {f.attname: getattr(row, f.attname) for f in row._meta.fields if not f.primary_key}
+        return type(row).objects.create(**fields | changes)
+
+    with transaction.atomic():
+        for number in range(count):
+            if number % CLIPS_AN_EXAM == 0:
+                exam = copy(run.clip.exam, patient_id=copy(run.clip.exam.patient).pk)
+            again = copy(run, clip_id=copy(run.clip, exam_id=exam.pk).pk)
+            shown = copy(run.prediction, run_id=again.pk)
+            Answer.objects.create(
+                clip_id=again.clip_id, reader_id=exam.operator_id, grade=1, shown=shown
+            )
+            (files / again.folder).mkdir(parents=True)
+            for name in (CLIP, TIMELINE):
+                shutil.copyfile(files / run.folder / name, files / again.folder / name)
+
+
+def timed(command):
+    os.sync()
+    started = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    os.sync()
+    return time.perf_counter() - started
+
+
+@click.command()
+@click.option("--clips", default=10_000)
+def main(clips):
+    with tempfile.TemporaryDirectory() as name:
+        data = Path(name, "data")
+        os.environ["LUSWEB_DATA"] = str(data)
+        start_django()
+        run, have = first_clip(small_clips(Path(name))[0]), 1
+        # The child reports its own peak, since a parent's is counted in what the kernel passes on.
+        status = "re.search('VmHWM.*', open('/proc/self/status').read())[0]"
+        peak = f"atexit.register(lambda: print({status}, file=sys.stderr))"
+        export = [
+            sys.executable,
+            "-c",
+            f"import atexit, re, sys; {peak}; import lusweb.cli; lusweb.cli.main()",
+        ]
+        for size in (clips // 10, clips):
+            add_copies(run, size - have, data / "files")
+            theirs = timed(["cp", "-r", "--reflink=never", data / "files/runs", Path(name, "copy")])
+            shutil.rmtree(Path(name, "copy"))
+            ours, have = timed([*export, "admin", "--user=admin", "export"]), size
+            print(
+                f"{size:,} clips: exported in {ours:.1f} s, copied in {theirs:.1f} s, {ours / theirs:.2f}x"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+import { api, coalesced } from "../shared/api.js";
+import { ask, badge, button, byId, fill, h, reporting } from "../shared/dom.js";
+import { identity } from "../shared/format.js";
+
+/** @param {Patient} patient */
+async function change(patient) {
+  const research_consent = !patient.research_consent;
+  const effect = research_consent
+    ? "Later exports will hold this patient’s clips."
+    : "Exports that hold this patient will be blocked and deleted.";
+  if (
+    !(await ask(
+      research_consent ? "Record consent?" : "Record a withdrawal?",
+      [h("p", {}, identity(patient)), h("p", {}, effect)],
+      "Record it",
+    ))
+  )
+    return;
+  await api("PATCH", `patients/${patient.id}/`, { research_consent });
+  await search();
+}
+
+/** @param {Patient} patient */
+const row = (patient) =>
+  h(
+    "div",
+    { class: "card actions spread" },
+    identity(patient),
+    h(
+      "div",
+      { class: "actions" },
+      patient.research_consent ? badge("ok", "✓ Consents to research") : badge("warn", "No consent"),
+      button(patient.research_consent ? "Withdraw…" : "Consent…", () => change(patient)),
+    ),
+  );
+
+const search = coalesced(
+  reporting(async () => {
+    const text = byId("text").value.trim();
+    const found = text ? await api("POST", "patients/search/", { text }) : [];
+    fill(
+      byId("found"),
+      found.length
+        ? found.map(row)
+        : h("p", { class: "empty" }, text ? "Nobody matches." : "Type to search."),
+    );
+  }),
+);
+byId("text").oninput = search;
+search();

@@ -1,0 +1,65 @@
+"""Matching the files and patients that a sheet names to the files that are there."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from inference.sheets import BadSheet, Row, whole_number
+
+FILE_COLUMNS = ("file", "file name", "video file", "video", "clip", "path")
+PATIENT_COLUMNS = ("patient", "patient id", "subject", "group")
+PATIENT_IN_NAME = r"(?i)(?<![a-z])(?:patient|subject|pat|pt)[ _-]?(\d+)"
+
+
+def is_hidden(name: str) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in name.split("/"))
+
+
+def names_in(folder: Path) -> list[str]:
+    found = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return sorted(name for name in found if not is_hidden(name))
+
+
+class FileFinder:
+    """Finds a sheet's file with or without its extension or folders, in any case."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names: dict[str, set[str]] = defaultdict(set)
+        for path in map(PurePosixPath, names):
+            for start in range(len(path.parts)):
+                tail = PurePosixPath(*path.parts[start:])
+                for spelling in (tail, tail.with_suffix("")):
+                    self._names[self._key(str(spelling))].add(str(path))
+
+    @staticmethod
+    def _key(name: str) -> str:
+        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
+
+    def find(self, row: Row) -> str | None:
+        parts = self._key(row["file"]).split("/")
+        tails = ("/".join(parts[start:]) for start in range(len(parts)))
+        # A sheet may give the whole path on another computer, but must not contradict a folder.
+        found = next((self._names[tail] for tail in tails if tail in self._names), set())
+        found = {name for name in found if self._fits(parts[:-1], self._key(name).split("/")[:-1])}
+        if len(found) > 1:
+            raise BadSheet(
+                f"Row {row.number}: {len(found)} files match. Give the folder and extension."
+            )
+        return next(iter(found), None)
+
+    @staticmethod
+    def _fits(said: list[str], actual: list[str]) -> bool:
+        return all(one == other for one, other in zip(said[::-1], actual[::-1], strict=False))
+
+
+def patient_key(text: str) -> str:
+    """A spreadsheet turns 007 into 7. Joining two patients is harmless here; parting one is not."""
+    number = whole_number(text)
+    return " ".join(text.casefold().split()) if number is None else str(number)
+
+
+def patient_in_name(name: str, pattern: str = PATIENT_IN_NAME) -> str:
+    match = re.search(pattern, name)
+    return patient_key(match[match.lastindex or 0]) if match else ""

@@ -1,0 +1,88 @@
+"""A service's own models, and which of them is in service. Workers ask at every clip."""
+
+import shutil
+from uuid import UUID
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+
+from inference.models.bundle import CARD, STARTERS, WEIGHTS, Bundle
+from inference.models.card import Card
+from inference.scales import COVERAGE_SCALE, GRADES, VIEWS
+from lusweb.accounts.models import Service, User
+from lusweb.analysis.models import Activation, RegisteredModel
+from lusweb.audit.log import record
+from lusweb.core import files
+from lusweb.core.errors import Conflict, Refused
+
+
+def register(service: Service, bundle: Bundle, by: User) -> RegisteredModel:
+    if known := service.registeredmodel_set.filter(version=bundle.version).first():
+        return known
+    card = bundle.card.model_dump(mode="json", exclude={"trained_on"})
+    entry = RegisteredModel(
+        service=service, task=bundle.card.task, version=bundle.version, card=card
+    )
+    with files.scratch_folder() as folder:
+        bundle.save(folder)
+        files.put_folder(entry.folder, folder)
+    with transaction.atomic():
+        entry.save()
+        record(by, "model.registered", entry, version=entry.version)
+    return entry
+
+
+def stored_bundle(entry: RegisteredModel) -> Bundle:
+    with files.scratch_folder() as folder:
+        for name in (CARD, WEIGHTS):
+            with (
+                default_storage.open(f"{entry.folder}/{name}") as source,
+                (folder / name).open("wb") as target,
+            ):
+                shutil.copyfileobj(source, target)
+        return Bundle.load(folder)
+
+
+def _stack(service_id: UUID, task: str) -> QuerySet[Activation]:
+    standing = Activation.objects.filter(service_id=service_id, task=task, rolled_back=False)
+    return standing.select_related("model").order_by("-created_at")
+
+
+def active_model(service_id: UUID, task: str) -> RegisteredModel | None:
+    """None is the starter."""
+    latest = _stack(service_id, task).first()
+    return latest.model if latest else None
+
+
+def active_bundle(service_id: UUID, task: str) -> Bundle:
+    entry = active_model(service_id, task)
+    return stored_bundle(entry) if entry else Bundle.load(STARTERS / task)
+
+
+def why_unfit(card: Card) -> str:
+    if card.task == "b_lines" and (card.scale, len(card.labels)) != (COVERAGE_SCALE, GRADES):
+        return f"Its scale is {card.scale}, and physicians read on {COVERAGE_SCALE}. Scales are never converted."
+    if card.task == "view" and (card.labels != VIEWS or not card.architecture.gate):
+        return (
+            "A view model must tell parenchymal from pleural, and have a gate for what is not lung."
+        )
+    return ""
+
+
+@transaction.atomic
+def activate(entry: RegisteredModel, by: User) -> None:
+    if reason := why_unfit(Card.model_validate(entry.card)):
+        raise Refused(f"This model cannot be activated. {reason}")
+    if active_model(entry.service_id, entry.task) != entry:
+        Activation.objects.create(service=entry.service, task=entry.task, model=entry)
+        record(by, "model.activated", entry, version=entry.version)
+
+
+@transaction.atomic
+def roll_back(service: Service, task: str, by: User) -> None:
+    latest = _stack(service.pk, task).first()
+    if latest is None:
+        raise Conflict("The starter model is in service, and there is nothing before it.")
+    Activation.objects.filter(pk=latest.pk).update(rolled_back=True)
+    record(by, "model.rolled_back", latest.model, version=latest.model.version)

@@ -1,0 +1,131 @@
+"""Imports, exports, sprints, the dashboard and the audit log."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lusweb.cli.admin.group import Acting, admin, checked, finished, show
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@admin.command("import")
+@click.option(
+    "--archive", type=click.Path(exists=True, path_type=Path), help="A folder or zip of clips."
+)
+@click.option("--sheet", type=FILE, help="The archive's labels; or alone, a list of patients.")
+@click.option("--name", required=True, help="Keep it the same to add to an archive.")
+@click.option("--consent-basis", required=True, help="consent, approval or none.")
+@click.option("--consent-note", help="Such as the licence or the approval's number.")
+@click.option("--protocol", help="8-zone, blue or 12-zone.")
+@click.option("--label-column")
+@click.option("--scale", help="present, coverage, or a name for a scale of your own.")
+@click.option(
+    "--own-patients", is_flag=True, help="The archive's patients are your record numbers."
+)
+@click.option("--date-order", help="day-first or month-first.")
+@click.option("--confirm", is_flag=True, help="Import it. Without this, it is only previewed.")
+@click.pass_obj
+def import_(acting: Acting, confirm: bool, **options: Any) -> None:
+    """Import clips or patients. The running server then analyses the clips."""
+    from lusweb.datasets.imports.jobs import confirm_import
+    from lusweb.datasets.jobs import start_import
+
+    paths = {name: options.pop(name) for name in ("archive", "sheet")}
+    places = {name: {"path": str(path.resolve())} for name, path in paths.items() if path}
+    job = finished(
+        start_import(acting.service, acting.user, checked("ImportTerms", options), places)
+    )
+    show(
+        (finished(confirm_import(job, acting.user)) if confirm else job).result
+        | {"imported": confirm}
+    )
+
+
+@admin.command()
+@click.option(
+    "--out", type=click.File("wb"), help="Also copy the zip here, which counts as a download."
+)
+@click.option("--since", help="Like 2031-03-09.")
+@click.option("--until")
+@click.option("--kind", help="clinical or archive.")
+@click.option("--view")
+@click.option("--labelled-only", is_flag=True)
+@click.option("--frames", is_flag=True)
+@click.option("--heatmaps", is_flag=True)
+@click.pass_obj
+def export(acting: Acting, out: Any, **options: Any) -> None:
+    """Make a snapshot."""
+    from django.core.files.storage import default_storage
+
+    from lusweb.datasets.api.jobs import SnapshotSerializer
+    from lusweb.datasets.jobs import start_job
+    from lusweb.datasets.snapshots import hand_out
+
+    snapshot = finished(
+        start_job(acting.service, acting.user, "export", checked("ExportTerms", options))
+    ).snapshot
+    if out:
+        with default_storage.open(hand_out(snapshot, acting.user)) as file:
+            shutil.copyfileobj(file, out)
+    show(SnapshotSerializer(snapshot).data)
+
+
+@admin.command()
+@click.argument("name")
+@click.option("--pool", required=True, help="partition, random, unsure or corrected.")
+@click.option("--reader", "readers", multiple=True, required=True, help="A user name; repeat it.")
+@click.option("--view", help="The relevant one.  [default: parenchymal]")
+@click.option("--size", type=int)
+@click.option("--blind/--not-blind", default=True)
+@click.option("--adjudicator", help="Makes it a double read.")
+@click.pass_obj
+def sprint(acting: Acting, **options: Any) -> None:
+    """Build a labelling sprint."""
+    from lusweb.datasets.api.sprints import SprintSerializer
+    from lusweb.datasets.sprints import create_sprint
+
+    terms = checked("SprintTerms", options | {"double_read": bool(options["adjudicator"])})
+    show(SprintSerializer(create_sprint(acting.service, acting.user, **terms)).data)
+
+
+@admin.command()
+@click.pass_obj
+def sprints(acting: Acting) -> None:
+    """The partitions, the sprints and their report."""
+    from lusweb.datasets.api.sprints import sprints_overview
+
+    show(sprints_overview(acting.service))
+
+
+@admin.command()
+@click.option("--model", help="A version.")
+@click.option("--month", help="Like 2031-03.")
+@click.pass_obj
+def dashboard(acting: Acting, **options: Any) -> None:
+    """The dashboard's figures."""
+    from lusweb.datasets import dashboard
+
+    show(
+        dashboard.dashboard(
+            dashboard.Scope([acting.service.pk], **checked("DashboardTerms", options))
+        )
+    )
+
+
+@admin.command()
+@click.option("--actor", default="")
+@click.option(
+    "--action", default="", help="Like export.downloaded, or export for all of that kind."
+)
+@click.option("--subject", default="", help="An id.")
+@click.option("--before", type=int, help="An event's id, for the next hundred.")
+@click.pass_obj
+def audit(acting: Acting, **options: Any) -> None:
+    """Search the audit log."""
+    from lusweb.audit.search import search_events
+    from lusweb.datasets.api.insight import EventSerializer
+
+    show(EventSerializer(search_events(acting.service.pk, **options), many=True).data)

@@ -1,0 +1,93 @@
+"""`lusweb admin`: the admin's loop on the server's own command line. Each command prints JSON."""
+
+import json
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lusweb.cli.options import EXISTING_FOLDER
+from lusweb.cli.processes import start_django
+
+if TYPE_CHECKING:
+    from lusweb.accounts.models import Service, User
+    from lusweb.datasets.models import Job
+
+
+@dataclass(frozen=True)
+class Acting:
+    user: "User"
+    service: "Service"
+
+
+class _AdminCommands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        from lusweb.core.errors import Refused
+
+        try:
+            return super().invoke(ctx)
+        except Refused as refusal:
+            raise click.ClickException(str(refusal)) from None
+
+
+@click.group(cls=_AdminCommands)
+@click.option(
+    "--data", type=EXISTING_FOLDER, envvar="LUSWEB_DATA", default="lusweb-data", show_default=True
+)
+@click.option("--user", required=True, help="The admin whom the audit log will name.")
+@click.option("--service", help="Its name or id, if that admin has several.")
+@click.pass_context
+def admin(context: click.Context, data: Path, user: str, service: str | None) -> None:
+    """Import, label, export, train and activate, on an install's own data."""
+    os.environ["LUSWEB_DATA"] = str(data)
+    start_django()
+    from lusweb.accounts.models import Membership, Role
+
+    members = Membership.objects.filter(user__username=user, role=Role.ADMIN)
+    found = [each for each in members if service in (None, each.service.name, str(each.service_id))]
+    if len(found) != 1:
+        raise click.UsageError(
+            f"{user} is the admin of {len(found)} such services. Check --user and --service."
+        )
+    context.obj = Acting(found[0].user, found[0].service)
+
+
+def checked(name: str, options: dict[str, Any]) -> dict[str, Any]:
+    from rest_framework.exceptions import ValidationError
+
+    from lusweb.core.api import sentences
+    from lusweb.datasets import terms
+
+    try:
+        return terms.checked(
+            getattr(terms, name), {k: v for k, v in options.items() if v is not None}
+        )
+    except ValidationError as error:
+        raise click.UsageError(" ".join(sentences(error.detail))) from None
+
+
+def show(value: Any) -> None:
+    click.echo(json.dumps(value, default=str, ensure_ascii=False))
+
+
+def finished(job: "Job") -> "Job":
+    """Do the job here, unless a worker has been quicker. Ctrl+C cancels it."""
+    from lusweb.datasets.jobs import cancel_job
+    from lusweb.datasets.tasks import run_job
+
+    try:
+        while job.state in ("queued", "running"):
+            run_job.run(str(job.pk), job.attempt)
+            job.refresh_from_db()
+            if job.stage:
+                click.echo(job.stage, err=True)
+                time.sleep(2)
+    except KeyboardInterrupt:
+        cancel_job(job, job.started_by)
+        raise
+    if job.failure:
+        raise click.ClickException(job.failure)
+    return job

@@ -1,0 +1,99 @@
+"""The model registry."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from lusweb.cli.admin.group import Acting, admin, checked, finished, show
+from lusweb.cli.options import EXISTING_FOLDER
+
+if TYPE_CHECKING:
+    from lusweb.analysis.models import RegisteredModel
+
+TASK = click.Choice(["view", "b-lines"])
+
+
+def _model(acting: Acting, version: str) -> "RegisteredModel":
+    if entry := acting.service.registeredmodel_set.filter(version=version).first():
+        return entry
+    raise click.UsageError(f"There is no model {version}. `lusweb admin models` lists them.")
+
+
+@admin.command()
+@click.pass_obj
+def models(acting: Acting) -> None:
+    """List the service's models."""
+    from lusweb.datasets.api.registry import RegisteredModelSerializer
+
+    show(
+        RegisteredModelSerializer(
+            acting.service.registeredmodel_set.order_by("created_at"), many=True
+        ).data
+    )
+
+
+@admin.command()
+@click.argument("task", type=TASK)
+@click.option("--snapshot", required=True, help="An export's id.")
+@click.option("--name", required=True)
+@click.option("--preset")
+@click.option("--fine-tune/--from-imagenet", default=True)
+@click.option("--set", "changes", multiple=True, metavar="NAME=VALUE")
+@click.pass_obj
+def train(acting: Acting, task: str, **options: Any) -> None:
+    """Train a model from a snapshot, and register it."""
+    from lusweb.datasets.jobs import start_training
+
+    terms = checked("TrainTerms", options | {"task": task.replace("-", "_")})
+    show(finished(start_training(acting.service, acting.user, terms)).result)
+
+
+@admin.command()
+@click.argument("bundle", type=EXISTING_FOLDER)
+@click.pass_obj
+def register(acting: Acting, bundle: Path) -> None:
+    """Register a bundle's folder."""
+    from inference.models.bundle import Bundle
+    from inference.models.runner import Classifier
+    from lusweb.analysis import registry
+
+    Classifier(loaded := Bundle.load(bundle))
+    show({"version": registry.register(acting.service, loaded, acting.user).version})
+
+
+@admin.command()
+@click.argument("version")
+@click.option("--snapshot", required=True, help="An export's id.")
+@click.pass_obj
+def compare(acting: Acting, version: str, **options: Any) -> None:
+    """Compare a model with the active one."""
+    from lusweb.datasets.jobs import start_comparison
+
+    show(
+        finished(
+            start_comparison(_model(acting, version), acting.user, checked("CompareTerms", options))
+        ).result
+    )
+
+
+@admin.command()
+@click.argument("version")
+@click.pass_obj
+def activate(acting: Acting, version: str) -> None:
+    """Put a model in service."""
+    from lusweb.analysis import registry
+
+    registry.activate(_model(acting, version), acting.user)
+    show({"active": version})
+
+
+@admin.command("roll-back")
+@click.argument("task", type=TASK)
+@click.pass_obj
+def roll_back(acting: Acting, task: str) -> None:
+    """Go back to the model that was in service before."""
+    from lusweb.analysis import registry
+
+    registry.roll_back(acting.service, task := task.replace("-", "_"), acting.user)
+    show({"active": registry.active_bundle(acting.service.pk, task).version})

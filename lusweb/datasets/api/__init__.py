@@ -1,0 +1,1 @@
+"""The admin's API, and the readers' side of sprints."""

@@ -1,0 +1,88 @@
+"""The dashboard, the clips behind its figures, and the audit log."""
+
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from lusweb.accounts.access import require, services_of, user_of
+from lusweb.accounts.models import Role, User
+from lusweb.audit.models import Event
+from lusweb.audit.search import search_events
+from lusweb.datasets.api.jobs import managed_service
+from lusweb.datasets.dashboard import Scope, clips_behind, dashboard
+from lusweb.datasets.terms import CellTerms, DashboardTerms, checked
+from lusweb.exams.models import Clip
+
+PAGE = 48
+
+
+class ListedClip(serializers.ModelSerializer):
+    class Meta:
+        model = Clip
+        fields = ["id", "zone", "created_at"]
+
+
+class CellSerializer(serializers.Serializer):
+    clips = ListedClip(many=True)
+    more = serializers.BooleanField()
+
+
+class AuditQuery(serializers.Serializer):
+    actor = serializers.CharField(max_length=150, required=False)
+    action = serializers.CharField(max_length=40, required=False)
+    subject = serializers.CharField(max_length=36, required=False)
+    day = serializers.DateField(required=False)
+    before = serializers.IntegerField(min_value=1, max_value=2**62, required=False)
+
+    def validate_day(self, day: Any) -> Any:
+        if not 2000 <= day.year < 3000:
+            raise serializers.ValidationError("Check the year.")
+        return day
+
+
+class EventSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Event
+        fields = ["id", "at", "actor", "action", "subject_type", "subject_id", "detail"]
+
+
+def scope_of(admin: User, terms: dict[str, Any]) -> Scope:
+    services = services_of(admin, Role.ADMIN)
+    if "service" in terms:
+        require(admin, UUID(terms["service"]), Role.ADMIN)
+        services = [UUID(terms["service"])]
+    return Scope(services, terms["model"], terms["month"])
+
+
+class Dashboard(APIView):
+    @extend_schema(parameters=[DashboardTerms], responses=dict)
+    def get(self, request: Request) -> Response:
+        """Agreement matrices, whose rows are the physician's call, and rates by month."""
+        services_of(admin := user_of(request), Role.ADMIN)
+        return Response(dashboard(scope_of(admin, checked(DashboardTerms, request.query_params))))
+
+
+class DashboardClips(APIView):
+    @extend_schema(parameters=[CellTerms], responses=CellSerializer)
+    def get(self, request: Request) -> Response:
+        services_of(admin := user_of(request), Role.ADMIN)
+        terms = checked(CellTerms, request.query_params)
+        found = clips_behind(scope_of(admin, terms), terms["cell"], terms["said"], terms["called"])
+        clips = list(found[terms["page"] * PAGE :][: PAGE + 1])
+        return Response(CellSerializer({"clips": clips[:PAGE], "more": len(clips) > PAGE}).data)
+
+
+class Audit(APIView):
+    @extend_schema(parameters=[AuditQuery], responses=EventSerializer(many=True))
+    def get(self, request: Request, service_id: UUID) -> Response:
+        """A hundred events, newest first. For the next, pass the last id as `before`."""
+        service = managed_service(request, service_id)
+        (query := AuditQuery(data=request.query_params)).is_valid(raise_exception=True)
+        return Response(
+            EventSerializer(search_events(service.pk, **query.validated_data), many=True).data
+        )

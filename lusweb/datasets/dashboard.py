@@ -1,0 +1,119 @@
+"""How the models and the service are doing. Every figure is a set of clips that can be listed."""
+
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Count, F, Q, QuerySet
+from django.db.models.functions import TruncMonth
+from django.utils import timezone
+
+from lusweb.analysis.models import Prediction
+from lusweb.datasets.agreement import (
+    CLASSES,
+    FEW_CLIPS,
+    MATRICES,
+    agreement,
+    pairs,
+    readers_answers,
+)
+from lusweb.exams.models import Clip, Exam
+from lusweb.reviews.models import Answer
+
+RATES = ("implausible", "retaken", "abstained")
+CELLS = (*MATRICES, *RATES, "signed")
+
+
+@dataclass(frozen=True)
+class Scope:
+    services: list[UUID]
+    model: str = ""  # a version of either model
+    month: str = ""  # like 2031-03; when the clip arrived
+
+    def of_clips(self, path: str) -> Q:
+        chosen = {f"{path}exam__service_id__in": self.services}
+        if self.month:
+            start = timezone.make_aware(datetime.strptime(self.month, "%Y-%m"))
+            end = (start + timedelta(days=32)).replace(day=1)
+            return Q(**chosen, **{f"{path}created_at__gte": start, f"{path}created_at__lt": end})
+        return Q(**chosen)
+
+    def of_model(self, path: str) -> Q:
+        either = Q(**{f"{path}view_model": self.model}) | Q(**{f"{path}b_line_model": self.model})
+        return either if self.model else Q()
+
+    def answers(self) -> QuerySet[Answer]:
+        return readers_answers().filter(self.of_clips("clip__"), self.of_model("against__"))
+
+    def predictions(self) -> QuerySet[Prediction]:
+        """A chosen model's, whenever it made them; otherwise those that stand."""
+        standing = self.of_model("") if self.model else Q(run__is_current=True)
+        return Prediction.objects.filter(self.of_clips("run__clip__"), standing)
+
+    def rate(self, name: str) -> tuple[QuerySet[Any], Q, str]:
+        """The rows that the rate is of, those that it counts, and the path from one to its clip."""
+        if name == "implausible":
+            judged = self.answers().filter(is_current=True, heatmap_plausible__isnull=False)
+            return judged, Q(heatmap_plausible=False), "clip"
+        if name == "retaken":
+            clinical = self.predictions().filter(run__clip__exam__kind=Exam.Kind.CLINICAL)
+            return clinical, Q(run__clip__superseded_by__isnull=False), "run__clip"
+        return self.predictions(), ~Q(abstained=""), "run__clip"
+
+    def signed(self) -> QuerySet[Prediction]:
+        return self.predictions().filter(run__clip__exam__signed_at__isnull=False)
+
+
+def dashboard(scope: Scope) -> dict[str, Any]:
+    months: dict[str, dict[str, Any]] = defaultdict(dict)
+    for name in RATES:
+        rows, counted, clip = scope.rate(name)
+        by_month = rows.values_list(TruncMonth(f"{clip}__created_at"))
+        for month, count, total in by_month.annotate(
+            hits=Count("pk", filter=counted), total=Count("pk")
+        ):
+            months[f"{month:%Y-%m}"][name] = {
+                "count": count,
+                "of": total,
+                "is_small": total < FEW_CLIPS,
+            }
+    waits = defaultdict(list)
+    taken = F("run__clip__exam__signed_at") - F("run__clip__exam__created_at")
+    exams = scope.signed().values_list(
+        "run__clip__exam_id", TruncMonth("run__clip__created_at"), taken
+    )
+    for _, month, wait in exams.distinct():
+        waits[f"{month:%Y-%m}"].append(wait.total_seconds() / 60)
+    for month, minutes in waits.items():
+        months[month]["signed"] = {
+            "median_minutes": statistics.median(minutes),
+            "of": len(minutes),
+            "is_small": len(minutes) < FEW_CLIPS,
+        }
+    everything = Prediction.objects.filter(replace(scope, month="").of_clips("run__clip__"))
+    versions = everything.values_list("view_model", "b_line_model").distinct()
+    return {
+        "classes": CLASSES,
+        "agreement": {
+            name: agreement(
+                pairs(name, scope.answers()).values_list("clip__exam__patient_id", "said", "called")
+            )
+            for name in MATRICES
+        },
+        "months": dict(sorted(months.items())),
+        "models": sorted({version for pair in versions for version in pair if version}),
+    }
+
+
+def clips_behind(scope: Scope, cell: str, said: int | None, called: int | None) -> QuerySet[Clip]:
+    if cell in MATRICES:
+        ids = pairs(cell, scope.answers()).filter(said=said or 0, called=called or 0).values("clip")
+    elif cell in RATES:
+        rows, counted, clip = scope.rate(cell)
+        ids = rows.filter(counted).values(clip)
+    else:
+        ids = scope.signed().values("run__clip")
+    return Clip.objects.filter(pk__in=ids).order_by("-created_at")

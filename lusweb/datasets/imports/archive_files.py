@@ -1,0 +1,58 @@
+"""The files of an archive, whether it is a folder or a zip."""
+
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from inference.errors import UnreadableClip
+from inference.file_names import is_hidden, names_in
+from inference.readers import refusals
+from inference.readers.source import MAX_BYTES
+from lusweb.core import files
+from lusweb.core.errors import Refused
+
+MOST_FILES = 200_000
+
+
+class ArchiveFiles:
+    def __init__(self, path: Path) -> None:
+        self._path, self._zip = path, None
+        if path.is_dir():
+            self.names = names_in(path)
+        else:
+            try:
+                self._zip = zipfile.ZipFile(path)
+            except zipfile.BadZipFile:
+                raise Refused("The archive is not a zip, or is cut off.") from None
+            self._entries = {
+                each.filename.replace("\\", "/"): each
+                for each in self._zip.infolist()
+                if not each.is_dir()
+            }
+            self.names = sorted(name for name in self._entries if not is_hidden(name))
+        if len(self.names) > MOST_FILES:
+            raise Refused(f"An archive may hold {MOST_FILES:,} files. Split it.")
+
+    @contextmanager
+    def on_disk(self, name: str) -> Iterator[Path]:
+        """A zip's entry is unpacked under a name of ours, so its own cannot lead anywhere."""
+        if self._zip is None:
+            yield self._path / name
+            return
+        if self._entries[name].file_size > MAX_BYTES:
+            raise UnreadableClip(refusals.TOO_BIG)
+        with files.scratch_folder() as folder:
+            try:
+                with (
+                    self._zip.open(self._entries[name]) as packed,
+                    (folder / "file").open("wb") as file,
+                ):
+                    shutil.copyfileobj(packed, file)
+            except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+                raise UnreadableClip(
+                    "It cannot be unpacked: it is damaged, or has a password."
+                ) from None
+            yield folder / "file"

@@ -1,0 +1,95 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.media import clip_bytes, distinct, zipped
+from tests.web.test_model_loop import bundle_zip
+
+pytestmark = [pytest.mark.browser, pytest.mark.admin]
+
+
+def file(name, content):
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
+def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
+    page = team.page("admin", "/imports/")
+
+    def go(name):
+        check_accessibility(page)
+        page.get_by_role("link", name=name, exact=True).click()
+
+    clips = {f"patient_{n}.mp4": distinct(clip_bytes(aim=3), n) for n in range(3)}
+    page.get_by_label("Archive (zip").set_input_files(file("a.zip", zipped(clips)))
+    page.get_by_label("Sheet (CSV").set_input_files(
+        file("a.csv", b"file,grade\npatient_0,3\npatient_9,1\n")
+    )
+    page.get_by_label("Name of this").fill("Spring <study>")
+    page.get_by_label("Basis").select_option("consent")
+    page.get_by_role("button", name="Preview").click()
+    expect(page.get_by_text("Row 3: its file is not in the archive")).to_be_visible()
+    page.get_by_role("button", name="Import the rest").click()
+    expect(page.get_by_text("analysed in the background")).to_be_visible()
+
+    go("Sprints")
+    expect(page.get_by_text("parenchymal: 3")).to_be_visible(timeout=180_000)
+    page.get_by_label("Name").fill("First")
+    page.get_by_label("Physician", exact=True).check()
+    page.get_by_role("button", name="Build the sprint").click()
+    expect(page.get_by_text("0 of 3")).to_be_visible()
+
+    reader = team.page("physician", "/labelling/")
+    check_accessibility(reader)
+    reader.get_by_role("link", name="Label", exact=True).click()
+    for left, key in ((3, "1"), (2, "s"), (1, "d")):
+        expect(reader.locator("h1")).to_contain_text(f"{left} left")
+        expect(reader.locator("#caption")).to_contain_text("frame")
+        check_accessibility(reader)
+        reader.keyboard.press(key)
+    expect(reader.get_by_text("Nothing is left")).to_be_visible()
+    expect(page.get_by_text("3 of 3")).to_be_visible()
+    expect(page.get_by_text("Partitioned against control")).to_be_visible()
+
+    go("Dashboard")
+    expect(page.get_by_text("Small sample", exact=True)).to_be_visible()
+    page.locator(".matrix .heatmap-label", has_text="1").click(force=True)
+    expect(page.locator("#behind h2")).to_contain_text("Physician: Grade 1")
+    check_accessibility(page)
+    page.locator("#behind a").click()
+    expect(page.locator("#curves .trace")).to_have_count(6)
+
+    go("Exports")
+    page.get_by_role("button", name="Make the export").click()
+    expect(page.get_by_text("Clips: 3.")).to_be_visible()
+    go("Models")
+    page.get_by_label("A zip of").set_input_files(file("m.zip", bundle_zip(name="uploaded")))
+    page.get_by_role("button", name="Upload").click()
+    page.get_by_role("button", name="Compare…").click()
+    page.get_by_role("button", name="Compare", exact=True).click()
+    expect(page.get_by_text("unseen by both")).to_be_visible()
+    page.get_by_role("button", name="Activate…").click()
+    page.get_by_role("button", name="Activate", exact=True).click()
+    expect(page.get_by_text("✓ In service")).to_be_visible()
+
+    def model_in_use():  # The same worker answers both times, with no restart.
+        exam = team.client("nurse").send_exam({"R1": clip_bytes()})
+        return team.client("physician").analysed(exam, 1)[0]["prediction"]["b_line_model"]
+
+    assert model_in_use().startswith("uploaded-")
+    page.get_by_role("button", name="Roll back").click()
+    expect(page.get_by_text("✓ In service")).to_have_count(0)
+    assert model_in_use().startswith("starter-")
+
+    go("Patients")
+    page.get_by_role("searchbox").fill("spring 0")
+    page.get_by_role("button", name="Withdraw").click()
+    page.get_by_role("button", name="Record it").click()
+    expect(page.get_by_text("No consent")).to_be_visible()
+    go("Exports")
+    expect(page.get_by_text("has withdrawn consent")).to_be_visible()
+    go("Audit")
+    page.get_by_label("Action").fill("consent.withdrawn")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.set_viewport_size({"width": 360, "height": 740})
+    for name in ("Dashboard", "Import", "Sprints", "Models", "People"):
+        go(name)
+        page.wait_for_load_state("networkidle")

@@ -1,0 +1,76 @@
+import pytest
+from django.utils import timezone
+
+from lusweb.exams.models import Exam
+from tests.media import clip_bytes, lung_pictures, write_video
+
+pytestmark = pytest.mark.admin
+
+
+def test_every_figure_leads_to_its_clips(clinic, tmp_path):
+    seen, hidden = (
+        clinic.clip(content=clip_bytes(aim=3)),
+        clinic.clip(content=clip_bytes(kind="pleural")),
+    )
+    short = clinic.clip(
+        seen.exam, "R2", write_video(tmp_path / "a.mp4", lung_pictures()[1][:3]).read_bytes()
+    )
+    clinic.answer(clinic.clip(seen.exam, "R2", retake=True), unreadable=True)
+    Exam.objects.filter(pk=hidden.exam_id).update(blind=True)
+    prediction = seen.runs.get().prediction
+    clinic.answer(seen, grade=0, shown=prediction.pk, heatmap_plausible=False)
+    clinic.answer(hidden, grade=1)
+    clinic.answer(
+        hidden, view="pleural", shown=hidden.runs.get().prediction.pk, heatmap_plausible=True
+    )
+    clinic.sign(hidden.exam)
+
+    def behind(query):
+        return [
+            each["id"] for each in clinic.admin.call("get", f"dashboard/clips/?{query}")["clips"]
+        ]
+
+    found, month = clinic.admin.call("get", "dashboard/"), f"{timezone.now():%Y-%m}"
+    cells = {
+        (name, said, called): count
+        for name, matrix in found["agreement"].items()
+        for said, row in enumerate(matrix["counts"])
+        for called, count in enumerate(row)
+        if count
+    }
+    assert cells == {("blind", 1, 4): 1, ("unblind", 0, prediction.grade): 1, ("unblind", 4, 4): 1}
+    assert behind("cell=blind&said=1&called=4") == behind("cell=signed") == [str(hidden.pk)]
+    assert (
+        behind(f"cell=unblind&said=0&called={prediction.grade}")
+        == behind("cell=implausible")
+        == [str(seen.pk)]
+    )
+    assert behind(f"cell=retaken&month={month}") == behind("cell=abstained") == [str(short.pk)]
+    rates = found["months"][month]
+    assert [
+        (rates[name]["count"], rates[name]["of"])
+        for name in ("implausible", "retaken", "abstained")
+    ] == [(1, 2), (1, 4), (1, 4)]
+    assert rates["signed"]["of"] == 1 and all(each["is_small"] for each in rates.values())
+    assert clinic.admin.call("get", f"dashboard/?model={prediction.b_line_model}") == found
+    for query in ("model=another", "month=2001-01"):
+        assert clinic.admin.call("get", f"dashboard/?{query}")["months"] == {}
+
+
+def test_the_audit_log_is_searched_by_who_what_and_when(clinic):
+    clip = clinic.clip()
+    clinic.physician.download(f"clips/{clip.pk}/video/")
+
+    def search(query):
+        return [
+            (e["actor"], e["action"])
+            for e in clinic.admin.call("get", f"services/{clinic.service.pk}/audit/?{query}")
+        ]
+
+    assert (
+        search(f"subject={clip.pk}")
+        == search("action=clip")
+        == [("physician", "clip.viewed"), ("nurse", "clip.received")]
+    )
+    assert search(f"actor=physician&day={timezone.localdate()}") == [("physician", "clip.viewed")]
+    assert search("day=2001-01-01") == search("before=1") == []
