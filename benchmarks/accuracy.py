@@ -53,17 +53,21 @@ def share(measure, rows, test, method=DEVELOPMENT):
     return Figure(measure=measure, count=len(rows), method=method, **found["share"])
 
 
+def from_probabilities(measure, key, rows, truth, said, method=DEVELOPMENT):
+    positive, chances = (np.array([each(row) for row in rows]) for each in (truth, said))
+    called = (chances >= 0.5).astype(int)
+    outcomes = Outcomes(np.column_stack([~positive, positive]), called, chances, patients(rows))
+    found = outcomes.summary()["measures"][key]
+    return Figure(measure=measure, count=len(rows), method=method, **found)
+
+
 def b_line_auc(measure, rows):
-    present = np.array([row["b_lines"] == "1" for row in rows])
-    said = np.array([row["said"]["b_lines"]["probability"] for row in rows])
-    outcomes = Outcomes(
-        np.column_stack([~present, present]), (said >= 0.5).astype(int), said, patients(rows)
-    )
-    return Figure(
-        measure=measure,
-        count=len(rows),
-        method=DEVELOPMENT,
-        **outcomes.summary()["measures"]["auc"],
+    return from_probabilities(
+        measure,
+        "auc",
+        rows,
+        lambda row: row["b_lines"] == "1",
+        lambda row: row["said"]["b_lines"]["probability"],
     )
 
 
@@ -110,6 +114,14 @@ def figures(blues, pocus, dicom, screens):
                 "View accuracy, POCUS; no answer counts as wrong",
                 viewed,
                 lambda row: view(row) == row["view_model_labelled"],
+                DEVELOPMENT + MODEL_LABELLED,
+            ),
+            from_probabilities(
+                "View calibration error, POCUS",
+                "calibration_error",
+                viewed,
+                lambda row: row["view_model_labelled"] == "pleural",
+                lambda row: row["said"]["view"]["pleural_probability"],
                 DEVELOPMENT + MODEL_LABELLED,
             ),
             share(

@@ -75,14 +75,10 @@ class Pipeline:
             models = [options.classifiers.get(task, self.classifiers.get(task)) for task in TASKS]
             scorings = [Scoring(model, pool) for model in models]
             exposures = _process(source, survey, plan, folder, scorings)
+            # The models finish their last frames meanwhile.
+            hold = plan.hold or self._check_output(folder, plan, survey, options)
             view, b_lines = (_reading(scoring, survey) for scoring in scorings)
 
-        hold = plan.hold
-        if not hold:
-            area = Box(0, 0, *survey.size) if options.keep_surround else plan.box
-            with open_clip(folder / CLIP) as written:
-                written = _reporting(replayed(written), lambda: options.progress("checking"))
-                hold = TEXT_LEFT if text_left_in(self._finder, written.frames, area) else None
         subjects = view.frames.subjects if view else None
         analysis = Analysis(
             size=survey.size,
@@ -104,6 +100,14 @@ class Pipeline:
         )
         analysis.write(folder)
         return analysis
+
+    def _check_output(
+        self, folder: Path, plan: Plan, survey: Survey, options: Options
+    ) -> str | None:
+        area = Box(0, 0, *survey.size) if options.keep_surround else plan.box
+        with open_clip(folder / CLIP) as opened:
+            written = _reporting(replayed(opened), lambda: options.progress("checking"))
+            return TEXT_LEFT if text_left_in(self._finder, written.frames, area) else None
 
 
 def _reading(scoring: Scoring, survey: Survey) -> Reading | None:

@@ -95,7 +95,7 @@ def _tidy(value: object) -> str:
     elif isinstance(value, float) and value.is_integer():
         value = int(value)
     text = unicodedata.normalize("NFC", "" if value is None else str(value))
-    return re.sub("[\u200b\ufeff]", "", text).strip()
+    return re.sub("[\0\u200b\ufeff]", "", text).strip()
 
 
 def _text_readings(path: Path) -> Iterator[Grid]:

@@ -3,6 +3,7 @@
 import secrets
 import uuid
 from datetime import date, timedelta
+from itertools import count
 from typing import Any
 
 from django.utils import timezone
@@ -81,11 +82,13 @@ def add_demo_exams() -> None:
         )
         for index, (zone, aim) in enumerate(zip(exam.scan_protocol.zones, aims, strict=True)):
             kind = PLEURAL if zone.pleural_expected else PARENCHYMAL
-            _add_clip(
-                exam,
-                zone.code,
-                SimulatedClip(10 * number + index, kind, aim=int(aim), probe="convex"),
-            )
+            _add_clip(exam, zone.code, _well_lit(1000 * number + 100 * index, kind, int(aim)))
+
+
+def _well_lit(first_seed: int, kind: str, aim: int) -> SimulatedClip:
+    """The simulator also makes poor pictures, on purpose. They would be a poor introduction."""
+    clips = (SimulatedClip(seed, kind, aim=aim, probe="convex") for seed in count(first_seed))
+    return next(clip for clip in clips if 45 < clip.frame(0).picture[clip.beam].mean() < 90)
 
 
 def _add_clip(exam: Exam, zone: str, clip: SimulatedClip) -> None:

@@ -136,7 +136,7 @@ function drawMonths(months) {
           "signed",
           "Signed",
           found.signed,
-          `${Math.round(found.signed.median_minutes)} min (${found.signed.of} exams)`,
+          `${Math.round(found.signed.median_minutes)} min (exams: ${found.signed.of})`,
         )
       : "No data",
   ]);

@@ -1,7 +1,7 @@
 import { api, coalesced } from "../shared/api.js";
 import { badge, button, byId, choices, field, fill, h, note } from "../shared/dom.js";
 import { identity, since, when } from "../shared/format.js";
-import { listen } from "../shared/live.js";
+import { calmly, listen } from "../shared/live.js";
 
 const PRIORITIES = /** @type {const} */ ([
   ["info", "Routine"],
@@ -9,7 +9,6 @@ const PRIORITIES = /** @type {const} */ ([
   ["bad", "Urgent"],
   ["bad", "Emergency"],
 ]);
-const CALM_MS = 300; // Between fetches, however busy the service is.
 /** @type {any} */ const query = byId("query");
 let page = 0;
 
@@ -72,9 +71,6 @@ const refresh = coalesced(async () => {
     fill(byId("alerts"), note("bad", `This list is not up to date. ${/** @type {Error} */ (error).message}`));
   }
 });
-const refreshCalmly = coalesced(() =>
-  refresh().then(() => new Promise((resolve) => setTimeout(resolve, CALM_MS))),
-);
 
 const filters = Object.entries({
   waiting: "Waiting",
@@ -106,5 +102,5 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "/") (event.preventDefault(), query.elements.text.focus());
 });
 refresh();
-listen("updates/", refreshCalmly);
+listen("updates/", calmly(refresh, 300));
 setInterval(refresh, 30_000); // Waiting times grow, and claims run out.

@@ -1,8 +1,10 @@
+import { coalesced } from "./api.js";
+
 const RETRY_MS = 2000;
 
 /**
  * Call `onChange` when an exam changes, and after every reconnection, since news may have been missed.
- * @param {string} path under /ws/ @param {() => unknown} onChange
+ * @param {string} path under /ws/ @param {(exam?: string) => unknown} onChange
  * @returns {() => void} stops listening
  */
 export function listen(path, onChange) {
@@ -10,7 +12,8 @@ export function listen(path, onChange) {
   let timer = 0;
   const connect = () => {
     socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/${path}`);
-    socket.onopen = socket.onmessage = () => onChange();
+    socket.onopen = () => onChange();
+    socket.onmessage = ({ data }) => onChange(JSON.parse(data).exam);
     socket.onclose = () => {
       onChange(); // It may be a sign-out, which the page should show.
       timer = setTimeout(connect, RETRY_MS * (1 + Math.random()));
@@ -23,3 +26,7 @@ export function listen(path, onChange) {
     socket.close();
   };
 }
+
+/** However busy the service is, leave a pause between fetches. @param {() => Promise<unknown>} fetchIt @param {number} pauseMs */
+export const calmly = (fetchIt, pauseMs) =>
+  coalesced(() => fetchIt().then(() => new Promise((resolve) => setTimeout(resolve, pauseMs))));

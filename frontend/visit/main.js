@@ -1,6 +1,6 @@
 // The nurse's app: routes between its screens, and keeps them in step with the server and the outbox.
 import { ask, byId, fill, h, note, reporting } from "../shared/dom.js";
-import { listen } from "../shared/live.js";
+import { calmly, listen } from "../shared/live.js";
 import { draftScreen } from "./draft.js";
 import { examScreen } from "./exam.js";
 import { homeScreen } from "./home.js";
@@ -38,6 +38,9 @@ async function route() {
   scrollTo(0, 0);
   screen.element.querySelector("h1")?.focus({ preventScroll: true });
 }
+
+/** @param {string} exam */
+const isHers = (exam) => location.hash.includes(exam) || session.home?.exams.some(({ id }) => id === exam);
 
 let user = 0;
 function onServer() {
@@ -84,7 +87,10 @@ if (isSecureContext) {
   document.addEventListener("visibilitychange", () => document.hidden || wake());
   wake();
   route();
-  listen("updates/", refresh);
+  // Her signal is for uploads, so colleagues' exams cause no fetch. The timer catches what that misses.
+  const refreshCalmly = calmly(refresh, 1000);
+  listen("updates/", (exam) => (!exam || isHers(exam)) && refreshCalmly());
+  setInterval(() => document.hidden || refresh(), 60_000);
   navigator.storage.persist?.();
   navigator.serviceWorker?.register("/visit/service-worker.js");
 } else {

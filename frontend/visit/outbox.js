@@ -77,6 +77,7 @@ async function sendVitalsFirst() {
       entry.examReceived = exam.id === entry.exam;
     });
     await save(entry);
+    refresh(); // It is now among her exams, whose changes the app follows.
   }
   return waiting.find(isWaiting);
 }

@@ -10,7 +10,7 @@ from inference.arrays import Picture
 from inference.models.heads import FrameScores
 from inference.models.runner import Classifier
 
-BATCH, BATCHES_AHEAD = 4, 32
+BATCH, BATCHES_AHEAD = 4, 64
 log = logging.getLogger(__name__)
 
 

@@ -134,7 +134,7 @@ def choose_recipe(task: Task, preset: str, changes: Iterable[str], base: Card | 
         part = fields.get(group) if group else fields
         if not isinstance(part, dict) or field not in part or field == "task":
             raise PlainError(f"A recipe has no setting {name!r}. It has: {', '.join(fields)}.")
-        part[field] = None if text in ("none", "null") else text
+        part[field] = None if text == "none" else int(text) if text.isdecimal() else text
     try:
         recipe = Recipe.model_validate(fields)
     except ValidationError as error:

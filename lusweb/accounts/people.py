@@ -8,6 +8,7 @@ from django.utils.crypto import salted_hmac
 
 from lusweb.accounts.models import Membership, Role, Service, User
 from lusweb.audit.log import record
+from lusweb.audit.models import Event
 from lusweb.core.errors import Refused
 
 
@@ -43,6 +44,14 @@ def create_service(*, name: str, admin: User) -> Service:
     service = Service.objects.create(name=name)
     add_member(service=service, user=admin, role=Role.ADMIN, by=admin)
     return service
+
+
+def known_colleague(admin: User, username: str) -> User | None:
+    """Someone who is or was in a service of this admin's, and so can be added to another."""
+    services = admin.services(Role.ADMIN)
+    once = Event.objects.filter(service_id__in=services, action="member.set", detail__user=username)
+    now = Membership.objects.filter(service_id__in=services, user__username=username)
+    return User.objects.filter(username=username).first() if now.exists() or once.exists() else None
 
 
 def _keep_an_admin(service: Service, *, had_one: bool) -> None:

@@ -64,6 +64,13 @@ def join(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
 def people_page(request: HttpRequest) -> HttpResponse:
     service = chosen_service(request, Role.ADMIN)
     form, link = InviteForm(request.POST or None), None
+    colleague = people.known_colleague(user_of(request), request.POST.get("username", ""))
+    if colleague and service.pk not in colleague.roles and request.POST.get("role") in Role.values:
+        people.add_member(
+            service=service, user=colleague, role=request.POST["role"], by=user_of(request)
+        )
+        messages.success(request, f"{colleague} is added, and signs in as before.")
+        return redirect("people")
     if form.is_valid():
         form.instance.set_unusable_password()
         user, role = form.save(), form.cleaned_data["role"]

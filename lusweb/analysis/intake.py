@@ -26,7 +26,8 @@ def check_room(exam: Exam, zone: str, size_bytes: int) -> None:
         raise Refused(f"That zone is not in the {exam.scan_protocol.name} protocol.")
     if size_bytes > MAX_BYTES:
         raise Refused(refusals.TOO_BIG)
-    if exam.clips.count() + exam.upload_set.count() >= 2 * MOST_CLIPS:
+    on_their_way = exam.upload_set.exclude(pk__in=exam.clips.values("pk"))
+    if exam.clips.count() + on_their_way.count() >= 2 * MOST_CLIPS:
         raise Refused(f"An exam holds at most {2 * MOST_CLIPS} clips, retakes included.")
 
 

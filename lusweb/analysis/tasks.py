@@ -55,7 +55,7 @@ def load_models(**kwargs: Any) -> None:
         pipeline()
 
 
-@leased_task(Run, time_limit_s=1800)
+@leased_task(Run, time_limit_s=2 * 3600)
 def analyse_clip(run: Run, progress: Progress) -> None:
     clip = run.clip
     repair = Repair(

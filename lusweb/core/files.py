@@ -1,7 +1,6 @@
-"""Moving files in and out of storage, the same way whatever is behind it."""
+"""Moving files in and out of storage."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
@@ -28,13 +27,12 @@ def put(name: str, file: IO[bytes] | File, storage: Storage = default_storage) -
     """Store under exactly this name, and safely on disk before any row may point to it."""
     storage.delete(name)
     storage.save(name, file if isinstance(file, File) else File(file))
-    if hasattr(storage, "base_location"):
-        for path in (Path(storage.path(name)), Path(storage.path(name)).parent):
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+    for path in (Path(storage.path(name)), Path(storage.path(name)).parent):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 class _Movable(File):
@@ -70,13 +68,8 @@ def delete_folder(prefix: str) -> None:
 
 @contextmanager
 def on_disk(name: str, storage: Storage = default_storage) -> Iterator[Path]:
-    if hasattr(storage, "base_location"):
-        yield Path(storage.path(name))
-        return
-    with scratch_folder() as folder:
-        with storage.open(name) as source, (folder / "file").open("wb") as target:
-            shutil.copyfileobj(source, target)
-        yield folder / "file"
+    """For what needs a path, such as FFmpeg. Callers must not keep it."""
+    yield Path(storage.path(name))
 
 
 def serve(name: str, content_type: str, download_as: str = "") -> StreamingHttpResponse:

@@ -56,10 +56,10 @@ class Sprint(Record):
     """A timed round of labelling."""
 
     class Pool(models.TextChoices):
-        PARTITION = "partition", "The model's partition for this view"
-        RANDOM = "random", "At random, as a control"
-        UNSURE = "unsure", "Where the model is least sure"
-        CORRECTED = "corrected", "Where the model was corrected"
+        PARTITION = "partition", "From the partition"
+        RANDOM = "random", "Random, as a control"
+        UNSURE = "unsure", "Model least sure"
+        CORRECTED = "corrected", "Model corrected"
 
     service = models.ForeignKey(Service, models.CASCADE)
     name = models.CharField(max_length=120)

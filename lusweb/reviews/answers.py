@@ -36,6 +36,8 @@ def save_answer(
     answer = Answer(
         clip=clip, reader=reader, source=source, shown_id=shown, blind=blind, **findings
     )
+    # A sprint may withhold a result that this reader has seen before, which is not blind.
+    answer.blind &= not clip.answers.filter(reader=reader, blind=False).exists()
     answer.against_id = shown or run.prediction.pk
     if answer.first_frame is None:
         clip.answers.filter(reader=reader, source=source, first_frame=None).update(is_current=False)

@@ -90,6 +90,6 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
     page.get_by_label("Action").fill("consent.withdrawn")
     expect(page.locator("tbody tr")).to_have_count(1)
     page.set_viewport_size({"width": 360, "height": 740})
-    for name in ("Dashboard", "Import", "Sprints", "Models", "People"):
+    for name in ("Dashboard", "Imports", "Sprints", "Models", "People"):
         go(name)
         page.wait_for_load_state("networkidle")

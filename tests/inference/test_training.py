@@ -154,7 +154,9 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
             "--out",
             tmp_path / out,
         ]
-        return lusweb("train", "b-lines", *arguments, changes=[*SMALL, "epochs=3"], **options)
+        return lusweb(
+            "train", "b-lines", *arguments, changes=[*SMALL, "epochs=3", "stride=32"], **options
+        )
 
     unbroken, real, epochs = train("a"), fit.validation_loss, []
 

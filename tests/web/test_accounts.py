@@ -79,3 +79,16 @@ def test_pages_are_not_cached_and_changes_need_the_csrf_token(clinic):
     assert (
         strict.post("/api/patients/search/", {"text": "a"}, "application/json").status_code == 403
     )
+
+
+def test_a_colleague_can_join_a_second_service_but_a_stranger_cannot_be_taken(clinic):
+    stranger = Clinic.make("other-").nurse.user
+    clinic.admin.post("/service/new/", follow=True)
+    for user in (clinic.nurse.user, stranger):
+        form = {"name": "Whoever", "username": user.username, "role": "physician"}
+        clinic.admin.post("/people/", form, format="multipart")
+    assert sorted(clinic.nurse.user.memberships.values_list("role", flat=True)) == [
+        "nurse",
+        "physician",
+    ]
+    assert stranger.memberships.count() == 1

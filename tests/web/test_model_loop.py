@@ -26,7 +26,7 @@ SMALL = ["epochs=1", "steps_per_epoch=2", "batch=4", "frames_per_clip=1"]
 
 
 def labelled_archive():
-    """One clip from each of 14 patients of COVID-BLUES if it is at hand, or else simulated ones."""
+    """COVID-BLUES if it is at hand, or else simulated clips. LUSWEB_WHOLE_LOOP takes all of it."""
     folder = Path(os.environ.get("LUSWEB_REAL_DATA", "absent"), "blues")
     if not folder.exists():
         files = {f"patient_{n}.mp4": distinct(clip_bytes(aim=3 * (n % 2)), n) for n in range(14)}
@@ -34,7 +34,9 @@ def labelled_archive():
             f"{name},{n % 2}\n" for n, name in enumerate(files)
         )
     sheet = (folder / "labels.csv").read_text()
-    rows = list({row["patient"]: row for row in csv.DictReader(io.StringIO(sheet))}.values())[:14]
+    rows = list(csv.DictReader(io.StringIO(sheet)))
+    if not os.environ.get("LUSWEB_WHOLE_LOOP"):
+        rows = list({row["patient"]: row for row in rows}.values())[:14]
     return {row["file"]: (folder / row["file"]).read_bytes() for row in rows}, sheet
 
 
@@ -54,7 +56,7 @@ def test_the_whole_loop(clinic):
     type(clinic.service).objects.update(pseudonym_key=clinic.service.pseudonym_key)
     files, sheet = labelled_archive()
     result = clinic.imported({"protocol": "blue"}, archive=zipped(files), sheet=sheet.encode())
-    assert (result["counts"]["new clips"], result["counts"]["labelled"]) == (14, 14)
+    assert (result["counts"]["new clips"], result["counts"]["labelled"]) == (len(files), len(files))
     first = {"snapshot": clinic.export()["snapshot"]["id"]}
     trained = clinic.job("train/", first | {"task": "b_lines", "name": "ours", "changes": SMALL})
     assert trained["state"] == "done", trained["failure"]

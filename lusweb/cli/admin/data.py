@@ -28,7 +28,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--date-order", help="day-first or month-first.")
 @click.option("--confirm", is_flag=True, help="Import it. Without this, it is only previewed.")
 @click.pass_obj
-def import_(acting: Acting, confirm: bool, **options: Any) -> None:
+def import_(acting: Acting, /, confirm: bool, **options: Any) -> None:
     """Import clips or patients. The running server then analyses the clips."""
     from lusweb.datasets.imports.jobs import confirm_import
     from lusweb.datasets.jobs import start_import
@@ -56,7 +56,7 @@ def import_(acting: Acting, confirm: bool, **options: Any) -> None:
 @click.option("--frames", is_flag=True)
 @click.option("--heatmaps", is_flag=True)
 @click.pass_obj
-def export(acting: Acting, out: Any, **options: Any) -> None:
+def export(acting: Acting, /, out: Any, **options: Any) -> None:
     """Make a snapshot."""
     from django.core.files.storage import default_storage
 
@@ -82,7 +82,7 @@ def export(acting: Acting, out: Any, **options: Any) -> None:
 @click.option("--blind/--not-blind", default=True)
 @click.option("--adjudicator", help="Makes it a double read.")
 @click.pass_obj
-def sprint(acting: Acting, **options: Any) -> None:
+def sprint(acting: Acting, /, **options: Any) -> None:
     """Build a labelling sprint."""
     from lusweb.datasets.api.sprints import SprintSerializer
     from lusweb.datasets.sprints import create_sprint
@@ -104,7 +104,7 @@ def sprints(acting: Acting) -> None:
 @click.option("--model", help="A version.")
 @click.option("--month", help="Like 2031-03.")
 @click.pass_obj
-def dashboard(acting: Acting, **options: Any) -> None:
+def dashboard(acting: Acting, /, **options: Any) -> None:
     """The dashboard's figures."""
     from lusweb.datasets import dashboard
 
@@ -123,7 +123,7 @@ def dashboard(acting: Acting, **options: Any) -> None:
 @click.option("--subject", default="", help="An id.")
 @click.option("--before", type=int, help="An event's id, for the next hundred.")
 @click.pass_obj
-def audit(acting: Acting, **options: Any) -> None:
+def audit(acting: Acting, /, **options: Any) -> None:
     """Search the audit log."""
     from lusweb.audit.search import search_events
     from lusweb.datasets.api.insight import EventSerializer

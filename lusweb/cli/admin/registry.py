@@ -41,7 +41,7 @@ def models(acting: Acting) -> None:
 @click.option("--fine-tune/--from-imagenet", default=True)
 @click.option("--set", "changes", multiple=True, metavar="NAME=VALUE")
 @click.pass_obj
-def train(acting: Acting, task: str, **options: Any) -> None:
+def train(acting: Acting, /, task: str, **options: Any) -> None:
     """Train a model from a snapshot, and register it."""
     from lusweb.datasets.jobs import start_training
 
@@ -66,7 +66,7 @@ def register(acting: Acting, bundle: Path) -> None:
 @click.argument("version")
 @click.option("--snapshot", required=True, help="An export's id.")
 @click.pass_obj
-def compare(acting: Acting, version: str, **options: Any) -> None:
+def compare(acting: Acting, /, version: str, **options: Any) -> None:
     """Compare a model with the active one."""
     from lusweb.datasets.jobs import start_comparison
 

@@ -35,7 +35,7 @@ class Imports(APIView):
     def post(self, request: Request, service_id: UUID) -> Response:
         """Preview an import. The job's result has its counts, and its problems by row."""
         service, terms = managed_service(request, service_id), parsed(ImportFiles, request)
-        places = {
+        places: dict[str, object] = {
             name: staging.stage(terms.pop(name).file)
             for name in ("archive", "sheet")
             if name in terms

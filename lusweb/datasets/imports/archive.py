@@ -108,7 +108,11 @@ class _Importer:
         if patient._state.adding:
             consents = job.terms["consent_basis"] != "none"
             save_patient(patient, by=job.started_by, research_consent=consents)
-        fields = {"service": job.service, "patient": patient, "operator": job.started_by}
+        fields: dict[str, object] = {
+            "service": job.service,
+            "patient": patient,
+            "operator": job.started_by,
+        }
         fields |= {"kind": Exam.Kind.ARCHIVE, "protocol": job.terms["protocol"]}
         pk = uuid.uuid5(self._space, f"{patient.pk} {job.terms['protocol']}")
         return Exam.objects.get_or_create(pk=pk, defaults=fields)[0]

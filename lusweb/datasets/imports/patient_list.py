@@ -92,12 +92,7 @@ def _read(row: Row, order: str) -> tuple[str, date, bool | None]:
             else row["name"] or row["family"]
         ).split()
     )
-    if (
-        not fold(name)
-        or len(name) > 200
-        or len(row["identifier"]) > 64
-        or "\0" in name + row["identifier"]
-    ):
+    if not fold(name) or len(name) > 200 or len(row["identifier"]) > 64:
         raise ValueError(
             "a name is needed, of up to 200 characters, and a record number has up to 64"
         )

@@ -176,10 +176,10 @@ class Migration(migrations.Migration):
                     "pool",
                     models.CharField(
                         choices=[
-                            ("partition", "The model's partition for this view"),
-                            ("random", "At random, as a control"),
-                            ("unsure", "Where the model is least sure"),
-                            ("corrected", "Where the model was corrected"),
+                            ("partition", "From the partition"),
+                            ("random", "Random, as a control"),
+                            ("unsure", "Model least sure"),
+                            ("corrected", "Model corrected"),
                         ],
                         max_length=10,
                     ),
