@@ -16,6 +16,7 @@ from inference.models.bundle import STARTERS, Bundle
 from inference.models.card import Figure
 from inference.models.runner import Classifier
 from inference.simulator.clips import SimulatedClip
+from inference.training.splits import patient_folds
 
 SETS = ("blues", "pocus", "dicom", "screens")
 DEVELOPMENT = (
@@ -71,8 +72,28 @@ def b_line_auc(measure, rows):
     )
 
 
+def gate_cross_validated(lung, not_lung):
+    """The gate's threshold was chosen on these files, so choose it again without each fold's patients."""
+    rows, thresholds = lung + not_lung, np.arange(3, 10) / 10
+    said = np.array([row["said"]["view"]["not_lung_probability"] for row in rows])
+    is_lung = np.arange(len(rows)) < len(lung)
+    declined = said[:, None] > thresholds
+    folds = patient_folds(patients(rows), is_lung.astype(int), 5, 0)
+    for fold in range(5):
+        mistakes = (declined[folds != fold] == is_lung[folds != fold, None]).sum(0)
+        for at in np.flatnonzero(folds == fold):
+            rows[at]["declined"] = declined[at, mistakes.argmin()]
+    method = "The gate alone, with its threshold chosen in 5 folds by patient."
+    return [
+        share("Gate declines lung clips", lung, lambda row: row["declined"], method),
+        share(
+            "Gate declines files that are not lung", not_lung, lambda row: row["declined"], method
+        ),
+    ]
+
+
 def heatmap_peaks(frames=400):
-    """Is the enlarged heatmap's brightest pixel on a B-line, or within a quarter of a cell of one?"""
+    """Is the enlarged heatmap's brightest pixel on a B-line, and does one cross its cell?"""
     classifier, rows, seed = Classifier(Bundle.load(STARTERS / "b_lines")), [], 0
     while len(rows) < frames:
         frame = SimulatedClip(seed := seed + 1, aim=1, height_px=256, cropped=seed % 2 == 0).frame(
@@ -82,14 +103,16 @@ def heatmap_peaks(frames=400):
             heat = classifier([frame.picture]).heatmaps[0]
             large = cv2.resize(heat, frame.picture.shape[::-1])
             y, x = np.unravel_index(large.argmax(), large.shape)
-            reach = large.shape[1] // heat.shape[1] // 4
-            near = frame.b_lines[y, max(x - reach, 0) : x + reach + 1].any()
+            cell = cv2.resize(
+                np.float32(heat == heat.max()), large.shape[::-1], interpolation=cv2.INTER_NEAREST
+            )
+            near = frame.b_lines[cell > 0].any()
             rows.append({"file": seed, "on": frame.b_lines[y, x], "near": near})
     method = "Simulated grade-1 frames that no training saw."
     return [
         share("Heatmap peak on a B-line's own pixels", rows, lambda row: row["on"], method),
         share(
-            "Heatmap peak within 1/32 of the width of a B-line",
+            "Heatmap's peak cell crossed by a B-line",
             rows,
             lambda row: row["near"],
             method,
@@ -129,6 +152,7 @@ def figures(blues, pocus, dicom, screens):
             ),
             share("COVID-BLUES clips abstained on", blues, abstained),
             share("Files that are not lung, abstained on", not_lung, abstained),
+            *gate_cross_validated(blues + pocus, not_lung),
         ],
         "b_lines": [
             b_line_auc("B-lines present, AUC, COVID-BLUES", blues),

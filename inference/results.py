@@ -81,6 +81,8 @@ class Analysis:
         label = None if self.abstained else VIEWS[view.verdict.label]
         mean = round(float(view.frames.probabilities[:, 1].mean()), 4)
         answer = {"label": label, "pleural_probability": view.probability}
+        if view.frames.subjects is not None:
+            answer["not_lung_probability"] = round(1 - float(view.frames.subjects[:, 0].mean()), 4)
         return (
             answer
             | {"mean_pleural_probability": mean, "partition": partition(label, mean)}

@@ -7,7 +7,7 @@ import { ShapeEditor } from "./shapes.js";
 
 const PATH = `clips/${embedded("clip")}/`;
 /** @type {HTMLVideoElement} */ const after = byId("after");
-/** @type {{clip: Clip, repair: {outline: number[][], boxes: number[][]}, has_original: boolean}} */ let state;
+/** @type {{clip: Clip, repair: {outline: number[][], boxes: number[][], automatic_boxes: boolean}, has_original: boolean}} */ let state;
 /** @type {ShapeEditor} */ let editor;
 /** @type {number[]} */ let times = [];
 let [loadedRun, isEdited] = ["", false];
@@ -29,6 +29,7 @@ function startEditing() {
     state.repair.boxes,
     () => ((isEdited = true), draw()),
   );
+  byId("automatic").checked = state.repair.automatic_boxes;
   isEdited = false;
   draw();
 }
@@ -37,6 +38,7 @@ async function apply() {
   await api("PUT", `${PATH}repair/`, {
     outline: editor.isOutlineMoved ? editor.outline : state.repair.outline,
     boxes: editor.orderedBoxes(),
+    automatic_boxes: byId("automatic").checked,
   });
   await refresh();
 }
@@ -92,6 +94,7 @@ const refresh = coalesced(
   }),
 );
 
+byId("automatic").onchange = () => ((isEdited = true), draw());
 Object.assign(byId("frame"), { oninput: showFrame, onchange: showOriginal });
 refresh();
 listen(`exams/${embedded("exam")}/`, refresh);

@@ -60,7 +60,8 @@ def _edge(limits: Floats, places: Floats) -> tuple[float, float]:
     allowed = ranked[ranked <= np.quantile(places, 0.015)]
     agreeing = np.searchsorted(ranked, allowed + 3.5) - np.arange(len(allowed))
     share = agreeing.max() / len(limits)
-    return float(allowed[agreeing.argmax()] if share > 0.3 else ranked[0]), float(share)
+    best = int(agreeing.argmax())
+    return float(ranked[best + agreeing[best] // 8] if share > 0.3 else ranked[0]), float(share)
 
 
 def _columns(x: Floats, y: Floats) -> Floats:
@@ -71,7 +72,7 @@ def _columns(x: Floats, y: Floats) -> Floats:
 
 
 def _with_near_end(fan: Fan, starts: Floats, reach: Floats, x: Floats, y: Floats) -> Fan:
-    near, top = _edge(starts, reach)[0] - 1, _edge(_columns(x, y), y)[0] - 1.5
+    near, top = _edge(starts, reach)[0] - 1, _edge(_columns(x, y), y)[0] - 1
     if near < 20:  # Smoothing rounds off a phased probe's tip.
         near, top = 0, fan.apex[1]
     left, _, right, bottom = fan.bounds

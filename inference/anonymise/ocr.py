@@ -1,5 +1,6 @@
 """Find text in one picture, with RapidOCR. What it says is never kept."""
 
+import re
 from typing import Any
 
 import cv2
@@ -11,7 +12,9 @@ from inference.anonymise.survey import brightness, resized, stroke_map
 from inference.arrays import Mask, Picture
 
 LONG_SIDE_PX = (480, 1440)  # Small pictures have small letters, and large ones cost time.
+CALIPERS = r"[xX×+][xX×+·.\- ]*[xX×+]"
 TALLEST_PX = 120  # of a line that is taken for text without being read
+LEAST_STROKES = 1.0  # Lines of text average 8 or more, and bright tissue under 0.5.
 STRONG_STROKE, STROKES_IN_A_WORD = 40, 5
 
 
@@ -58,12 +61,13 @@ class TextFinder:
         found = []
         for box, score in self.candidates(picture, area):
             inside = kept[box.slices] > 0
-            if not inside.any():
+            # A box is looser than its letters, and may just touch a beam that they stand above.
+            if not inside[box.height // 4 : -box.height // 4 or None].any():
                 continue
             ink = _ink(picture[box.slices])
             if (ink & inside).sum() > 0.1 * ink.sum() and self._is_text(picture[box.slices], score):
                 found.append(box)
-        rows = [box for box in stroke_rows(picture, area) if kept[box.slices].mean() > 25]
+        rows = [box for box in stroke_rows(picture, area) if kept[box.slices].mean() > 90]
         return found + [row for row in rows if not any(box.holds(row) for box in found)]
 
     def _is_text(self, part: Picture, score: float) -> bool:
@@ -73,6 +77,10 @@ class TextFinder:
             return False
         read = self._ocr.recognize_txt([_three_channels(upright)])
         letters, sure = sum(map(str.isalnum, read.txts[0])), read.scores[0]
+        if re.fullmatch(CALIPERS, read.txts[0]) and sure > 0.5:
+            return False
+        if _stroke_density(upright) < LEAST_STROKES:  # Large or faint text, or else just tissue.
+            return letters >= 3 and sure > 0.85
         if letters >= 2 and sure > (0.6 if crisp > 25 else 0.9):
             return True
         # The recogniser cannot read every script, but pen strokes look alike in all of them.
@@ -84,7 +92,7 @@ def stroke_rows(picture: Picture, area: Box) -> list[Box]:
     """Rows of several strong strokes. The detector can miss a whole word in a script such as Arabic."""
     area = area.within(picture.shape[1], picture.shape[0])
     part = picture[area.slices]
-    strokes = stroke_map(brightness(part) if part.ndim == 3 else np.ascontiguousarray(part))
+    strokes = stroke_map(_grey(part))
     strong = (strokes > STRONG_STROKE).astype(np.uint8)
     joined = cv2.dilate(strong, np.ones((3, 2 * max(len(picture) // 80, 5) + 1), np.uint8))
     count, rows, boxes, _ = cv2.connectedComponentsWithStats(joined)
@@ -101,14 +109,22 @@ def stroke_rows(picture: Picture, area: Box) -> list[Box]:
 
 def crispness(part: Picture) -> float:
     """How far thin upright strokes stand out. Ultrasound is smeared sideways and has none."""
-    grey = brightness(part) if part.ndim == 3 else np.ascontiguousarray(part)
+    grey = _grey(part)
     pen = np.ones((1, max(len(grey) // 8, 1) * 2 + 1), np.uint8)
     strokes = (cv2.morphologyEx(grey, kind, pen) for kind in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT))
     return max(float(np.percentile(each, 93)) for each in strokes)
 
 
+def _grey(part: Picture) -> Picture:
+    return brightness(part) if part.ndim == 3 else np.ascontiguousarray(part)
+
+
+def _stroke_density(part: Picture) -> float:
+    return float(stroke_map(_grey(part)).mean())
+
+
 def _ink(part: Picture) -> Mask:
-    grey = brightness(part) if part.ndim == 3 else part
+    grey = _grey(part)
     away = np.abs(grey - np.median(grey))
     return away > 0.5 * np.percentile(away, 99)
 

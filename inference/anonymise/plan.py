@@ -13,7 +13,7 @@ from inference.anonymise.ocr import TextFinder
 from inference.anonymise.shapes import Box, Cover, outline_mask
 from inference.anonymise.surround import clean_surround
 from inference.anonymise.survey import Survey, survey_clip
-from inference.anonymise.text import find_text
+from inference.anonymise.text import FoundText, find_text
 from inference.arrays import Floats, Mask, Picture
 from inference.errors import PlainError
 from inference.readers import Frame, Source
@@ -32,6 +32,7 @@ class Repair:
 
     outline: tuple[tuple[float, float], ...] = ()
     boxes: tuple[Box, ...] = ()
+    automatic_boxes: bool = True  # Off, where ours hid tissue. The output is checked all the same.
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,9 @@ def make_plan(
     if cv2.countNonZero(kept) < 64:
         raise PlainError("The outline keeps almost none of the picture.")
 
-    text = find_text(finder, survey, source.frames, kept)
+    text = FoundText([], complete=True)
+    if repair.automatic_boxes:
+        text = find_text(finder, survey, source.frames, kept)
     marker = find_marker(echoes, outline) if echoes and is_beam else None
     backdrop = np.zeros_like(survey.first)
     if is_beam and keep_surround:

@@ -21,7 +21,7 @@ ADVICE = {
 }
 SIZE_PX = 96
 SHORTEST_S = 1.0
-GATE = 0.5  # How sure the gate must be, over the whole clip, that this is no lung.
+GATE = 0.6  # How sure the gate must be, over the whole clip, that this is no lung.
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,7 @@ def analyse_clip(run: Run, progress: Progress) -> None:
     repair = Repair(
         tuple(map(tuple, clip.repair.get("outline", ()))),
         tuple(Box(*box) for box in clip.repair.get("boxes", ())),
+        clip.repair.get("automatic_boxes", True),
     )
     entries = filter(None, (active_model(clip.service_id, task) for task in TASKS))
     chosen = {entry.task: classifier_of(entry) for entry in entries}

@@ -185,3 +185,15 @@ def test_nothing_of_the_source_file_reaches_the_output(pipeline, tmp_path):
     assert "Marbury" not in repr(analysis.summary())
     with av.open(str(out / CLIP)) as container:
         assert [stream.codec_context.name for stream in container.streams] == ["h264"]
+
+
+def test_a_repair_can_drop_our_boxes_and_the_output_is_still_checked(run):
+    screen, frames = screen_frames(intrusion="label")
+    analysis, output = run(frames, repair=plan.Repair(automatic_boxes=False))
+    assert analysis.hold == plan.TEXT_LEFT and not is_covered(output[0], screen.name_boxes[1])
+
+
+def test_strokes_count_as_text_even_where_the_detector_sees_none(run, pipeline, monkeypatch):
+    monkeypatch.setattr(pipeline._finder, "candidates", lambda picture, area: [])
+    screen, frames = screen_frames(intrusion="label")
+    assert is_covered(run(frames[:1])[1][0], screen.name_boxes[1])

@@ -46,3 +46,8 @@ def test_burned_in_names_are_blacked_out_or_covered(real_data, pipeline, tmp_pat
     )
     lung = pipeline.analyse(real_data / "screens/lumify_linear_lung.mp4", tmp_path)
     assert not lung.hold and not lung.plan.kept[:60].any() and not lung.abstained
+
+
+def test_air_bronchograms_are_not_text(real_data, pipeline, tmp_path):
+    path = real_data / "pocus/Pneu_from_article_rippey.mp4"
+    assert pipeline.analyse(path, tmp_path).plan.covers == []

@@ -41,6 +41,7 @@ class RepairSerializer(serializers.Serializer):
 
     outline = _coordinates(2, 200)
     boxes = _coordinates(4, 100)
+    automatic_boxes = serializers.BooleanField(default=True, help_text="Off, if ours hide tissue.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if 0 < len(attrs["outline"]) < 3:
