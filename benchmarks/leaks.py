@@ -114,7 +114,10 @@ def report(outcomes):
     )
     for name in ("kept", "extra"):
         values = np.array([getattr(each, name) for each in clean])
-        print(f"Beam {name}: mean {values.mean():.2%}, median {np.median(values):.2%}")
+        of_ok = values[[not each.held for each in clean]].mean()
+        print(
+            f"Beam {name}: mean {values.mean():.2%}, of ok {of_ok:.2%}, median {np.median(values):.2%}"
+        )
 
 
 @click.command()

@@ -13,6 +13,7 @@ from inference.arrays import Mask, Picture
 
 LONG_SIDE_PX = (480, 1440)  # Small pictures have small letters, and large ones cost time.
 CALIPERS = r"[xX×+][xX×+·.\- ]*[xX×+]"
+CLOSER_LOOKS = 6
 TALLEST_PX = 120  # of a line that is taken for text without being read
 LEAST_STROKES = 1.0  # Lines of text average 8 or more, and bright tissue under 0.5.
 STRONG_STROKE, STROKES_IN_A_WORD = 40, 5
@@ -58,8 +59,13 @@ class TextFinder:
 
     def find(self, picture: Picture, area: Box, kept: Mask) -> list[Box]:
         """The text that has ink where `kept` is set. Pleural lines and speckle are left out."""
-        found = []
-        for box, score in self.candidates(picture, area):
+        found, candidates = [], self.candidates(picture, area)
+        rows, spots = stroke_groups(picture, area)
+        # The detector can miss a word of Arabic, or take a whole fan for one letter and see no more.
+        if any(box.height > TALLEST_PX for box, _ in candidates):
+            for spot in spots[:CLOSER_LOOKS]:
+                candidates += self.candidates(picture, spot)
+        for box, score in candidates:
             inside = kept[box.slices] > 0
             # A box is looser than its letters, and may just touch a beam that they stand above.
             if not inside[box.height // 4 : -box.height // 4 or None].any():
@@ -67,7 +73,7 @@ class TextFinder:
             ink = _ink(picture[box.slices])
             if (ink & inside).sum() > 0.1 * ink.sum() and self._is_text(picture[box.slices], score):
                 found.append(box)
-        rows = [box for box in stroke_rows(picture, area) if kept[box.slices].mean() > 90]
+        rows = [box for box in rows if kept[box.slices].mean() > 90]
         return found + [row for row in rows if not any(box.holds(row) for box in found)]
 
     def _is_text(self, part: Picture, score: float) -> bool:
@@ -88,23 +94,29 @@ class TextFinder:
         return is_line and crisp > (35 if score > 0.6 else 55)
 
 
-def stroke_rows(picture: Picture, area: Box) -> list[Box]:
-    """Rows of several strong strokes. The detector can miss a whole word in a script such as Arabic."""
+def stroke_groups(picture: Picture, area: Box) -> tuple[list[Box], list[Box]]:
+    """Groups of strong strokes: the rows that can only be writing, and the rest, largest first."""
     area = area.within(picture.shape[1], picture.shape[0])
-    part = picture[area.slices]
-    strokes = stroke_map(_grey(part))
-    strong = (strokes > STRONG_STROKE).astype(np.uint8)
+    strong = (stroke_map(_grey(picture[area.slices])) > STRONG_STROKE).astype(np.uint8)
     joined = cv2.dilate(strong, np.ones((3, 2 * max(len(picture) // 80, 5) + 1), np.uint8))
-    count, rows, boxes, _ = cv2.connectedComponentsWithStats(joined)
-    pairs = np.unique(np.stack([rows, cv2.connectedComponents(strong)[1]])[:, strong > 0], axis=1)
-    strokes_in = np.bincount(pairs[0], minlength=count)
-    return [
-        Box(left, top, left + width, top + height)
-        .moved(area.left, area.top)
-        .grown(height, height // 4)
-        for (left, top, width, height, _), many in zip(boxes.tolist(), strokes_in, strict=True)
-        if many >= STROKES_IN_A_WORD and width > 2.5 * height
-    ]
+    count, groups, boxes, _ = cv2.connectedComponentsWithStats(joined)
+    labels = np.stack([groups, cv2.connectedComponents(strong)[1]])[:, strong > 0]
+    strokes, ink = (
+        np.bincount(each[0], minlength=count) for each in (np.unique(labels, axis=1), labels)
+    )
+    rows, others = list[Box](), list[Box]()
+    for group in np.argsort(-ink)[: np.count_nonzero(ink)]:
+        left, top, width, height, _ = boxes[group].tolist()
+        box = Box(left, top, left + width, top + height).moved(area.left, area.top)
+        # In clear print, a word's strokes run together.
+        is_writing = strokes[group] >= STROKES_IN_A_WORD or (
+            height > 7 and ink[group] > 0.2 * width * height
+        )
+        if is_writing and width > 2.5 * height:
+            rows.append(box.grown(height, height // 4))
+        elif ink[group] > 30 and height < TALLEST_PX:
+            others.append(box.grown(3 * height, height))
+    return rows, others
 
 
 def crispness(part: Picture) -> float:

@@ -197,3 +197,18 @@ def test_strokes_count_as_text_even_where_the_detector_sees_none(run, pipeline, 
     monkeypatch.setattr(pipeline._finder, "candidates", lambda picture, area: [])
     screen, frames = screen_frames(intrusion="label")
     assert is_covered(run(frames[:1])[1][0], screen.name_boxes[1])
+
+
+@pytest.mark.parametrize("name", ["Li", "BARBARA HOLM"])
+def test_a_name_is_found_when_the_detector_takes_the_whole_fan_for_a_letter(
+    run, pipeline, monkeypatch, name
+):
+    real = pipeline._finder.candidates
+
+    def dazzled(picture, area):
+        return [(area, 0.45)] if area.height > 200 else real(picture, area)
+
+    monkeypatch.setattr(pipeline._finder, "candidates", dazzled)
+    frame = screen_frames()[1][0]
+    cv2.putText(frame, name, (270, 260), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (255, 255, 255), 2)
+    assert is_covered(run([frame])[1][0], (272, 248, 284, 258))
