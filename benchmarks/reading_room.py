@@ -8,7 +8,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.speed import small_clips
-from tests.browser.server import CAST, PASSWORD, Client, Server, launch_chromium
+from tests.browser.server import CAST, Client, Server, launch_chromium, sign_in
 
 ZONES = [f"{side}{number}" for side in "RL" for number in (1, 2, 3, 4)]
 # Both clocks are the browser's own, so the time that it takes to drive it is not counted.
@@ -57,9 +57,7 @@ def main():
             )
             page.add_init_script(PROBE)
             page.goto("/login/")
-            page.fill("[name=login]", "physician-0")
-            page.fill("[name=password]", PASSWORD)
-            page.click("button.primary")
+            sign_in(page, "physician-0")
             page.wait_for_url("**/worklist/")
             measure(page)
         finally:

@@ -15,7 +15,7 @@ import click
 
 from benchmarks.screen_cases import write_video
 from inference.models.bundle import STARTERS, Bundle
-from inference.models.runner import usable_cores
+from inference.models.devices import usable_cores
 from inference.models.scoring import Scoring
 from inference.pipeline import Pipeline
 from inference.readers import open_clip

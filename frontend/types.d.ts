@@ -163,6 +163,7 @@ interface TrendPoint {
 }
 interface Reading extends ExamWithClips {
   reasons: string[];
+  has_late_clip: boolean;
   vital_lines: string[];
   other_reader: string | null;
   answers: Answer[];

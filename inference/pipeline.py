@@ -18,7 +18,8 @@ from inference.models.abstain import Exposure, reason_to_abstain
 from inference.models.bundle import STARTERS, Bundle
 from inference.models.card import TASKS, Task
 from inference.models.clip_rules import decide
-from inference.models.runner import Classifier, usable_cores
+from inference.models.devices import check_device, usable_cores
+from inference.models.runner import Classifier
 from inference.models.scoring import Scoring
 from inference.outputs import CLIP, POSTER
 from inference.readers import Frame, Source, open_clip
@@ -45,14 +46,17 @@ class Options:
 class Pipeline:
     """Loads the models once. One that cannot be loaded counts as failed on every clip."""
 
-    def __init__(self, bundles: dict[Task, Path] | None = None, threads: int = 0) -> None:
+    def __init__(
+        self, bundles: dict[Task, Path] | None = None, threads: int = 0, device: str = "cpu"
+    ) -> None:
+        check_device(device)
         self._threads = threads or min(usable_cores(), 8)
-        self._finder = TextFinder(self._threads)
+        self._finder = TextFinder(self._threads, device)
         self.classifiers: dict[Task, Classifier] = {}
         for task in TASKS:
             try:
                 folder = (bundles or {}).get(task, STARTERS / task)
-                self.classifiers[task] = Classifier(Bundle.load(folder, task))
+                self.classifiers[task] = Classifier(Bundle.load(folder, task), device)
             except BadBundle as error:
                 log.error("The %s model could not be loaded. %s", task, error)
 

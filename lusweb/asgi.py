@@ -1,26 +1,43 @@
 """The web process: static files, pages, the API and sockets. It loads no model."""
 
+import atexit
 import os
+import tempfile
+from contextlib import ExitStack
 
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
 from django.core.asgi import get_asgi_application
+from django.core.management import call_command
+from django.db import connection
 from servestatic import ServeStaticASGI
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lusweb.settings")
 django_application = get_asgi_application()
 
-from channels.auth import AuthMiddlewareStack  # noqa: E402
-from channels.security.websocket import AllowedHostsOriginValidator  # noqa: E402
-
-from lusweb.core.body_limit import BodyLimit  # noqa: E402
+from lusweb.accounts.body_limit import BodyLimit  # noqa: E402
+from lusweb.core.scratch import clear_abandoned, scratch_folder  # noqa: E402
 from lusweb.urls import socket_patterns  # noqa: E402
+
+UNUSED = ["datasets", "templates", "widgetbundle.js", "rest_framework", "account", "mfa", "*.d.ts"]
+
+if connection.vendor == "postgresql":  # Each request has a thread, which would connect afresh.
+    connection.settings_dict["OPTIONS"]["pool"] = {"min_size": 2, "max_size": 16, "timeout": 10}
+tempfile.tempdir = str(settings.SCRATCH)  # where Django spools bodies
+clear_abandoned()
+# Each process compresses the static files for itself, so that it shares no disk with another.
+_lifetime = ExitStack()
+atexit.register(_lifetime.close)
+settings.STATIC_ROOT = _lifetime.enter_context(scratch_folder())
+call_command(
+    "collectstatic", interactive=False, verbosity=0, ignore_patterns=UNUSED, skip_checks=True
+)
 
 application = ProtocolTypeRouter(
     {
         "http": ServeStaticASGI(
             BodyLimit(django_application), settings.STATIC_ROOT, settings.STATIC_URL, max_age=0
         ),
-        "websocket": AllowedHostsOriginValidator(AuthMiddlewareStack(URLRouter(socket_patterns))),
+        "websocket": URLRouter(socket_patterns),
     }
 )

@@ -16,7 +16,7 @@ from inference.simulator.screens import Lettering, Screen
 from lusweb.accounts.models import Role, Service, User
 from lusweb.accounts.people import add_member
 from lusweb.analysis.intake import add_clip
-from lusweb.core.files import scratch_folder
+from lusweb.core.scratch import scratch_folder
 from lusweb.exams.models import Exam, Patient
 from lusweb.exams.patients import save_patient
 from lusweb.exams.submit import submit_exam

@@ -3,25 +3,35 @@
 import logging
 import time
 
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections
 
 from lusweb.analysis import retention, uploads
 from lusweb.analysis.models import Run
+from lusweb.core import files, heartbeat, scratch
 from lusweb.datasets import snapshots, staging
 from lusweb.datasets.models import Job
 from lusweb.reviews.notices import escalate_unanswered
+
+
+def say_alive() -> None:
+    heartbeat.beat("sweeper")
+
 
 PAUSE_S = 2
 # Each chore, and how many seconds apart it runs.
 CHORES = {
     Run.sweep: 0,
     Job.sweep: 0,
+    say_alive: heartbeat.EVERY_S,
+    scratch.clear_abandoned: 15,
+    files.dispose_of_due: 15,
     escalate_unanswered: 30,
     snapshots.purge_spoiled: 30,
     uploads.expire_uploads: 600,
     staging.expire_staged: 3600,
     retention.expire_originals: 3600,
-    retention.remove_orphans: 3600,
+    SessionStore.clear_expired: 3600,
 }
 log = logging.getLogger(__name__)
 

@@ -3,20 +3,25 @@
 from typing import Any
 
 from allauth.account import views as allauth
+from allauth.mfa.base import views as codes
+from allauth.mfa.recovery_codes import views as recovery
+from allauth.mfa.totp import views as totp
 from django.urls import path
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.views import SpectacularAPIView
 
+from lusweb.accounts import entrance, own
 from lusweb.accounts import views as accounts
 from lusweb.analysis import api as analysis
 from lusweb.analysis import media, tus
 from lusweb.analysis.sockets import Updates
 from lusweb.core.views import healthz
 from lusweb.datasets import views as datasets
-from lusweb.datasets.api import insight, jobs, registry, sprints, transfers
+from lusweb.datasets.api import insight, jobs, registry, rights, sprints, transfers
 from lusweb.exams import api as patients
 from lusweb.reviews import views as reviews
 from lusweb.reviews.api import reading, repair, reports, visit
+from lusweb.upkeep.metrics import metrics
 
 PATIENT, EXAM, CLIP = (
     "patients/<uuid:patient_id>/",
@@ -31,12 +36,26 @@ def api(route: str, view: Any, name: str) -> Any:
 
 
 urlpatterns = [
-    path("", accounts.home, name="home"),
+    path("", entrance.home, name="home"),
     path("healthz", healthz, name="healthz"),
+    path("metrics", metrics, name="metrics"),
     path("login/", allauth.login, name="account_login"),
+    path("login/code/", codes.authenticate, name="mfa_authenticate"),
+    path("login/forgotten/", entrance.forgotten, name="forgotten"),
+    path("account/", own.account_page, name="mfa_index"),
+    path("account/confirm/", allauth.reauthenticate, name="account_reauthenticate"),
+    path("account/password/", allauth.password_change, name="account_change_password"),
+    path("account/authenticator/", totp.activate_totp, name="mfa_activate_totp"),
+    path("account/authenticator/change/", own.change_phone, name="mfa_deactivate_totp"),
+    path("account/codes/", recovery.view_recovery_codes, name="mfa_view_recovery_codes"),
+    path(
+        "account/codes/new/", recovery.generate_recovery_codes, name="mfa_generate_recovery_codes"
+    ),
+    path("account/tokens/", own.new_token, name="new-token"),
+    path("account/tokens/<uuid:token_id>/revoke/", own.revoke_token, name="revoke-token"),
     path("logout/", allauth.logout, name="account_logout"),
-    path("setup/<token>/", accounts.setup, name="setup"),
-    path("join/<int:user_id>/<token>/", accounts.join, name="join"),
+    path("setup/<token>/", entrance.setup, name="setup"),
+    path("join/<int:user_id>/<token>/", entrance.join, name="join"),
     path("people/", accounts.people_page, name="people"),
     path("people/<uuid:member_id>/", accounts.change_member, name="member"),
     path("service/", accounts.service_page, name="service"),
@@ -56,6 +75,9 @@ urlpatterns = [
         SpectacularAPIView.as_view(renderer_classes=[OpenApiJsonRenderer]),
         name="schema",
     ),
+    api("me/", own.Me, "me"),
+    api(f"{PATIENT}handover/", rights.Handover, "handover"),
+    api(f"{PATIENT}erase/", rights.Erase, "erase"),
     api("patients/", patients.Patients, "patients"),
     api("patients/search/", patients.PatientSearch, "patient-search"),
     api(PATIENT, patients.PatientDetail, "patient"),

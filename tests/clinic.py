@@ -8,9 +8,11 @@ from asgiref.sync import async_to_sync
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
+from lusweb.accounts import logins
 from lusweb.accounts.models import Membership, Service, User
 from lusweb.analysis.models import Run
 from lusweb.analysis.tasks import analyse_clip
+from lusweb.core.files import dispose_of_due
 from lusweb.datasets.models import Job
 from lusweb.datasets.tasks import run_job
 from lusweb.exams.models import Clip, Exam, Patient
@@ -36,7 +38,15 @@ class Person(APIClient):
                 username=name, name=name.title(), email=f"{name}@example.org"
             )
             Membership.objects.create(user=self.user, service=service, role=role)
-            self.force_login(self.user)
+            self.sign_in()
+
+    def sign_in(self):
+        self.force_login(self.user)
+        self.change_session(**{logins.VERIFIED: self.user.pk})
+
+    def change_session(self, **values):
+        (session := self.session).update(values)
+        session.save()
 
     def call(self, method, path, data=None, expect=None):
         response = getattr(self, method)(f"/api/{path}", data)
@@ -135,3 +145,4 @@ def work_off():
     for model, task in ((Job, run_job), (Run, analyse_clip)):
         while work := model.objects.filter(state="queued").order_by("created_at").first():
             task.run(str(work.pk), work.attempt)
+    dispose_of_due()

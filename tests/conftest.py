@@ -31,7 +31,16 @@ def real_data():
 
 @pytest.fixture
 def clinic(db, pipeline, monkeypatch):
+    from django.core.cache import caches
+
+    from lusweb.core.files import STORES, store
     from tests.clinic import Clinic
+
+    caches["process"].clear()
+    for alias in STORES:
+        store(alias).prepare()
+        for name, _ in list(store(alias).walk()):
+            store(alias).remove(name)
 
     monkeypatch.setattr("lusweb.analysis.tasks.pipeline", lambda: pipeline)
     # A test's rows are in a transaction that the renewing thread could not see.

@@ -1,5 +1,5 @@
 import { api, coalesced } from "../shared/api.js";
-import { ask, badge, button, byId, fill, h, reporting } from "../shared/dom.js";
+import { ask, badge, button, byId, field, fill, h, note, reporting, toast } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
 
 /** @param {Patient} patient */
@@ -21,6 +21,26 @@ async function change(patient) {
 }
 
 /** @param {Patient} patient */
+async function erase(patient) {
+  const body = [
+    h("p", {}, identity(patient)),
+    note(
+      "bad",
+      "Their exams, clips and signed reports are deleted for good, with every export that holds them. Check first that the law lets you delete a medical record.",
+    ),
+    field(
+      "Type their name to confirm",
+      h("input", { name: "name", required: true, dir: "auto", autocomplete: "off" }),
+    ),
+  ];
+  const given = await ask("Erase this patient?", body, "Erase for good");
+  if (!given) return;
+  await api("POST", `patients/${patient.id}/erase/`, { name: given.get("name") });
+  toast("Erased.");
+  await search();
+}
+
+/** @param {Patient} patient */
 const row = (patient) =>
   h(
     "div",
@@ -31,6 +51,8 @@ const row = (patient) =>
       { class: "actions" },
       patient.research_consent ? badge("ok", "✓ Consents to research") : badge("warn", "No consent"),
       button(patient.research_consent ? "Withdraw…" : "Consent…", () => change(patient)),
+      h("a", { class: "button", href: `/api/patients/${patient.id}/handover/` }, "Download record"),
+      button("Erase…", () => erase(patient)),
     ),
   );
 

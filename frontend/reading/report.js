@@ -197,10 +197,7 @@ onChange(() => {
   }
   form.hidden = Boolean(standing());
   const isOvertaken = standing() && Object.values(typed()).some(Boolean);
-  const late =
-    standing() &&
-    clipsInOrder().some((clip) => clip.run) &&
-    room.reading.reasons.some((text) => text.includes("after signing"));
+  const late = standing() && clipsInOrder().some((clip) => clip.run) && room.reading.has_late_clip;
   fill(
     byId("signed"),
     isOvertaken &&

@@ -15,6 +15,12 @@ export class ApiError extends Error {
   }
 }
 
+let activeAt = Date.now();
+for (const kind of ["pointerdown", "keydown", "wheel"])
+  addEventListener(kind, () => (activeAt = Date.now()), { capture: true, passive: true });
+/** Pages fetch by themselves, which must not keep a login alive. */
+const idleSeconds = () => String(Math.max(Math.round((Date.now() - activeAt) / 1000), 0));
+
 export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 
 /**
@@ -25,7 +31,7 @@ export async function request(method, path, body, headers = {}) {
   const response = await fetch(path, {
     method,
     body,
-    headers: { "X-CSRFToken": csrfToken(), ...headers },
+    headers: { "X-CSRFToken": csrfToken(), "X-Idle-Seconds": idleSeconds(), ...headers },
     signal: AbortSignal.timeout(
       path.endsWith("/video/") || body instanceof FormData ? 40 * TIMEOUT_MS : TIMEOUT_MS,
     ),

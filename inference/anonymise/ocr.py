@@ -5,6 +5,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+import onnxruntime as ort
 from rapidocr import RapidOCR
 
 from inference.anonymise.shapes import Box
@@ -20,7 +21,11 @@ STRONG_STROKE, STROKES_IN_A_WORD = 40, 5
 
 
 class TextFinder:
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, device: str = "cpu") -> None:
+        # Only the onnxruntime-gpu package has this provider.
+        self.on_gpu = device == "cuda" and "CUDAExecutionProvider" in ort.get_available_providers()
+        if self.on_gpu:
+            ort.preload_dlls()  # from torch's packages
         self._ocr: Any = RapidOCR(
             params={
                 "Global.log_level": "critical",
@@ -30,6 +35,9 @@ class TextFinder:
                 "Rec.rec_batch_num": 1,
                 "EngineConfig.onnxruntime.intra_op_num_threads": threads,
                 "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+                "EngineConfig.onnxruntime.use_cuda": self.on_gpu,
+                # The default tries every algorithm on each new size of picture.
+                "EngineConfig.onnxruntime.cuda_ep_cfg.cudnn_conv_algo_search": "HEURISTIC",
             }
         )
         blank = np.zeros((48, 96, 3), np.uint8)

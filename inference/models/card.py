@@ -21,11 +21,18 @@ class Architecture(Part):
 
     members: int = Field(default=1, ge=1, le=5)
     stride: Literal[16, 32] = 32
-    hidden: int = Field(
-        default=0, ge=0, le=1024
-    )  # ReLU units before the output; 0 for a linear head
+    # The first five stages alone have a stride of 16, at half the cost. Seven is left out of the
+    # card, and so out of the version that predictions and registries have recorded.
+    stages: Literal[5, 7] = Field(default=7, exclude_if=lambda stages: stages == 7)
+    hidden: int = Field(default=0, ge=0, le=1024)  # ReLU units; 0 for a linear head
     outputs: int = Field(ge=1, le=16)
     gate: bool = False  # A second, linear head that says whether this is lung at all.
+
+    @model_validator(mode="after")
+    def _stride_fits_stages(self) -> Self:
+        if self.stages == 5 and self.stride != 16:
+            raise ValueError("five stages have a stride of 16")
+        return self
 
 
 class ClipRule(Part):

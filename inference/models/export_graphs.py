@@ -1,6 +1,6 @@
 """Write the backbone as ONNX graphs with no weights: `python -m inference.models.export_graphs`.
 
-The runner fills them from a bundle, so the only graphs that ever run are these two.
+The runner fills them from a bundle, so the only graphs that ever run are these.
 """
 
 import io
@@ -8,12 +8,13 @@ import io
 import onnx
 import torch
 
+from inference.models.card import Architecture
 from inference.models.networks import backbone
-from inference.models.runner import graph_path
+from inference.models.onnx_backbones import graph_path
 
 
-def weightless_graph(stride: int) -> bytes:
-    network, buffer = backbone(stride).eval(), io.BytesIO()
+def weightless_graph(shape: Architecture) -> bytes:
+    network, buffer = backbone(shape).eval(), io.BytesIO()
     for value in network.state_dict().values():
         if value.is_floating_point():
             value.uniform_(0.01, 0.02)  # The exporter would merge weights that are equal.
@@ -43,5 +44,6 @@ def weightless_graph(stride: int) -> bytes:
 
 
 if __name__ == "__main__":
-    for each in (16, 32):
+    for variant in ({"stride": 32}, {"stride": 16}, {"stride": 16, "stages": 5}):
+        each = Architecture.model_validate(variant | {"outputs": 1})
         graph_path(each).write_bytes(weightless_graph(each))

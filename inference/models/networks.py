@@ -1,4 +1,6 @@
-"""The networks in torch, for training. Serving on the CPU does not import this."""
+"""The networks in torch, for training and for GPU workers. Serving on the CPU does not import this."""
+
+from typing import Any
 
 import timm
 import torch
@@ -12,11 +14,18 @@ from inference.scales import SUBJECTS
 IMAGENET = "efficientnet_b0.ra_in1k"
 
 
-def backbone(stride: int, *, imagenet: bool = False) -> nn.Module:
+def backbone(shape: Architecture, *, imagenet: bool = False) -> nn.Module:
     """Pictures in, the last feature map out."""
-    return timm.create_model(
-        IMAGENET, pretrained=imagenet, num_classes=0, global_pool="", output_stride=stride
+    network: Any = timm.create_model(
+        IMAGENET, pretrained=imagenet, num_classes=0, global_pool="", output_stride=shape.stride
     )
+    if shape.stages < len(network.blocks):
+        network.blocks = network.blocks[: shape.stages]
+        network.conv_head = nn.Conv2d(
+            network.blocks[-1][-1].bn3.num_features, FEATURES, 1, bias=False
+        )
+        network.bn2.reset_parameters()
+    return network
 
 
 class Network(nn.Module):
@@ -25,7 +34,7 @@ class Network(nn.Module):
         width = FEATURES * shape.members
         self.shape = shape
         self.members = nn.ModuleList(
-            backbone(shape.stride, imagenet=imagenet) for _ in range(shape.members)
+            backbone(shape, imagenet=imagenet) for _ in range(shape.members)
         )
         self.joined = nn.Identity()  # The layer that heatmaps are taken at.
         self.dropout = nn.Dropout(dropout)

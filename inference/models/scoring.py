@@ -10,7 +10,7 @@ from inference.arrays import Picture
 from inference.models.heads import FrameScores
 from inference.models.runner import Classifier
 
-BATCH, BATCHES_AHEAD = 4, 64
+BATCHES_AHEAD = 64
 log = logging.getLogger(__name__)
 
 
@@ -26,8 +26,8 @@ class Scoring:
     def add(self, beam: Picture) -> None:
         if self.classifier:
             self._waiting.append(self.classifier.card.preprocessing.shrink(beam))
-        if len(self._waiting) == BATCH:
-            self._advance(BATCHES_AHEAD)
+            if len(self._waiting) == self.classifier.backbones.batch:
+                self._advance(BATCHES_AHEAD)
 
     def result(self) -> FrameScores | None:
         self._advance(0)

@@ -2,6 +2,9 @@
 
 import cv2
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import avg_pool2d
 
 from inference.arrays import Floats, Picture
 from inference.training.recipes import Augmentation
@@ -32,3 +35,15 @@ def _moved(picture: Picture, linear: Floats, shift: Floats) -> Picture:
     centre = np.full(2, (size - 1) / 2)
     matrix = np.column_stack([linear, centre - linear @ centre + shift * size])
     return cv2.warpAffine(picture, matrix, (size, size)).reshape(picture.shape)
+
+
+def blended(pictures: Tensor) -> Tensor:
+    """Frames that no label would fit, but a teacher can score: mixed, softened and grainy."""
+
+    def share() -> Tensor:
+        return torch.rand(len(pictures), 1, 1, 1, device=pictures.device) ** 2
+
+    mixed = pictures.lerp(pictures.roll(1, 0), share() / 2)
+    soft = avg_pool2d(mixed, 3, 1, 1, count_include_pad=False)
+    grain = torch.randn_like(pictures[:, :1]) * (mixed - mixed.amin((1, 2, 3), keepdim=True))
+    return mixed.lerp(soft, 1.6 * share() - 0.3) + 0.15 * share() * grain

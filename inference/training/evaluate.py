@@ -15,7 +15,8 @@ from inference.models.bundle import Bundle
 from inference.models.card import Card, ClipRule
 from inference.models.clip_rules import Verdict, decide
 from inference.models.heads import FrameScores
-from inference.models.runner import Classifier, usable_cores
+from inference.models.devices import usable_cores
+from inference.models.runner import Classifier
 from inference.models.scoring import Scoring
 from inference.training.clips import ClipData, LabelledClip
 

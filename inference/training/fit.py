@@ -17,9 +17,9 @@ from tqdm import tqdm
 from inference.arrays import Picture
 from inference.errors import BadTrainingData
 from inference.models.networks import Network
-from inference.training.augment import augment
+from inference.training.augment import augment, blended
 from inference.training.examples import Examples
-from inference.training.losses import focus_loss, label_loss
+from inference.training.losses import focus_loss, imitation_loss, label_loss
 from inference.training.recipes import Recipe
 
 FLAT_EPOCHS = 3
@@ -35,10 +35,17 @@ class Job:
     work: Path
     seed: int
     device: str = "cpu"
+    teacher: Network | None = None
 
     def tensor(self, pictures: Picture) -> Tensor:
         batch = torch.from_numpy(self.recipe.preprocessing.normalise(pictures))
         return batch.to(self.device, memory_format=torch.channels_last)
+
+    def tensors(self, examples: Examples) -> Iterator[Tensor]:
+        size = self.recipe.batch
+        return (
+            self.tensor(examples[at : at + size].frames()) for at in range(0, len(examples), size)
+        )
 
     def allowed(self, examples: Examples) -> Tensor:
         return torch.from_numpy(examples.allowed).to(self.device)
@@ -58,13 +65,15 @@ def make_optimiser(recipe: Recipe, parameters: Iterable[nn.Parameter]) -> Optimi
 @torch.no_grad()
 def pooled_features(network: Network, job: Job, examples: Examples) -> Tensor:
     network.to(job.device).eval()
-    size = job.recipe.batch
-    batches = (examples[at : at + size].frames() for at in range(0, len(examples), size))
-    return torch.cat([network.features(job.tensor(batch)).mean((2, 3)) for batch in batches])
+    return torch.cat([network.features(batch).mean((2, 3)) for batch in job.tensors(examples)])
 
 
 @torch.no_grad()
 def validation_loss(network: Network, job: Job) -> float:
+    if job.teacher:
+        network.eval()
+        gaps = [imitation_loss(network, job.teacher, each) for each in job.tensors(job.validation)]
+        return float(torch.stack(gaps).mean())
     pooled = pooled_features(network, job, job.validation)
     loss = label_loss(network.classify(pooled), job.allowed(job.validation))
     return float(loss + _gate_loss(network, pooled, job.validation))
@@ -160,6 +169,8 @@ def _batches(job: Job, epoch: int, steps: int) -> Iterator[tuple[Examples, Tenso
 
 
 def _loss(network: Network, job: Job, batch: Examples, pictures: Tensor, focus: Tensor) -> Tensor:
+    if job.teacher:
+        return imitation_loss(network, job.teacher, blended(pictures))
     features = network.features(pictures)
     pooled = features.mean((2, 3))
     logits = network.classify(pooled)

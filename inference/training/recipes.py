@@ -28,6 +28,7 @@ class Recipe(Part):
     preprocessing: Preprocessing = Preprocessing()
     own_statistics: bool = False  # Take the mean and deviation from the training frames.
     stride: Literal[16, 32] = 32
+    stages: Literal[5, 7] = 7
     hidden: int = Field(default=0, ge=0)
     dropout: float = Field(default=0, ge=0, lt=1)
     frozen_stages: int = Field(default=0, ge=0, le=8)  # of 7; 8 also freezes the last convolution
@@ -43,9 +44,8 @@ class Recipe(Part):
     steps_per_epoch: int | None = Field(default=None, ge=1)  # None is one pass over the frames
     patience: int = Field(ge=1)
     label_smoothing: float = Field(default=0, ge=0, lt=1)
-    focus: float = Field(
-        default=0, ge=0
-    )  # The weight of the loss that holds heatmaps to known B-lines.
+    focus: float = Field(default=0, ge=0)  # How firmly heatmaps are held to known B-lines.
+    distil: bool = False  # Learn the base model's scores and heatmaps, and not the labels.
     weak_models: int = Field(default=1, ge=1)  # With two or more, the best two become an ensemble.
     ensemble_seeds: int = Field(default=5, ge=1)
     clip_rule: ClipRule
@@ -82,6 +82,26 @@ PRESETS: dict[tuple[Task, str], Recipe] = {
     ("view", "fast"): _FAST,
     ("b_lines", "fast"): _FAST_B_LINES,
     ("b_lines", "ensemble"): _FAST_B_LINES.model_copy(update={"weak_models": 5, "epochs": 3}),
+    ("b_lines", "distil"): _FAST_B_LINES.model_copy(
+        update={
+            "distil": True,
+            "stages": 5,
+            "dropout": 0,
+            "augmentation": Augmentation(
+                flip=True,
+                zoom=0.25,
+                rotation_degrees=12,
+                vertical_shift=0.12,
+                shear=0.08,
+                contrast=0.25,
+                gamma=0.5,
+            ),
+            "batch": 64,
+            "epochs": 10,
+            "steps_per_epoch": 500,
+            "patience": 10,
+        }
+    ),
     ("view", "vanberlo"): Recipe(
         task="view",
         preprocessing=Preprocessing(
@@ -125,8 +145,11 @@ def choose_recipe(task: Task, preset: str, changes: Iterable[str], base: Card | 
         raise PlainError(f"There is no preset {preset!r} for this task. Choose from: {names}.")
     fields = PRESETS[task, preset].model_dump()
     if base:  # Weights make sense only in the shape, and on the input, that they were trained with.
-        fields |= base.architecture.model_dump(include={"stride", "hidden"})
         fields |= base.model_dump(include={"preprocessing", "clip_rule"})
+    if base and not fields["distil"]:
+        fields |= {
+            name: getattr(base.architecture, name) for name in ("stride", "stages", "hidden")
+        }
         fields["learning_rate"] = min(fields["learning_rate"], FINE_TUNING_RATE)
     for change in changes:
         name, _, text = change.partition("=")
@@ -142,4 +165,9 @@ def choose_recipe(task: Task, preset: str, changes: Iterable[str], base: Card | 
         raise PlainError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
     if task == "b_lines" and recipe.clip_rule.threshold != 0.5:
         raise PlainError("The B-line threshold is always 0.5. Use `lusweb tune` to calibrate it.")
+    if recipe.stages == 5 and recipe.stride != 16:
+        raise PlainError("Five stages have a stride of 16.")
+    has_teacher = base and task == "b_lines" and not (base.architecture.hidden or recipe.hidden)
+    if recipe.distil and not has_teacher:
+        raise PlainError("Distilling needs a B-line model with no hidden layer as its base.")
     return recipe

@@ -1,16 +1,18 @@
 """Training examples from the simulator: one frame each from as many different chests."""
 
+import multiprocessing
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import cv2
 import numpy as np
-from tqdm import trange
+from tqdm import tqdm
 
 from inference.arrays import Picture
 from inference.label_words import Allowed
 from inference.models.card import Task
+from inference.models.devices import usable_cores
 from inference.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, PARENCHYMAL, SUBJECTS, VIEWS
 from inference.simulator.clips import KINDS, SimulatedClip, SimulatedFrame
 from inference.simulator.dice import Dice
@@ -22,6 +24,7 @@ KIND_ODDS = (0.45, 0.27, 0.26, 0.02)
 GRADE_ODDS = (0.42, 0.3, 0.15, 0.13)
 # Tests and benchmarks use seeds below this, so that their clips are unseen.
 FIRST_SEED = 2**32
+FRAMES_WORTH_A_PROCESS = 500
 CLIP_FRAMES, CLIP_FPS = 20, 10
 
 
@@ -49,27 +52,36 @@ class SimulatedData:
         return self.description
 
     def examples(self, recipe: Recipe) -> Iterator[Example]:
-        return simulated_examples(self.task, self.count, self.seed)
+        return simulated_examples(self.task, self.count, self.seed, any_view=recipe.distil)
 
 
-def simulated_examples(task: Task, count: int, seed: int) -> Iterator[Example]:
-    for index in trange(count, desc="simulating", mininterval=2):
-        dice = Dice(seed, index)
-        frame = SimulatedClip(
-            FIRST_SEED * (seed + 1) + index,
-            str(dice.rng.choice(KINDS, p=KIND_ODDS)) if task == "view" else PARENCHYMAL,
-            aim=int(dice.rng.choice(GRADES, p=GRADE_ODDS)),
-            height_px=dice.count(160, 240),
-            cropped=dice.chance(0.65),
-        ).frame(dice(0, 4))
-        picture = frame.picture
-        if dice.chance(0.4):
-            _, packed = cv2.imencode(
-                ".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, dice.count(45, 95))
-            )
-            picture = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
-        allowed = _allowed(task, frame)
-        yield Example(picture, allowed, index, index, SUBJECTS.index(frame.subject), frame.b_lines)
+def simulated_examples(
+    task: Task, count: int, seed: int, *, any_view: bool = False
+) -> Iterator[Example]:
+    make = partial(_example, task, seed, any_view or task == "view")
+    progress = partial(tqdm, desc="simulating", total=count, mininterval=2)
+    if (processes := min(usable_cores(), count // FRAMES_WORTH_A_PROCESS)) < 2:
+        yield from progress(map(make, range(count)))
+        return
+    with multiprocessing.get_context("spawn").Pool(processes, cv2.setNumThreads, (1,)) as pool:
+        yield from progress(pool.imap(make, range(count), 16))
+
+
+def _example(task: Task, seed: int, any_view: bool, index: int) -> Example:
+    dice = Dice(seed, index)
+    frame = SimulatedClip(
+        FIRST_SEED * (seed + 1) + index,
+        str(dice.rng.choice(KINDS, p=KIND_ODDS)) if any_view else PARENCHYMAL,
+        aim=int(dice.rng.choice(GRADES, p=GRADE_ODDS)),
+        height_px=dice.count(160, 240),
+        cropped=dice.chance(0.65),
+    ).frame(dice(0, 4))
+    picture = frame.picture
+    if dice.chance(0.4):
+        _, packed = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, dice.count(45, 95)))
+        picture = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
+    allowed = _allowed(task, frame)
+    return Example(picture, allowed, index, index, SUBJECTS.index(frame.subject), frame.b_lines)
 
 
 def simulated_clips(task: Task, count: int, seed: int) -> ClipData:

@@ -11,6 +11,7 @@ import torch
 from inference.errors import BadTrainingData, PlainError
 from inference.models.bundle import CARD, Bundle
 from inference.models.card import Architecture, Card
+from inference.models.devices import check_device
 from inference.models.networks import Network
 from inference.training.ensemble import ensemble
 from inference.training.examples import Examples, TrainingData, store
@@ -20,6 +21,8 @@ from inference.training.recipes import Recipe
 from inference.training.splits import held_out
 
 WORK, BEST_MEMBER = "work", "best-member"
+LAST_LAYERS = ("conv_head", "bn2")
+TAUGHT = ("scale", "labels", "calibration", "knows_grades")  # A student has these from its teacher.
 LIMITS = ("Not a certified medical device.", "Does not assess sliding, effusion or consolidation.")
 
 
@@ -37,8 +40,7 @@ class Training:
 
     def prepare(self) -> Examples:
         """Read the frames, or pick up the work of an interrupted run of this same training."""
-        if self.device == "cuda" and not torch.cuda.is_available():
-            raise PlainError("CUDA was asked for, but torch finds no usable GPU.")
+        check_device(self.device)
         if (self.out / CARD).exists():
             raise PlainError(f"{self.out} already holds a model. Choose another folder.")
         base = self.base.version if self.base else None
@@ -76,6 +78,10 @@ class Training:
         shutil.rmtree(self.out / WORK)
 
     def job(self, examples: Examples, part: str) -> Job:
+        if self.recipe.distil and self.base and self.base.card.labels != self.data.labels:
+            raise BadTrainingData(
+                "To distil a model, use clips that are labelled on its own scale."
+            )
         if examples.allowed[examples.allowed.any(1)].all(0).any():
             raise BadTrainingData("Every clip has the same label, so there is nothing to learn.")
         check = held_out(examples.patient, examples.allowed.argmax(1), self.seed)
@@ -86,15 +92,19 @@ class Training:
             preprocessing = recipe.preprocessing.model_copy(update=own)
             recipe = recipe.model_copy(update={"preprocessing": preprocessing})
         (work := self.out / WORK / part).mkdir(exist_ok=True)
-        return Job(recipe, train, examples[check], work, self.seed, self.device)
+        teacher = (
+            Network.from_bundle(self.base).to(self.device) if self.base and recipe.distil else None
+        )
+        return Job(recipe, train, examples[check], work, self.seed, self.device, teacher)
 
     def network(self, job: Job, index: int = 0) -> Network:
         recipe, view = job.recipe, job.recipe.task == "view"
         base = Network.from_bundle(self.base) if self.base else None
-        whole = base is not None and recipe.weak_models == 1
+        whole = base is not None and recipe.weak_models == 1 and not recipe.distil
         shape = Architecture(
             members=base.shape.members if base and whole else 1,
             stride=recipe.stride,
+            stages=recipe.stages,
             hidden=recipe.hidden,
             outputs=1 if view else len(self.data.labels),
             gate=view,
@@ -105,16 +115,19 @@ class Training:
             network.load_state_dict(base.state_dict())
         elif base:  # Scores on one scale say nothing of another, so the head starts afresh.
             for offset, member in enumerate(network.members):
-                source = base.members[(index + offset) % len(base.members)]
-                member.load_state_dict(source.state_dict())
+                weights = base.members[(index + offset) % len(base.members)].state_dict()
+                if shape.stages != base.shape.stages:  # They share only the layers before the last.
+                    weights = {k: v for k, v in weights.items() if not k.startswith(LAST_LAYERS)}
+                member.load_state_dict(weights, strict=False)
         return network
 
     def _card(self, network: Network, job: Job) -> Card:
         recipe, base = job.recipe, self.base.card if self.base else None
         kept_head = base and (base.scale, base.architecture) == (self.data.scale, network.shape)
         saw_grades = bool((job.train.allowed[:, 1:].sum(1) == 1).any())
-        start = f"fine-tuned from {self.base.version}" if self.base else "from ImageNet weights"
-        return Card(
+        how = "distilled" if recipe.distil else "fine-tuned"
+        start = f"{how} from {self.base.version}" if self.base else "from ImageNet weights"
+        card = Card(
             name=self.name,
             task=recipe.task,
             scale=self.data.scale,
@@ -129,3 +142,5 @@ class Training:
             | {"seed": self.seed},
             limits=LIMITS,
         )
+        taught = TAUGHT if base and recipe.distil else ()
+        return card.model_copy(update={name: getattr(base, name) for name in taught})

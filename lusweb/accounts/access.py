@@ -9,6 +9,7 @@ from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from lusweb.accounts.logins import has_second_factor
 from lusweb.accounts.models import Service, User
 
 Row = TypeVar("Row", bound=Model)
@@ -51,9 +52,12 @@ def chosen_service(request: HttpRequest, role: str) -> Service:
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
-    roles = getattr(getattr(request, "user", None), "roles", {})
+    user = getattr(request, "user", None)
+    is_signed_in = isinstance(user, User) and has_second_factor(request.session, user)
+    roles = user_of(request).roles if is_signed_in else {}
     managed = [pk for pk, role in roles.items() if role == "admin"]
     return {
+        "is_signed_in": is_signed_in,
         "roles": set(roles.values()),
         "is_demo": settings.IS_DEMO,
         "managed_services": Service.objects.filter(pk__in=managed) if len(managed) > 1 else (),

@@ -20,7 +20,10 @@ class InviteForm(forms.ModelForm):
     class Meta:
         model = User
         fields = ["name", "username", "email"]
-        help_texts = {"username": "", "email": "Urgent findings that go unanswered are sent here."}
+        help_texts = {
+            "username": "",
+            "email": "For password links, and urgent findings that go unanswered.",
+        }
 
     def clean_username(self) -> str:
         username = self.cleaned_data["username"].lower()
@@ -33,3 +36,14 @@ class ServiceForm(forms.ModelForm):
     class Meta:
         model = Service
         fields = ["name", "on_call_number", "blind_percent", "keep_surround"]
+
+
+class ForgottenForm(forms.Form):
+    username = forms.CharField(label="User name", max_length=150)
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What it is for", max_length=80)
+    days = forms.TypedChoiceField(
+        label="Lasts", coerce=int, choices=[(days, f"{days} days") for days in (30, 90, 365)]
+    )

@@ -75,3 +75,13 @@ class Membership(Record):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "service"], name="one_role")]
+
+
+class ApiToken(Record):
+    """Lets a script act as its user. Only a hash of the token is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField("what it is for", max_length=80)
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+    last_used_at = models.DateTimeField(null=True)

@@ -1,26 +1,13 @@
 """Adding and removing the people of a service."""
 
-from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
+from allauth.mfa.models import Authenticator
 from django.db import transaction
-from django.urls import reverse
-from django.utils.crypto import salted_hmac
 
+from lusweb.accounts.logins import end_logins
 from lusweb.accounts.models import Membership, Role, Service, User
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
 from lusweb.core.errors import Refused
-
-
-def setup_token() -> str | None:
-    """Opens the page that creates the first admin, for as long as there is no user."""
-    return None if User.objects.exists() else salted_hmac("first admin", "").hexdigest()
-
-
-def join_link(user: User) -> str:
-    """Lets the user choose a password, once, within three days."""
-    token = default_token_generator.make_token(user)
-    return settings.PUBLIC_URL + reverse("join", args=[user.pk, token])
 
 
 @transaction.atomic
@@ -37,6 +24,19 @@ def remove_member(*, member: Membership, by: User) -> None:
     record(by, "member.removed", member, user=member.user.username)
     member.delete()
     _keep_an_admin(member.service, had_one=True)
+    if not member.user.memberships.exists():  # Otherwise each request finds this service closed.
+        end_logins(member.user)
+
+
+@transaction.atomic
+def reset_sign_in(user: User, *, by: User | None) -> None:
+    """For a lost phone. The password goes too, or it alone could enrol a new one."""
+    user.set_unusable_password()
+    user.save(update_fields=["password"])
+    Authenticator.objects.filter(user=user).delete()
+    end_logins(user)
+    for member in user.memberships.all():
+        record(by, "member.reset", member, user=user.username)
 
 
 @transaction.atomic

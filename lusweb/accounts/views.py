@@ -1,69 +1,33 @@
-"""Pages for getting in, and for an admin to manage a service."""
+"""Pages for an admin to manage a service and its people."""
 
 from uuid import UUID
 
 from django.contrib import messages
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import SetPasswordForm
-from django.contrib.auth.tokens import default_token_generator
-from django.core.exceptions import PermissionDenied
-from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_POST
 
-from lusweb.accounts import people
+from lusweb.accounts import links, people
 from lusweb.accounts.access import chosen_service, lookup, services_of, user_of
-from lusweb.accounts.forms import FirstAdminForm, InviteForm, ServiceForm
+from lusweb.accounts.forms import InviteForm, ServiceForm
 from lusweb.accounts.models import Membership, Role, User
 from lusweb.audit.log import record
 from lusweb.core.errors import Refused
 
-HOMES = {"nurse": "visit", "physician": "worklist", "admin": "dashboard"}
 
-
-def home(request: HttpRequest) -> HttpResponse:
-    for role in user_of(request).roles.values():
-        return redirect(HOMES[role])
-    raise PermissionDenied("You are not in any service. Ask an admin to add you.")
-
-
-@login_not_required
-@transaction.atomic
-def setup(request: HttpRequest, token: str) -> HttpResponse:
-    expected = people.setup_token()
-    if not expected or not constant_time_compare(token, expected):
-        raise Http404
-    form = FirstAdminForm(request.POST or None)
-    if form.is_valid():
-        admin = form.save()
-        people.create_service(name=form.cleaned_data["service"], admin=admin)
-        login(request, admin)
-        return redirect("people")
-    page = {"title": "Create the first admin", "action": "Create", "form": form}
-    return render(request, "accounts/form.html", page)
-
-
-@login_not_required
-def join(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    user = get_object_or_404(User, pk=user_id)
-    if not default_token_generator.check_token(user, token):
-        raise Http404
-    form = SetPasswordForm(user, request.POST or None)
-    if form.is_valid():
-        form.save()
-        messages.success(request, f"Your password is set. Sign in as {user.username}.")
-        return redirect("account_login")
-    page = {"title": f"Choose a password, {user}", "action": "Set password", "form": form}
-    return render(request, "accounts/form.html", page)
+def _offer_link(request: HttpRequest, user: User) -> None:
+    lead = (
+        f"{user} has been mailed this link"
+        if links.mail_join_link(user)
+        else f"Send {user} this link"
+    )
+    messages.info(request, f"{lead}. It works once, within three days: {links.join_link(user)}")
 
 
 def people_page(request: HttpRequest) -> HttpResponse:
     service = chosen_service(request, Role.ADMIN)
-    form, link = InviteForm(request.POST or None), None
+    form = InviteForm(request.POST or None)
     colleague = people.known_colleague(user_of(request), request.POST.get("username", ""))
     if colleague and service.pk not in colleague.roles and request.POST.get("role") in Role.values:
         people.add_member(
@@ -75,9 +39,10 @@ def people_page(request: HttpRequest) -> HttpResponse:
         form.instance.set_unusable_password()
         user, role = form.save(), form.cleaned_data["role"]
         people.add_member(service=service, user=user, role=role, by=user_of(request))
-        form, link = InviteForm(), (user, people.join_link(user))
+        _offer_link(request, user)
+        return redirect("people")
     members = service.memberships.select_related("user").order_by("user__name")
-    page = {"service": service, "members": members, "form": form, "link": link, "choices": Role}
+    page = {"service": service, "members": members, "form": form, "choices": Role}
     return render(request, "accounts/people.html", page)
 
 
@@ -89,12 +54,16 @@ def change_member(request: HttpRequest, member_id: UUID) -> HttpResponse:
     try:
         if act == "remove":
             people.remove_member(member=member, by=admin)
-        elif act == "link":
+        elif act in ("link", "reset"):
             # The link is as good as the password, which also opens the user's other services.
             if not set(member.user.roles) <= set(admin.services(Role.ADMIN)):
                 raise Refused("This person also works in a service that you do not manage.")
+            if member.user == admin:
+                raise Refused("Change your own password and authenticator under Account.")
             record(admin, "member.link", member, user=member.user.username)
-            messages.info(request, f"Send {member.user} this link: {people.join_link(member.user)}")
+            if act == "reset":
+                people.reset_sign_in(member.user, by=admin)
+            _offer_link(request, member.user)
         elif (role := request.POST.get("role")) in Role.values:
             people.add_member(service=member.service, user=member.user, role=str(role), by=admin)
     except Refused as refusal:

@@ -1,11 +1,10 @@
 """Taking a whole file in as a clip."""
 
-import hashlib
 import uuid
-from typing import IO, Any
+from collections.abc import Callable
+from typing import IO
 from uuid import UUID
 
-from django.core.files.storage import storages
 from django.db import transaction
 from django.utils import timezone
 
@@ -40,25 +39,32 @@ def add_clip(
     is_retake: bool = False,
     pk: UUID | None = None,
 ) -> Clip:
-    """When this returns, the original is on disk and its run is queued."""
-    source: Any = file
-    clip = Clip(pk=pk or uuid.uuid4(), exam=exam, zone=zone, size_bytes=file.seek(0, 2))
+    """When this returns, the original is stored and its run is queued."""
+    clip = Clip(pk=pk or uuid.uuid4(), exam=exam, zone=zone, original_name=str(uuid.uuid4()))
     file.seek(0)
-    clip.sha256 = hashlib.file_digest(source, "sha256").hexdigest()
+    clip.sha256, clip.size_bytes = files.checksum(file), file.tell()
     file.seek(0)
-    files.put(clip.original_name, file, storages["originals"])
-    with transaction.atomic():
-        exam.lock()
-        clip.save(force_insert=True)
-        if is_retake:
-            earlier = exam.clips.filter(zone=zone, superseded_by=None).exclude(pk=clip.pk)
-            earlier.update(superseded_by=clip)
-        # A clip that comes after signing puts the exam back on the worklist.
-        is_clinical = exam.kind == Exam.Kind.CLINICAL
-        waiting_since = (exam.waiting_since or timezone.now()) if is_clinical else None
-        exam.touch(revise=True, waiting_since=waiting_since)
-        record(by, "clip.received", clip)
-        queue_run(clip)
+    with files.pending(clip.original_name, files.ORIGINALS) as keep:
+        files.store(files.ORIGINALS).write(clip.original_name, file)
+        return _register(clip, by, is_retake, keep)
+
+
+@transaction.atomic
+def _register(clip: Clip, by: User, is_retake: bool, keep: Callable[[], None]) -> Clip:
+    (exam := clip.exam).lock()
+    if sent_twice := exam.clips.filter(pk=clip.pk).first():
+        return sent_twice
+    keep()
+    clip.save(force_insert=True)
+    if is_retake:
+        earlier = exam.clips.filter(zone=clip.zone, superseded_by=None).exclude(pk=clip.pk)
+        earlier.update(superseded_by=clip)
+    # A clip that comes after signing puts the exam back on the worklist.
+    is_clinical = exam.kind == Exam.Kind.CLINICAL
+    waiting_since = (exam.waiting_since or timezone.now()) if is_clinical else None
+    exam.touch(revise=True, waiting_since=waiting_since)
+    record(by, "clip.received", clip)
+    queue_run(clip)
     return clip
 
 

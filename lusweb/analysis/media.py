@@ -7,7 +7,6 @@ from uuid import UUID
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
-from django.core.files.storage import default_storage
 from django.http import Http404, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -22,34 +21,34 @@ from lusweb.analysis.serializers import HeatmapsSerializer, TimelineSerializer
 from lusweb.analysis.visibility import may_see_predictions
 from lusweb.audit.log import record_view
 from lusweb.core import files
+from lusweb.core.downloads import serve
 from lusweb.exams.access import get_clip
 
 
 def shown_run(request: Request, clip_id: UUID) -> Run:
-    return get_object_or_404(get_clip(user_of(request), clip_id).runs, is_current=True)
+    run = get_object_or_404(get_clip(user_of(request), clip_id).runs, is_current=True)
+    record_view(request.user, "clip.viewed", run.clip)
+    return run
 
 
 def read_timeline(run: Run) -> dict[str, list[float]]:
-    with default_storage.open(f"{run.folder}/{TIMELINE}") as file:
-        rows = csv.reader(io.StringIO(file.read().decode()))
-        columns = zip(*rows, strict=True)
-        return {name: list(map(float, values)) for name, *values in columns if values[0]}
+    rows = csv.reader(io.StringIO(files.read(f"{run.folder}/{TIMELINE}").decode()))
+    columns = zip(*rows, strict=True)
+    return {name: list(map(float, values)) for name, *values in columns if values[0]}
 
 
 class Video(APIView):
     @extend_schema(responses={(200, "video/mp4"): bytes})
     def get(self, request: Request, clip_id: UUID) -> StreamingHttpResponse:
         """The anonymised clip."""
-        run = shown_run(request, clip_id)
-        record_view(request.user, "clip.viewed", run.clip)
-        return files.serve(f"{run.folder}/{CLIP}", "video/mp4")
+        return serve(f"{shown_run(request, clip_id).folder}/{CLIP}", "video/mp4")
 
 
 class Poster(APIView):
     @extend_schema(responses={(200, "image/jpeg"): bytes})
     def get(self, request: Request, clip_id: UUID) -> StreamingHttpResponse:
         """A thumbnail of the anonymised clip's middle frame."""
-        return files.serve(f"{shown_run(request, clip_id).folder}/{POSTER}", "image/jpeg")
+        return serve(f"{shown_run(request, clip_id).folder}/{POSTER}", "image/jpeg")
 
 
 class Timeline(APIView):
@@ -73,9 +72,8 @@ class Heatmaps(APIView):
         run = shown_run(request, clip_id)
         if not may_see_predictions(user_of(request), run.clip.exam)(run.clip):
             raise PermissionDenied("The model's result is withheld from you.")
-        if model not in HEATMAPS or not default_storage.exists(f"{run.folder}/{HEATMAPS[model]}"):
+        if HEATMAPS.get(model) not in run.checksums:
             raise Http404
-        with default_storage.open(f"{run.folder}/{HEATMAPS[model]}") as file:
-            maps = np.load(io.BytesIO(file.read()))
+        maps = np.load(io.BytesIO(files.read(f"{run.folder}/{HEATMAPS[model]}")))
         shape = {"rows": maps.shape[1], "columns": maps.shape[2]}
         return Response({"run": run.pk, **shape, "levels": base64.b64encode(maps).decode()})

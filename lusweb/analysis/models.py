@@ -1,7 +1,5 @@
-from pathlib import Path
 from uuid import UUID
 
-from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
@@ -28,9 +26,17 @@ class Upload(Record):
     def service_id(self) -> UUID:
         return self.exam.service_id
 
+
+class UploadPart(Record):
+    """Bytes that have arrived. They are in the store, so any web process can take the next."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
+    offset = models.PositiveBigIntegerField()
+    sha256 = models.CharField(max_length=64)
+
     @property
-    def path(self) -> Path:
-        return settings.UPLOADS / str(self.pk)
+    def name(self) -> str:
+        return f"parts/{self.pk}"
 
 
 class Run(Work):
@@ -42,6 +48,7 @@ class Run(Work):
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="runs")
     is_current = models.BooleanField(default=False)  # the finished run that the clip is shown from
     facts = models.JSONField(default=dict)  # about the picture; nothing that a model said
+    checksums = models.JSONField(default=dict)  # of the files in its folder, while they are kept
     tags_match = models.BooleanField(null=True)  # None unless a DICOM file names its patient
 
     class Meta(Work.Meta):
@@ -104,6 +111,7 @@ class RegisteredModel(Record):
     task = models.CharField(max_length=8)
     version = models.CharField(max_length=100)
     card = models.JSONField()
+    checksums = models.JSONField(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["service", "version"], name="one_version")]

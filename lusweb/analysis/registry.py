@@ -1,9 +1,7 @@
 """A service's own models, and which of them is in service. Workers ask at every clip."""
 
-import shutil
 from uuid import UUID
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -15,6 +13,7 @@ from lusweb.analysis.models import Activation, RegisteredModel
 from lusweb.audit.log import record
 from lusweb.core import files
 from lusweb.core.errors import Conflict, Refused
+from lusweb.core.scratch import scratch_folder
 
 
 def register(service: Service, bundle: Bundle, by: User) -> RegisteredModel:
@@ -24,23 +23,20 @@ def register(service: Service, bundle: Bundle, by: User) -> RegisteredModel:
     entry = RegisteredModel(
         service=service, task=bundle.card.task, version=bundle.version, card=card
     )
-    with files.scratch_folder() as folder:
+    with scratch_folder() as folder, files.pending(entry.folder) as keep:
         bundle.save(folder)
-        files.put_folder(entry.folder, folder)
-    with transaction.atomic():
-        entry.save()
-        record(by, "model.registered", entry, version=entry.version)
+        entry.checksums = files.put_folder(entry.folder, folder)
+        with transaction.atomic():
+            entry.save()
+            keep()
+            record(by, "model.registered", entry, version=entry.version)
     return entry
 
 
 def stored_bundle(entry: RegisteredModel) -> Bundle:
-    with files.scratch_folder() as folder:
+    with scratch_folder() as folder:
         for name in (CARD, WEIGHTS):
-            with (
-                default_storage.open(f"{entry.folder}/{name}") as source,
-                (folder / name).open("wb") as target,
-            ):
-                shutil.copyfileobj(source, target)
+            (folder / name).write_bytes(files.read(f"{entry.folder}/{name}"))
         return Bundle.load(folder)
 
 

@@ -6,15 +6,24 @@ from typing import Any
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
-from django.contrib.auth import get_user
+from django.conf import settings
 from django.db import DatabaseError
-from django.http import Http404, HttpRequest
+from django.http import Http404
 
-from lusweb.accounts.models import User
+from lusweb.accounts.authentication import bearer, headers_of, user_of_connection
 from lusweb.analysis.watcher import watcher
 from lusweb.exams.access import get_exam
 
 RECHECK_S = 2
+
+
+def _is_from_our_page(headers: dict[str, str]) -> bool:
+    """A browser sends its cookies from any site's page. It cannot add a token, as a script can."""
+    ours = (
+        settings.PUBLIC_URL,
+        f"{'https' if settings.IS_HTTPS else 'http'}://{headers.get('host')}",
+    )
+    return headers.get("origin") in ours or bool(bearer(headers.get("authorization", "")))
 
 
 class Updates(AsyncJsonWebsocketConsumer):
@@ -23,6 +32,9 @@ class Updates(AsyncJsonWebsocketConsumer):
     _guard: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
+        if not _is_from_our_page(headers_of(self.scope)):
+            await self.close()
+            return
         allowed = await self._allowed_groups()
         if not allowed:
             await self.base_send(
@@ -58,10 +70,7 @@ class Updates(AsyncJsonWebsocketConsumer):
     @database_sync_to_async
     def _allowed_groups(self) -> list[str]:
         """Read afresh, since a sign-out or a removal must end the socket too."""
-        request, opened_with = HttpRequest(), self.scope["session"]
-        request.session = type(opened_with._wrapped)(opened_with.session_key)
-        user = get_user(request)
-        if not isinstance(user, User):
+        if not (user := user_of_connection(self.scope)):
             return []
         exam_id = self.scope["url_route"]["kwargs"].get("exam_id")
         try:

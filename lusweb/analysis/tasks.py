@@ -21,23 +21,30 @@ from lusweb.analysis.registry import active_model, stored_bundle
 from lusweb.analysis.retention import best_source, remove_unrepaired
 from lusweb.analysis.triage import raise_if_congested
 from lusweb.core import files
-from lusweb.core.leases import Progress, leased_task
+from lusweb.core.leases import LeaseLost, Progress, leased_task
 from lusweb.core.models import JOB_QUEUE
+from lusweb.core.scratch import scratch_folder
 
 FACTS = (
     *("frames", "duration_s", "still", "timing_assumed", "size", "beam", "heatmap_box"),
     *("marker_side", "mm_per_px"),
 )
+log = logging.getLogger(__name__)
+
+
+def _device() -> str:
+    """`lusweb worker` passes its options to its pool through the environment."""
+    return os.environ.get("LUSWEB_WORKER_DEVICE", "cpu")
 
 
 @cache
 def pipeline() -> Pipeline:
-    return Pipeline()
+    return Pipeline(threads=int(os.environ.get("LUSWEB_WORKER_THREADS", 0)), device=_device())
 
 
 @lru_cache(8)
 def _loaded(entry: RegisteredModel) -> Classifier:
-    return Classifier(stored_bundle(entry))
+    return Classifier(stored_bundle(entry), _device())
 
 
 def classifier_of(entry: RegisteredModel) -> Classifier | None:
@@ -45,7 +52,7 @@ def classifier_of(entry: RegisteredModel) -> Classifier | None:
     try:
         return _loaded(entry)
     except (BadBundle, FileNotFoundError):
-        logging.getLogger(__name__).exception("Model %s could not be loaded", entry.pk)
+        log.exception("Model %s could not be loaded", entry.pk)
         return None
 
 
@@ -66,17 +73,17 @@ def analyse_clip(run: Run, progress: Progress) -> None:
     entries = filter(None, (active_model(clip.service_id, task) for task in TASKS))
     chosen = {entry.task: classifier_of(entry) for entry in entries}
     options = Options(clip.exam.service.keep_surround, repair, progress, chosen)
-    with best_source(clip) as source, files.scratch_folder() as folder:
+    with best_source(clip) as source, scratch_folder() as folder:
         analysis = pipeline().analyse(source, folder, options)
-        files.put_folder(run.folder, folder)
-    if publish(run, analysis):
-        remove_unrepaired(clip)
-    else:
-        files.delete_folder(run.folder)
+        with files.pending(run.folder) as keep:
+            checksums = files.put_folder(run.folder, folder)
+            with transaction.atomic():
+                _publish(run, analysis, checksums)
+                keep()
+    log.info("clip analysed", extra={"fields": {"run": run.pk, "attempt": run.attempt}})
 
 
-@transaction.atomic
-def publish(run: Run, analysis: Analysis) -> bool:
+def _publish(run: Run, analysis: Analysis, checksums: dict[str, str]) -> None:
     clip, summary = run.clip, analysis.summary()
     clip.exam.lock()
     facts = {key: summary[key] for key in FACTS}
@@ -86,8 +93,8 @@ def publish(run: Run, analysis: Analysis) -> bool:
         tags_match(analysis.patient, clip.exam.patient) if clip.exam.patient.birth_date else None
     )
     done = {"state": Run.State.DONE, "stage": "", "facts": facts, "tags_match": match}
-    if not run.move(since=Run.State.RUNNING, **done):
-        return False
+    if not run.move(since=Run.State.RUNNING, checksums=checksums, **done):
+        raise LeaseLost
     clip.runs.update(is_current=False)
     clip.runs.filter(pk=run.pk).update(is_current=True)
     if analysis.hold:  # Only a person lifts a hold.
@@ -108,4 +115,4 @@ def publish(run: Run, analysis: Analysis) -> bool:
     )
     clip.exam.touch(revise=True)
     raise_if_congested(clip.exam)
-    return True
+    remove_unrepaired(clip)

@@ -15,6 +15,8 @@ class Event(models.Model):
 
     class Meta:
         indexes = [
+            models.Index(fields=["subject_id", "at"]),
+            models.Index(fields=["service_id", "at"]),
             models.Index(fields=["service_id", "-id"]),
             models.Index(fields=["service_id", "action", "-id"]),
             models.Index(fields=["service_id", "actor", "-id"]),

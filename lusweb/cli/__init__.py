@@ -11,6 +11,7 @@ from lusweb.cli.models import evaluate, train, tune
 from lusweb.cli.partition import partition
 from lusweb.cli.processes import migrate, sweeper, web, worker
 from lusweb.cli.serve import demo, serve
+from lusweb.cli.upkeep import backup, doctor, restore, sign_in_link
 
 TRAINING_PACKAGES = ("torch", "timm", "sklearn", "scipy", "optuna")
 
@@ -21,6 +22,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except PlainError as error:
             raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f": {error.filename}" if error.filename else ""
+            raise click.ClickException(f"{error.strerror or error}{place}.") from None
         except ModuleNotFoundError as error:
             if error.name not in TRAINING_PACKAGES:
                 raise
@@ -30,18 +36,9 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        analyse,
-        partition,
-        admin,
-        train,
-        evaluate,
-        tune,
-        demo,
-        serve,
-        migrate,
-        web,
-        worker,
-        sweeper,
+        *(analyse, partition, admin, train, evaluate, tune),
+        *(demo, serve, migrate, web, worker, sweeper),
+        *(backup, restore, doctor, sign_in_link),
     ],
 )
 @click.version_option(package_name="lusweb")

@@ -12,7 +12,7 @@ import click
 
 from inference.errors import PlainError
 from inference.outputs import CLIP, HEATMAPS, OVERLAY, POSTER, TIMELINE
-from lusweb.cli.options import EXISTING_FOLDER, FOLDER
+from lusweb.cli.options import EXISTING_FOLDER, FOLDER, device_option
 
 if TYPE_CHECKING:
     from inference.models.card import Task
@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 @click.option("--keep-surround", is_flag=True, help="Keep the screen, with its text inpainted.")
 @click.option("--view-model", type=EXISTING_FOLDER, help="A bundle to use instead of the starter.")
 @click.option("--b-line-model", type=EXISTING_FOLDER, help="Likewise, for B-lines.")
+@device_option
 def analyse(
     files: tuple[str, ...],
     out: Path,
@@ -37,6 +38,7 @@ def analyse(
     keep_surround: bool,
     view_model: Path | None,
     b_line_model: Path | None,
+    device: str,
 ) -> None:
     """Anonymise, classify and explain clips. Prints one JSON line for each, in order."""
     from tqdm import tqdm
@@ -48,7 +50,7 @@ def analyse(
     except OSError as error:
         raise PlainError(f"Cannot write to {out}: {error.strerror}.") from None
     chosen: dict[Task, Path | None] = {"view": view_model, "b_lines": b_line_model}
-    pipeline = Pipeline({task: folder for task, folder in chosen.items() if folder})
+    pipeline = Pipeline({task: folder for task, folder in chosen.items() if folder}, device=device)
     failed = False
     for name in tqdm(files, unit="file", leave=False):
         started = time.perf_counter()

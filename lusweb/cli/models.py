@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lusweb.cli.options import FOLDER
+from lusweb.cli.options import FOLDER, device_option
 from lusweb.cli.training_data import SIMULATOR, data_options, labelled_clips
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def load_model(name: str, task: "Task | None" = None) -> "Bundle":
     "--out", type=FOLDER, required=True, help="The new bundle. Repeat a command to resume it."
 )
 @click.option(
-    "--preset", default="fast", show_default=True, help="Or ensemble, vanberlo, tiassisto."
+    "--preset", default="fast", show_default=True, help="Or ensemble, distil, vanberlo, tiassisto."
 )
 @click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="Change the preset.")
 @click.option("--base", help="A bundle or starter to fine-tune.  [default: ImageNet weights]")
@@ -42,7 +42,7 @@ def load_model(name: str, task: "Task | None" = None) -> "Bundle":
 @click.option("--frames", type=click.IntRange(16), default=12_000, help="How many to simulate.")
 @click.option("--name", help="The model's name.  [default: the folder's]")
 @click.option("--seed", type=click.IntRange(0, 2**20), default=0, show_default=True)
-@click.option("--device", type=click.Choice(["cpu", "cuda"]), default="cpu", show_default=True)
+@device_option
 def train(task: str, out: Path, **options: Any) -> None:
     """Train a view or B-line model."""
     from inference.training.recipes import choose_recipe

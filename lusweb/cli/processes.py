@@ -5,6 +5,7 @@ import warnings
 
 import click
 
+from lusweb.cli.options import device_option
 from lusweb.cli.supervisor import end_with_supervisor
 
 supervised = click.option(
@@ -24,17 +25,28 @@ def start_django() -> None:
     django.setup()
 
 
+def check_exposure(host: str) -> None:
+    from django.conf import settings
+
+    is_local = host in ("localhost", "::1") or host.startswith("127.")
+    if not (is_local or settings.IS_HTTPS or settings.IS_DEMO):
+        raise click.ClickException(
+            f"Listening on {host} with no HTTPS would send patients' data over the network unencrypted. "
+            "Put a TLS proxy in front, and set LUSWEB_URL to its https address."
+        )
+
+
 @click.command()
 def migrate() -> None:
-    """Bring the database and the static files up to date."""
+    """Bring the database up to date, and create the stores."""
     start_django()
     from django.core.management import call_command
 
-    call_command("migrate", verbosity=0)
-    unused = ["datasets", "templates", "widgetbundle.js", "rest_framework", "account", "*.d.ts"]
-    call_command(
-        "collectstatic", interactive=False, verbosity=0, ignore_patterns=unused, clear=True
-    )
+    from lusweb.core import files
+
+    for alias in files.STORES:
+        files.store(alias).prepare()
+    call_command("migrate", verbosity=0, skip_checks=True)
 
 
 @click.command()
@@ -46,10 +58,13 @@ def web(host: str, port: int) -> None:
     import uvicorn
 
     start_django()
+    check_exposure(host)
     uvicorn.run(
         "lusweb.asgi:application",
         host=host,
         port=port,
+        log_config=None,
+        server_header=False,
         log_level="warning",
         access_log=False,
         lifespan="off",
@@ -60,10 +75,13 @@ def web(host: str, port: int) -> None:
 
 @click.command()
 @click.option("--queue", type=click.Choice(["clips", "jobs"]), default="clips", show_default=True)
+@device_option
+@click.option("--threads", type=click.IntRange(0), default=0, help="[default: every core, up to 8]")
 @supervised
-def worker(queue: str) -> None:
+def worker(queue: str, device: str, threads: int) -> None:
     """Analyse clips, or run admins' long jobs at a lower priority."""
-    os.environ["LUSWEB_WORKER_QUEUE"] = queue
+    options = {"QUEUE": queue, "DEVICE": device, "THREADS": str(threads)}
+    os.environ.update({f"LUSWEB_WORKER_{name}": value for name, value in options.items()})
     # Celery's warning is about pickle, which we do not accept.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     if queue == "jobs":

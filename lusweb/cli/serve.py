@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from lusweb.cli.options import FOLDER
-from lusweb.cli.processes import migrate
+from lusweb.cli.options import FOLDER, device_option
+from lusweb.cli.processes import check_exposure, migrate, start_django
 from lusweb.cli.supervisor import Supervisor
 
 
@@ -25,17 +25,24 @@ def server_options(folder: str, variable: str | None) -> Callable[[Any], Any]:
 
 @click.command()
 @server_options("lusweb-data", "LUSWEB_DATA")
-def serve(data: Path, port: int, host: str) -> None:
+@device_option
+def serve(data: Path, port: int, host: str, device: str) -> None:
     """Run the web server, the workers and the sweeper."""
     if (data / "DEMO").exists():
         raise click.ClickException(
             f"{data} belongs to the demo. Choose another folder with --data."
         )
     url = _prepare(data, host, port)
-    from lusweb.accounts.people import setup_token
+    from lusweb.accounts.links import setup_token
 
     token = setup_token()
-    _run(host, port, url, [f"Create the first admin at {url}/setup/{token}/"] if token else [])
+    _run(
+        host,
+        port,
+        url,
+        [f"Create the first admin at {url}/setup/{token}/"] if token else [],
+        device,
+    )
 
 
 @click.command()
@@ -68,14 +75,16 @@ def _prepare(data: Path, host: str, port: int) -> str:
         raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
     os.environ["LUSWEB_DATA"] = str(data.resolve())
     url = os.environ.setdefault("LUSWEB_URL", f"http://{host}:{port}").rstrip("/")
+    start_django()
+    check_exposure(host)
     click.get_current_context().invoke(migrate)
     return url
 
 
-def _run(host: str, port: int, url: str, notes: list[str]) -> None:
+def _run(host: str, port: int, url: str, notes: list[str], device: str = "cpu") -> None:
     commands = {
         "web server": ["web", f"--host={host}", f"--port={port}"],
-        "clip worker": ["worker"],
+        "clip worker": ["worker", f"--device={device}"],
         "job worker": ["worker", "--queue=jobs"],
         "sweeper": ["sweeper"],
     }

@@ -20,8 +20,14 @@ class Channel(filesystem.Channel):
 
     def _put(self, queue: str, message: Any, **kwargs: Any) -> None:  # type: ignore[override]
         draft = self._folder(queue) / f"{time.time_ns()}_{uuid.uuid4().hex}.part"
-        draft.write_text(dumps(message))
-        draft.rename(draft.with_suffix(".msg"))
+        try:
+            draft.write_text(dumps(message))
+            draft.rename(draft.with_suffix(".msg"))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _size(self, queue: str) -> int:
+        return sum(1 for _ in self._folder(queue).glob("*.msg"))
 
     def _get(self, queue: str, timeout: Any = None) -> Any:
         for path in sorted(self._folder(queue).glob("*.msg")):
@@ -36,4 +42,4 @@ class Channel(filesystem.Channel):
 
 class Transport(filesystem.Transport):
     Channel = Channel
-    polling_interval = 0.05
+    polling_interval = 0.02

@@ -1,5 +1,6 @@
 """The private folder that an embedded install keeps everything in."""
 
+import os
 import secrets
 import tempfile
 from contextlib import suppress
@@ -9,7 +10,9 @@ from pathlib import Path
 def prepare_data_folder(folder: Path) -> str:
     """Create what is missing, and return the folder's secret key."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for name in ("scratch", "uploads", "queue", "static"):
+    if folder.stat().st_mode & 0o077 and folder.stat().st_uid == os.getuid():
+        folder.chmod(0o700)
+    for name in ("scratch", "queue"):
         (folder / name).mkdir(mode=0o700, exist_ok=True)
     key = folder / "secret-key"
     if not key.exists():

@@ -1,89 +1,90 @@
-"""Moving files in and out of storage."""
+"""Keeping files in step with the rows that point to them, through any crash.
 
-import os
-import tempfile
-from collections.abc import AsyncIterator, Iterator
+A file is written before its row and deleted after it. In between, a Disposal answers for it.
+"""
+
+import errno
+import hashlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, cast
 
-from asgiref.sync import sync_to_async
-from django.conf import settings
-from django.core.files import File
-from django.core.files.storage import Storage, default_storage
-from django.http import Http404, StreamingHttpResponse
-from django.utils.http import content_disposition_header
+from django.core.files.storage import storages
+from django.db import DatabaseError, transaction
+from django.utils import timezone
 
-CHUNK_BYTES = 2**19
+from lusweb.core.models import Disposal
+from lusweb.core.storage import Store
 
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as name:
-        yield Path(name)
+# Whatever has not been through the anonymiser lives apart, in the second.
+STORES = FILES, ORIGINALS = "default", "originals"
+LONGEST_WRITE = timedelta(hours=12)
 
 
-def put(name: str, file: IO[bytes] | File, storage: Storage = default_storage) -> None:
-    """Store under exactly this name, and safely on disk before any row may point to it."""
-    storage.delete(name)
-    storage.save(name, file if isinstance(file, File) else File(file))
-    for path in (Path(storage.path(name)), Path(storage.path(name)).parent):
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def store(alias: str = FILES) -> Store:
+    return cast(Store, storages[alias])
 
 
-class _Movable(File):
-    def temporary_file_path(self) -> str:
-        """Storage on the same disk moves such a file, and does not copy it."""
-        return str(self.name)
+def checksum(file: IO[bytes]) -> str:
+    """The SHA-256 of what is left to read."""
+    digest = hashlib.sha256()
+    while chunk := file.read(2**20):
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
-def put_scratch(name: str, path: Path) -> None:
-    with path.open("rb") as file:
-        put(name, _Movable(file))
+def read(name: str) -> bytes:
+    with store().stream(name) as file:
+        return file.read()
 
 
-def put_folder(prefix: str, folder: Path) -> None:
-    for path in folder.iterdir():
-        put_scratch(f"{prefix}/{path.name}", path)
-
-
-def listing(prefix: str, storage: Storage = default_storage) -> tuple[list[str], list[str]]:
-    with suppress(FileNotFoundError):
-        return storage.listdir(prefix)
-    return [], []
-
-
-def delete_folder(prefix: str) -> None:
-    folders, names = listing(prefix)
-    for name in names:
-        default_storage.delete(f"{prefix}/{name}")
-    for name in folders:
-        delete_folder(f"{prefix}/{name}")
-    default_storage.delete(prefix)
+def put_folder(prefix: str, folder: Path) -> dict[str, str]:
+    """Store a scratch folder's files, and return their checksums by name."""
+    checksums = {}
+    for path in sorted(folder.iterdir()):
+        with path.open("rb") as file:
+            checksums[path.name] = checksum(file)
+        store().take(f"{prefix}/{path.name}", path)
+    return checksums
 
 
 @contextmanager
-def on_disk(name: str, storage: Storage = default_storage) -> Iterator[Path]:
-    """For what needs a path, such as FFmpeg. Callers must not keep it."""
-    yield Path(storage.path(name))
+def pending(name: str, alias: str = FILES) -> Iterator[Callable[[], None]]:
+    """Write a new file or folder in this block. It is deleted again unless the function that this
+    gives is called, in the transaction that makes a row point to it."""
+    note = Disposal.objects.create(store=alias, name=name, due_at=timezone.now() + LONGEST_WRITE)
+
+    def keep() -> None:
+        if not Disposal.objects.filter(pk=note.pk, has_begun=False).delete()[0]:
+            raise OSError(errno.ETIMEDOUT, "The file took too long to store")
+
+    try:
+        yield keep
+    finally:
+        _try_now(note.pk)
 
 
-def serve(name: str, content_type: str, download_as: str = "") -> StreamingHttpResponse:
-    """Call this after the access check. Django would buffer a plain iterator whole."""
-    if not default_storage.exists(name):
-        raise Http404
+def dispose(name: str, alias: str = FILES) -> None:
+    """Call this in the transaction after which no row points to that file or folder."""
+    note = Disposal.objects.create(store=alias, name=name, due_at=timezone.now())
+    transaction.on_commit(lambda: _try_now(note.pk))
 
-    async def chunks() -> AsyncIterator[bytes]:
-        with await sync_to_async(default_storage.open)(name) as file:
-            while chunk := await sync_to_async(file.read)(CHUNK_BYTES):
-                yield chunk
 
-    response = StreamingHttpResponse(chunks(), content_type=content_type)
-    response["Content-Length"] = default_storage.size(name)
-    if download_as:
-        response["Content-Disposition"] = str(content_disposition_header(True, download_as))
-    return response
+def dispose_of_due() -> None:
+    for pk in Disposal.objects.filter(due_at__lte=timezone.now()).values_list("pk", flat=True):
+        _carry_out(pk)
+
+
+def _try_now(pk: Any) -> None:
+    with suppress(OSError, DatabaseError):  # The sweeper tries again.
+        _carry_out(pk)
+
+
+def _carry_out(pk: Any) -> None:
+    # Marked first, so that a writer that is still at work can no longer keep the file.
+    notes = Disposal.objects.filter(pk=pk)
+    if (note := notes.first()) and notes.update(has_begun=True, due_at=timezone.now()):
+        store(note.store).remove(note.name)
+        notes.delete()

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 
 from inference.errors import PlainError
-from lusweb.core.errors import Refused
+from lusweb.core.errors import is_outage
 from lusweb.core.models import Work, lease_end
 from lusweb.core.queue import app
 
@@ -38,12 +38,12 @@ def leased_task(
                     perform(work, progress)
             except LeaseLost:
                 pass
-            except (PlainError, Refused) as error:
+            except PlainError as error:
                 work.fail(str(error))
-            except Exception:
+            except Exception as error:
                 log.exception("%s %s failed on attempt %d", model.__name__, pk, attempt)
                 with suppress(DatabaseError):  # Then the lease runs out, to the same end.
-                    work.try_again()
+                    work.put_off() if is_outage(error) else work.try_again()
 
         return task
 

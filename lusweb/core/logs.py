@@ -1,21 +1,28 @@
-"""Keep patient data out of the logs."""
+"""Logs are JSON lines, with no patient data in them."""
 
+import json
 import logging
 import re
 import traceback
+from datetime import UTC, datetime
 from typing import Any
 
+LINK_TOKEN = re.compile(r"/(setup|join)/\S+")
 
-class WithoutValues(logging.Formatter):
-    """An error's text may quote a row or a file, so only its kind and its place are written."""
 
-    def __init__(self) -> None:
-        super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
-
+class JsonLines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return re.sub(r"/(setup|join|key)/\S+", r"/\1/...", super().format(record))
-
-    def formatException(self, ei: Any) -> str:
-        kind, error, trace = ei
-        cause = f": {error.strerror}" if isinstance(error, OSError) else ""
-        return "".join(traceback.format_tb(trace)) + f"{kind.__module__}.{kind.__name__}{cause}"
+        line: dict[str, Any] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": LINK_TOKEN.sub(r"/\1/...", record.getMessage()),
+            **getattr(record, "fields", {}),
+        }
+        # An error's text may quote a row or a file, so only its kind and its place are written.
+        if record.exc_info and (error := record.exc_info[1]):
+            cause = f": {error.strerror}" if isinstance(error, OSError) else ""
+            line["error"] = f"{type(error).__module__}.{type(error).__name__}{cause}"
+            frames = traceback.extract_tb(error.__traceback__)
+            line["trace"] = [f"{each.filename}:{each.lineno} {each.name}" for each in frames]
+        return json.dumps(line, default=str)

@@ -1,4 +1,4 @@
-"""Bases for the apps' models."""
+"""Bases for the apps' models, and the record of files to delete."""
 
 import logging
 import uuid
@@ -9,11 +9,14 @@ from django.conf import settings
 from django.db import models, transaction
 from django.utils import timezone
 
-from lusweb.core.queue import app
+from lusweb.core.queue import app, backlog
 
-MOST_ATTEMPTS = 3
+MOST_ATTEMPTS, MOST_OUTAGES = 3, 60
+OUTAGE = (
+    "The server could not store its work, as when its disk is full. Ask an admin to try this again."
+)
 # Clinical clips have a worker to themselves. Archives, exports and training share the other.
-CLINICAL_QUEUE, JOB_QUEUE = "clips", "jobs"
+QUEUES = CLINICAL_QUEUE, JOB_QUEUE = "clips", "jobs"
 log = logging.getLogger(__name__)
 
 
@@ -23,6 +26,15 @@ class Record(models.Model):
 
     class Meta:
         abstract = True
+
+
+class Disposal(models.Model):
+    """A stored file or folder that no row points to. `files.py` explains."""
+
+    store = models.CharField(max_length=12)
+    name = models.CharField(max_length=200)
+    due_at = models.DateTimeField(db_index=True)
+    has_begun = models.BooleanField(default=False)
 
 
 def lease_end() -> datetime:
@@ -44,6 +56,7 @@ class Work(Record):
     queue = models.CharField(max_length=8)
     state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
     attempt = models.PositiveSmallIntegerField(default=1)
+    outages = models.PositiveSmallIntegerField(default=0)  # attempts that the server itself failed
     # When a running attempt is given away, or a queued one's message is sent again.
     lease_until = models.DateTimeField(default=lease_end)
     stage = models.CharField(max_length=80, blank=True)
@@ -88,12 +101,21 @@ class Work(Record):
         self.move(since=self.state, state=self.State.FAILED, failure=reason, stage="")
 
     def try_again(self) -> None:
-        if self.attempt >= MOST_ATTEMPTS:
+        if self.attempt - self.outages >= MOST_ATTEMPTS:
             self.fail(self.GAVE_UP)
             return
         again = {"state": self.State.QUEUED, "attempt": self.attempt + 1, "stage": ""}
         if self.move(since=self.State.RUNNING, lease_until=lease_end(), **again):
             self.send()
+
+    def put_off(self) -> None:
+        """A full disk or an absent store is not this work's fault. The sweeper sends it later."""
+        if self.outages >= MOST_OUTAGES:
+            self.fail(OUTAGE)
+            return
+        counts = {"attempt": self.attempt + 1, "outages": self.outages + 1}
+        later = {"state": self.State.QUEUED, "stage": "", "lease_until": lease_end()}
+        self.move(since=self.State.RUNNING, **counts, **later)
 
     @classmethod
     def sweep(cls) -> None:
@@ -101,12 +123,9 @@ class Work(Record):
         for work in overdue.filter(state=cls.State.RUNNING):
             log.warning("%s %s lost its worker on attempt %d", cls.__name__, work.pk, work.attempt)
             work.try_again()
-        # A message may have been lost. Behind a busy worker most were not, so repeat them seldom.
-        for queue in (CLINICAL_QUEUE, JOB_QUEUE):
-            running = {"state": cls.State.RUNNING, "queue": queue}
-            kinds = Work.__subclasses__()
-            is_busy = any(kind._default_manager.filter(**running).exists() for kind in kinds)
+        # A message may have been lost. While the broker has others, most were not.
+        for queue in QUEUES:
             waiting = overdue.filter(state=cls.State.QUEUED, queue=queue)
-            for work in waiting[: 1 if is_busy else 20]:
+            for work in waiting[: 1 if backlog(queue) else 50] if waiting.exists() else ():
                 if work.move(since=cls.State.QUEUED, lease_until=lease_end()):
                     work.send()

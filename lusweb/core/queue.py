@@ -3,13 +3,26 @@
 from celery import Celery
 from django.conf import settings
 
-app = Celery("lusweb")
-app.conf.update(
-    broker_url="filesystem://localhost",
-    broker_transport="lusweb.core.broker:Transport",
-    broker_transport_options=dict.fromkeys(
+FOLDER = {
+    "broker_url": "filesystem://localhost",
+    "broker_transport": "lusweb.core.broker:Transport",
+    "broker_transport_options": dict.fromkeys(
         ("data_folder_in", "data_folder_out", "control_folder"), str(settings.DATA / "queue")
     ),
+}
+REDIS = {
+    "broker_url": settings.REDIS_URL,
+    "broker_transport_options": {
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "max_retries": 0,
+    },
+}
+
+app = Celery("lusweb")
+app.conf.update(
+    **(REDIS if settings.REDIS_URL else FOLDER),
+    broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     task_ignore_result=True,
     task_publish_retry=False,  # The sweeper sends it again; a request must not wait.
@@ -22,3 +35,9 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
+
+
+def backlog(queue: str) -> int:
+    """How many messages wait in the broker."""
+    with app.connection_for_write() as connection:
+        return connection.default_channel.queue_declare(queue).message_count

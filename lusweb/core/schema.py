@@ -15,6 +15,8 @@ ERRORS = {
     "403": "Not open to this role",
     "404": "No such thing in your services",
     "409": "Things have changed meanwhile",
+    "429": "Too many requests",
+    "503": "The database or the storage cannot be reached; try again",
 }
 
 

@@ -7,7 +7,7 @@ import zipfile
 from types import TracebackType
 from typing import IO, Any
 
-from lusweb.core.files import CHUNK_BYTES
+from lusweb.core.downloads import CHUNK_BYTES
 
 NO_DATE = (1980, 1, 1, 0, 0, 0)
 CHUNKS_AHEAD = 32

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import av
-from django.core.files.storage import default_storage
 from django.db.models import Exists, OuterRef, QuerySet
 from django.template.loader import render_to_string
 from PIL import Image
@@ -21,6 +20,7 @@ from inference.sheets import as_cell
 from lusweb.accounts.models import Service
 from lusweb.analysis.models import Run
 from lusweb.core import files
+from lusweb.core.scratch import scratch_folder
 from lusweb.datasets import tables
 from lusweb.datasets.archive import Archive
 from lusweb.datasets.pseudonyms import SPLITS, Pseudonyms
@@ -60,7 +60,7 @@ def write_export(
         "answers": tables.ANSWER_COLUMNS,
         "frames": FRAME_COLUMNS,
     }
-    with files.scratch_folder() as folder, target.open("wb") as file, ExitStack() as stack:
+    with scratch_folder() as folder, target.open("wb") as file, ExitStack() as stack:
         sheets = {
             name: stack.enter_context((folder / name).open("w", newline="", encoding="utf-8"))
             for name in headers
@@ -107,8 +107,7 @@ def _batches(runs: QuerySet[Run]) -> Iterator[list[Run]]:
 
 
 def _frame_lines(run: Run, name: str, answers: list[Answer]) -> str:
-    with default_storage.open(f"{run.folder}/{TIMELINE}") as file:
-        lines = file.read().decode().splitlines()[1:]
+    lines = files.read(f"{run.folder}/{TIMELINE}").decode().splitlines()[1:]
     ends = list(itertools.repeat(",,\r\n", len(lines)))
     for frame, (view, grade) in tables.frame_labels(answers).items():
         ends[frame] = f",{view},{'' if grade is None else grade}\r\n"
@@ -116,14 +115,14 @@ def _frame_lines(run: Run, name: str, answers: list[Answer]) -> str:
 
 
 def _add_files(archive: Archive, run: Run, name: str, terms: dict[str, Any]) -> None:
-    archive.add(f"clips/{name}.mp4", default_storage.open(f"{run.folder}/{CLIP}"))
+    archive.add(f"clips/{name}.mp4", files.store().stream(f"{run.folder}/{CLIP}"))
     for model, file in HEATMAPS.items() if terms.get("heatmaps") else ():
-        if default_storage.exists(f"{run.folder}/{file}"):
+        if file in run.checksums:
             archive.add(
-                f"heatmaps/{name}-{model}.npy", default_storage.open(f"{run.folder}/{file}")
+                f"heatmaps/{name}-{model}.npy", files.store().stream(f"{run.folder}/{file}")
             )
     if terms.get("frames"):
-        with files.on_disk(f"{run.folder}/{CLIP}") as path, av.open(str(path)) as container:
+        with files.store().on_disk(f"{run.folder}/{CLIP}") as path, av.open(str(path)) as container:
             for index, frame in enumerate(container.decode(video=0)):
                 picture = Image.fromarray(frame.to_ndarray(format="rgb24"))
                 picture.save(buffer := io.BytesIO(), "PNG", compress_level=1)

@@ -18,6 +18,7 @@ from lusweb.audit.log import record
 from lusweb.core import files
 from lusweb.core.errors import Refused
 from lusweb.core.leases import Progress
+from lusweb.core.scratch import scratch_folder
 from lusweb.datasets import staging
 from lusweb.datasets.models import Job, Snapshot
 from lusweb.datasets.pseudonyms import SPLITS, Pseudonyms
@@ -40,7 +41,7 @@ def _finish_with(job: Job, bundle: Bundle) -> None:
 def train_model(job: Job, progress: Progress) -> None:
     """It runs `lusweb train`, so torch's memory goes when it ends, and cancelling is a kill."""
     terms, snapshot = job.terms, _snapshot(job)
-    with files.on_disk(snapshot.file_name) as export, files.scratch_folder() as folder:
+    with files.store().on_disk(snapshot.file_name) as export, scratch_folder() as folder:
         command = [sys.executable, "-m", "lusweb", "train", terms["task"].replace("_", "-")]
         command += [f"--from={export}", f"--out={folder / 'model'}", f"--name={terms['name']}"]
         command += [f"--preset={terms['preset']}", *(f"--set={each}" for each in terms["changes"])]
@@ -74,7 +75,7 @@ def _follow(command: list[str], progress: Progress) -> None:
 
 
 def check_upload(job: Job, progress: Progress) -> None:
-    with staging.opened(job.terms["files"]["bundle"]) as path, files.scratch_folder() as folder:
+    with staging.opened(job.terms["files"]["bundle"]) as path, scratch_folder() as folder:
         assert path
         Classifier(bundle := Bundle.unzip(path, folder))  # It must load, and give an answer.
     _finish_with(job, bundle)
@@ -98,7 +99,7 @@ def compare_models(job: Job, progress: Progress) -> None:
         snapshot.members.values_list("clip_id", "clip__sha256"),
     )
     hashes = {names.name("clip", pk): sha256[:16] for pk, sha256 in members}
-    with files.on_disk(snapshot.file_name) as export, files.scratch_folder() as folder:
+    with files.store().on_disk(snapshot.file_name) as export, scratch_folder() as folder:
         data = read_export(bundles["active"].card.task, export, tuple(SPLITS), folder)
         data = replace(
             data,

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
@@ -13,6 +12,7 @@ from lusweb.audit.models import Event
 from lusweb.core import files
 from lusweb.core.errors import Conflict, Refused
 from lusweb.core.leases import LeaseLost, Progress
+from lusweb.core.scratch import scratch_folder
 from lusweb.datasets.export import exportable, write_export
 from lusweb.datasets.models import Job, Snapshot, SnapshotClip
 
@@ -36,31 +36,33 @@ def make_snapshot(job: Job, progress: Progress) -> None:
         progress(f"{len(members):,} of {total:,} clips")
 
     name = f"snapshots/{job.pk}-{job.attempt}.zip"
-    with files.scratch_folder() as folder:
+    with scratch_folder() as folder, files.pending(name) as keep:
         sha256 = write_export(job.service, job.terms, path := folder / "export.zip", note)
         if not members:
             raise Refused(NOTHING)
         size_bytes = path.stat().st_size
-        files.put_scratch(name, path)
-    with transaction.atomic():
-        if not job.finish():
-            default_storage.delete(name)
-            raise LeaseLost
-        snapshot = Snapshot.objects.create(
-            service=job.service,
-            job=job,
-            file_name=name,
-            sha256=sha256,
-            size_bytes=size_bytes,
-            clip_count=len(members),
-            patient_count=len({patient for _, patient in members}),
+        files.store().take(name, path)
+        with transaction.atomic():
+            _register(job, members, file_name=name, sha256=sha256, size_bytes=size_bytes)
+            keep()
+
+
+def _register(job: Job, members: list[tuple[Any, Any]], **file: Any) -> None:
+    if not job.finish():
+        raise LeaseLost
+    snapshot = Snapshot.objects.create(
+        service=job.service,
+        job=job,
+        **file,
+        clip_count=len(members),
+        patient_count=len({patient for _, patient in members}),
+    )
+    for start in range(0, len(members), 500):
+        SnapshotClip.objects.bulk_create(
+            SnapshotClip(snapshot=snapshot, clip_id=clip, patient_id=patient)
+            for clip, patient in members[start : start + 500]
         )
-        for start in range(0, len(members), 500):
-            SnapshotClip.objects.bulk_create(
-                SnapshotClip(snapshot=snapshot, clip_id=clip, patient_id=patient)
-                for clip, patient in members[start : start + 500]
-            )
-        record(job.started_by, "export.made", snapshot, clips=len(members), sha256=sha256)
+    record(job.started_by, "export.made", snapshot, clips=len(members), sha256=snapshot.sha256)
 
 
 def why_blocked(snapshot: Snapshot) -> str:
@@ -92,7 +94,7 @@ def purge_spoiled() -> None:
     """Delete the files that hold a withdrawn patient or a name. The record of them stays."""
     for snapshot in Snapshot.objects.exclude(file_name=""):
         if snapshot.members.filter(WITHDRAWN | REPAIRED).exists():
-            default_storage.delete(snapshot.file_name)
             with transaction.atomic():
+                files.dispose(snapshot.file_name)
                 Snapshot.objects.filter(pk=snapshot.pk).update(file_name="")
                 record(None, "export.deleted", snapshot)

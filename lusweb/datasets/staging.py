@@ -7,17 +7,18 @@ from datetime import timedelta
 from pathlib import Path
 from typing import IO, Any
 
-from django.core.files.storage import storages
 from django.utils import timezone
 
 from lusweb.core import files
 from lusweb.core.errors import Refused
+from lusweb.core.files import ORIGINALS
 
 FOLDER, KEPT_FOR = "staged", timedelta(days=2)
 
 
 def stage(file: IO[bytes]) -> dict[str, str]:
-    files.put(name := f"{FOLDER}/{uuid.uuid4()}", file, storages["originals"])
+    file.seek(0)
+    files.store(ORIGINALS).write(name := f"{FOLDER}/{uuid.uuid4()}", file)
     return {"staged": name}
 
 
@@ -26,21 +27,20 @@ def opened(place: dict[str, str] | None) -> Iterator[Path | None]:
     """A staged file, or a path on this machine, which only the command line can name."""
     if not place or "path" in place:
         yield Path(place["path"]) if place else None
-    elif not storages["originals"].exists(place["staged"]):
+    elif not files.store(ORIGINALS).exists(place["staged"]):
         raise Refused("The uploaded file is no longer kept. Upload it again.")
     else:
-        with files.on_disk(place["staged"], storages["originals"]) as path:
+        with files.store(ORIGINALS).on_disk(place["staged"]) as path:
             yield path
 
 
 def discard(places: dict[str, Any]) -> None:
     for place in places.values():
         if "staged" in place:
-            storages["originals"].delete(place["staged"])
+            files.store(ORIGINALS).remove(place["staged"])
 
 
 def expire_staged() -> None:
-    originals = storages["originals"]
-    for name in files.listing(FOLDER, originals)[1]:
-        if originals.get_modified_time(f"{FOLDER}/{name}") < timezone.now() - KEPT_FOR:
-            originals.delete(f"{FOLDER}/{name}")
+    for name, written in list(files.store(ORIGINALS).walk(FOLDER)):
+        if written < timezone.now() - KEPT_FOR:
+            files.store(ORIGINALS).remove(name)

@@ -8,7 +8,7 @@ from lusweb.exams.models import Clip, Exam, Patient
 
 
 def get_patient(user: User, pk: UUID, *roles: str) -> Patient:
-    return lookup(Patient.objects.all(), user, pk, *roles)
+    return lookup(Patient.objects.filter(erased_at=None), user, pk, *roles)
 
 
 def get_exam(user: User, pk: UUID, *roles: str) -> Exam:

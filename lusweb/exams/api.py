@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from lusweb.accounts.access import require, services_of, user_of
 from lusweb.accounts.models import Role
-from lusweb.audit.log import record
+from lusweb.audit.log import record, record_listing
 from lusweb.core.api import parsed
 from lusweb.core.errors import Refused
 from lusweb.exams import patients
@@ -58,6 +58,7 @@ class PatientSearch(APIView):
     def post(self, request: Request) -> Response:
         """Up to 30 patients, by any words of the name or by record number."""
         text = parsed(SearchSerializer, request)["text"]
+        record_listing(request.user, "patients.searched")
         mine = Patient.objects.filter(service_id__in=user_of(request).services())
         # Only an admin has to do with an archive's patients, who have no date of birth.
         is_known = Q(birth_date__isnull=False) | Q(

@@ -7,6 +7,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from lusweb.accounts.models import Service, User
+from lusweb.core.errors import Conflict
 from lusweb.core.models import Record
 from lusweb.exams.news2 import News2, news2
 from lusweb.exams.protocols import DEFAULT_PROTOCOL, PROTOCOLS, Protocol
@@ -23,6 +24,7 @@ class Patient(Record):
     research_consent = models.BooleanField(default=False)
     spo2_scale_2 = models.BooleanField(default=False)
     added_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    erased_at = models.DateTimeField(null=True)  # The row stays, blank, for the audit log's sake.
     folded_name = models.TextField(editable=False)
     folded_identifier = models.TextField(editable=False)
 
@@ -32,6 +34,11 @@ class Patient(Record):
             models.Index(fields=["service", "folded_identifier"]),
             models.Index(fields=["service", "folded_name"]),
         ]
+
+    def lock(self) -> None:
+        """Call this first in a transaction that must not cross with the patient's erasure."""
+        if not Patient.objects.select_for_update(no_key=True).filter(pk=self.pk, erased_at=None):
+            raise Conflict("This patient has been erased.")
 
 
 class Exam(Record):
@@ -82,6 +89,7 @@ class Exam(Record):
                 name="worklist",
             ),
             models.Index(fields=["service", "-signed_at"]),
+            models.Index(fields=["service", "-changed_at"]),
             models.Index(fields=["operator", "-created_at"]),
         ]
 
@@ -121,19 +129,22 @@ class Clip(Record):
     zone = models.CharField(max_length=3, blank=True)  # An archive's clips may have none.
     sha256 = models.CharField(max_length=64, db_index=True)
     size_bytes = models.PositiveBigIntegerField()
-    has_original = models.BooleanField(default=True)
+    original_name = models.CharField(max_length=36, blank=True)  # empty once it has expired
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     hold = models.TextField(blank=True)  # why it must stay out of exports, while it must
     repair = models.JSONField(default=dict)
     repaired_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["created_at"], condition=~Q(hold=""), name="held")]
+        indexes = [
+            models.Index(fields=["created_at"], condition=~Q(hold=""), name="held"),
+            models.Index(fields=["created_at"], condition=~Q(original_name=""), name="originals"),
+        ]
 
     @property
     def service_id(self) -> UUID:
         return self.exam.service_id
 
     @property
-    def original_name(self) -> str:
-        return str(self.pk)
+    def has_original(self) -> bool:
+        return bool(self.original_name)

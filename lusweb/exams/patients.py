@@ -59,6 +59,8 @@ def own_list(nurse: User, services: list[UUID]) -> QuerySet[Patient]:
 @transaction.atomic
 def save_patient(patient: Patient, *, by: User, **changes: Any) -> Patient:
     is_new = patient._state.adding
+    if not is_new:
+        patient.lock()
     changed = [name for name, value in changes.items() if getattr(patient, name) != value]
     for name in changed:
         setattr(patient, name, changes[name])

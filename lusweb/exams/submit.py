@@ -25,6 +25,7 @@ def priority_of(exam: Exam) -> int:
 @transaction.atomic
 def submit_exam(*, pk: UUID, patient: Patient, nurse: User, **details: Any) -> tuple[Exam, bool]:
     """The exam, and whether it is new. Sent again, it is left as it was first received."""
+    patient.lock()
     exam, is_new = Exam.objects.get_or_create(
         pk=pk,
         defaults={

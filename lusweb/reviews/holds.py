@@ -1,16 +1,15 @@
 """Holding a clip that may show a name, repairing it, and letting it go."""
 
-from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
 from lusweb.accounts.models import User
 from lusweb.analysis.intake import queue_run
 from lusweb.audit.log import record
+from lusweb.core import files
 from lusweb.core.errors import Conflict
 from lusweb.exams.models import Clip
 from lusweb.reviews.pdf import delete_pdfs
@@ -31,7 +30,7 @@ def repair_clip(clip: Clip, by: User, **repair: Any) -> None:
     """The key frames came from the faulty picture, so they go for good."""
     _set_hold(clip, REPAIRED, repair=repair, repaired_at=timezone.now())
     for key_frame in clip.key_frames.all():
-        transaction.on_commit(partial(default_storage.delete, key_frame.name))
+        files.dispose(key_frame.name)
         record(by, "key_frame.removed", key_frame.report, clip=clip.pk)
     clip.key_frames.all().delete()
     queue_run(clip)

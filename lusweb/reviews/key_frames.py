@@ -41,7 +41,7 @@ def capture_key_frames(answers: list[Answer]) -> list[Capture]:
 
 
 def _picture(run: Run, frame: int) -> bytes:
-    with files.on_disk(f"{run.folder}/{CLIP}") as path, av.open(str(path)) as container:
+    with files.store().on_disk(f"{run.folder}/{CLIP}") as path, av.open(str(path)) as container:
         decoded = next(itertools.islice(container.decode(video=0), frame, None))
         image = Image.fromarray(decoded.to_ndarray(format="rgb24")).crop(run.facts["heatmap_box"])
     image.thumbnail((LONG_SIDE_PX, LONG_SIDE_PX))
@@ -54,6 +54,10 @@ def store_key_frames(report: Report, captures: list[Capture]) -> None:
     for capture in captures:
         if run := Run.objects.filter(pk=capture.run.pk, is_current=True).first():
             key_frame = KeyFrame.objects.create(
-                report=report, clip=run.clip, frame=capture.frame, withheld=bool(run.clip.hold)
+                report=report,
+                clip=run.clip,
+                frame=capture.frame,
+                sha256=files.checksum(io.BytesIO(capture.jpeg)),
+                withheld=bool(run.clip.hold),
             )
-            files.put(key_frame.name, io.BytesIO(capture.jpeg))
+            files.store().write(key_frame.name, io.BytesIO(capture.jpeg))

@@ -113,6 +113,7 @@ class KeyFrame(Record):
     report = models.ForeignKey(Report, models.CASCADE, related_name="key_frames")
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="key_frames")
     frame = models.PositiveIntegerField()
+    sha256 = models.CharField(max_length=64, default="")
     withheld = models.BooleanField(default=False)
 
     class Meta:

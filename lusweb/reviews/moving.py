@@ -13,6 +13,7 @@ from lusweb.reviews.signing import standing_reports
 
 @transaction.atomic
 def move_exam(*, exam: Exam, patient: Patient, by: User) -> None:
+    patient.lock()
     exam.lock()
     if patient.service_id != exam.service_id:
         raise Refused("An exam can move only to a patient of the same service.")
@@ -24,6 +25,6 @@ def move_exam(*, exam: Exam, patient: Patient, by: User) -> None:
         revise=True, patient=patient, spo2_scale_2=patient.spo2_scale_2, priority=priority_of(exam)
     )
     # A DICOM file's patient is never stored, so comparing it again means reading it again.
-    dicoms = exam.clips.filter(has_original=True, runs__is_current=True, runs__facts__is_dicom=True)
-    for clip in dicoms:
+    dicoms = exam.clips.filter(runs__is_current=True, runs__facts__is_dicom=True)
+    for clip in dicoms.exclude(original_name=""):
         queue_run(clip)

@@ -11,10 +11,10 @@ from typing import Any
 
 import typst
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from lusweb.core import files
+from lusweb.core.scratch import scratch_folder
 from lusweb.reviews.models import Report
 
 MOST_MISSING_GLYPHS = 200
@@ -26,7 +26,7 @@ def stored_pdf(report: Report) -> str:
     addenda = list(report.addenda.all())
     edition = hashlib.sha256(repr([row.pk for row in (*key_frames, *addenda)]).encode()).hexdigest()
     name = f"{report.folder}/{edition[:16]}.pdf"
-    if default_storage.exists(name):
+    if files.store().exists(name):
         return name
     data = report.content | {
         "id": str(report.pk),
@@ -44,19 +44,20 @@ def stored_pdf(report: Report) -> str:
             for each in addenda
         ],
     }
-    with files.scratch_folder() as folder:
+    with scratch_folder() as folder:
         shutil.copy(settings.ASSETS / "templates" / "reviews" / "report.typ", folder)
         for each in key_frames:
-            with default_storage.open(each.name) as picture:
-                (folder / f"{each.pk}.jpg").write_bytes(picture.read())
-        files.put(name, io.BytesIO(_compile(folder, data, int(report.created_at.timestamp()))))
+            (folder / f"{each.pk}.jpg").write_bytes(files.read(each.name))
+        files.store().write(
+            name, io.BytesIO(_compile(folder, data, int(report.created_at.timestamp())))
+        )
     return name
 
 
 def delete_pdfs(report: Report) -> None:
-    for name in files.listing(report.folder)[1]:
+    for name, _ in list(files.store().walk(report.folder)):
         if name.endswith(".pdf"):
-            default_storage.delete(f"{report.folder}/{name}")
+            files.store().remove(name)
 
 
 @cache

@@ -10,7 +10,8 @@ from django.utils import timezone
 from lusweb.accounts.models import User
 from lusweb.analysis.models import Run
 from lusweb.analysis.status import clip_statuses
-from lusweb.audit.log import record
+from lusweb.audit.log import record, record_view
+from lusweb.core import files
 from lusweb.core.errors import Conflict, Refused
 from lusweb.exams.models import Exam
 from lusweb.reviews.findings import report_content
@@ -34,6 +35,7 @@ def own_answers(exam: Exam, physician: User) -> list[Answer]:
 
 
 def save_draft(exam: Exam, physician: User, **text: Any) -> Draft:
+    record_view(physician, "draft.saved", exam)
     return Draft.objects.update_or_create(exam=exam, physician=physician, defaults=text)[0]
 
 
@@ -43,7 +45,8 @@ def sign_report(
     """`revision` and `answers` are what the physician's page showed."""
     draft = save_draft(exam, physician, **text)  # First, so that a refusal loses no typing.
     pictures = capture_key_frames(own_answers(exam, physician))  # Slow, so outside the lock.
-    with transaction.atomic():
+    report = Report(exam=exam, signer=physician)
+    with files.pending(report.folder) as keep, transaction.atomic():
         exam.lock()
         if standing_reports().filter(exam=exam).exists():
             raise Conflict("This exam has been signed already. Your text is kept, for an addendum.")
@@ -61,9 +64,10 @@ def sign_report(
         words = {
             name: getattr(draft, name) for name in ("comparison", "impression", "plan", "urgent")
         }
-        content = report_content(exam, physician, statuses, read, **words)
-        report = Report.objects.create(exam=exam, signer=physician, content=content)
+        report.content = report_content(exam, physician, statuses, read, **words)
+        report.save(force_insert=True)
         store_key_frames(report, pictures)
+        keep()
         _close(exam, signed_at=report.created_at)
         draft.delete()
         record(physician, "report.signed", report, exam=exam.pk)

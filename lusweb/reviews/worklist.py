@@ -14,6 +14,14 @@ from lusweb.exams.patients import matching
 FILTERS = ("waiting", "urgent", "overdue", "mine", "signed")
 
 
+def overdue() -> Q:
+    late = [
+        Q(priority=p, waiting_since__lt=timezone.now() - limit)
+        for p, limit in enumerate(READ_WITHIN)
+    ]
+    return Q.create(late, Q.OR)
+
+
 def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet[Exam]:
     now = timezone.now()
     exams = Exam.objects.filter(service_id__in=physician.services(Role.PHYSICIAN))
@@ -22,11 +30,10 @@ def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet
         exams = exams.filter(matching(text, "patient__"))
     if show == "signed":
         return exams.filter(signed_at__isnull=False).order_by("-signed_at")
-    late = (Q(priority=p, waiting_since__lt=now - limit) for p, limit in enumerate(READ_WITHIN))
     chosen = {
         "waiting": Q(),
         "urgent": Q(priority__gte=2),
-        "overdue": Q.create(list(late), Q.OR),
+        "overdue": overdue(),
         "mine": Q(claimed_by=physician, claimed_until__gt=now),
     }
     waiting = exams.filter(chosen[show], waiting_since__isnull=False)
@@ -41,12 +48,16 @@ def next_exam(physician: User, after: Exam) -> Any:
     )
 
 
+def has_late_clip(exam: Exam) -> bool:
+    return bool(exam.signed_at and exam.waiting_since)
+
+
 def reasons(user: User, exam: Exam) -> list[str]:
     found = [str(exam.news2)]
     if exam.worried:
         found.append("The nurse is worried")
     if exam.raised_by_model and may_see_predictions(user, exam)(None):
         found.append(triage.REASON)
-    if exam.signed_at and exam.waiting_since:
+    if has_late_clip(exam):
         found.append("A clip arrived after signing")
     return found

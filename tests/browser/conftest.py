@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.server import CAST, PASSWORD, ROOT, Client, Server, launch_chromium
+from tests.browser.server import CAST, ROOT, Client, Server, launch_chromium, sign_in
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 DESKTOP = {"viewport": {"width": 1440, "height": 900}}
@@ -19,7 +19,7 @@ def server(tmp_path_factory):
     yield server
     server.kill()
     log = server.log.read_text()
-    assert "Marbury" not in log and " ERROR " not in log, log
+    assert "Marbury" not in log and '"ERROR"' not in log, log
 
 
 @pytest.fixture(scope="package")
@@ -53,10 +53,7 @@ class Team:
         return page
 
     def sign_in(self, page, name):
-        page.get_by_label("User name").fill(f"{name}-{self.number}")
-        page.get_by_label("Password").fill(PASSWORD)
-        with page.expect_navigation():
-            page.keyboard.press("Enter")
+        sign_in(page, f"{name}-{self.number}")
 
 
 @pytest.fixture

@@ -179,9 +179,9 @@ def test_every_clip_arrives_once_through_every_mishap(team, server, tmp_path):
 
     expect(page.get_by_text("Received", exact=True)).to_be_visible()
     clips = sorted(team.client("nurse").analysed(exam, 4), key=lambda clip: clip["zone"])
-    assert [(server.data / "originals" / clip["id"]).read_bytes() for clip in clips] == [
-        padded(i, size) for i in range(4)
-    ]
+    stored = (path.read_bytes() for path in (server.data / "originals").iterdir() if path.is_file())
+    originals = {hashlib.sha256(content).hexdigest(): content for content in stored}
+    assert [originals[clip["sha256"]] for clip in clips] == [padded(i, size) for i in range(4)]
     assert [clip["state"] for clip in clips] == ["done"] * 4
     assert len(team.client("nurse").call("get", "visit/")["exams"]) == 1
     stored = page.evaluate(STORED)

@@ -11,35 +11,28 @@ import subprocess
 import pytest
 from tusclient.client import TusClient
 from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
 
 from tests.browser.conftest import Team
-from tests.browser.server import until
+from tests.browser.server import PASSWORD, Client, until
 from tests.media import clip_bytes
 
 pytestmark = pytest.mark.browser
 
 
-def socket_of(client, path, origin=None):
-    address = f"{client.url.replace('http', 'ws')}/ws/{path}"
-    return connect(
-        address, additional_headers=client.cookie_header, origin=origin or client.url, proxy=None
-    )
-
-
 def test_sockets_carry_progress_to_the_service_alone(team, server, browser):
-    nurse, outsiders = team.client("nurse"), Team(server, browser)
+    nurse, outsiders = Client(server, f"nurse-{team.number}", PASSWORD), Team(server, browser)
     exam = nurse.send_exam({})
     for role in ("nurse", "physician", "admin"):
-        socket_of(team.client(role), f"exams/{exam}/").close()
+        team.client(role).socket(f"exams/{exam}/").close()
         with pytest.raises(InvalidStatus, match="404"):
-            socket_of(outsiders.client(role), f"exams/{exam}/")
-    with pytest.raises(InvalidStatus, match="403"):
-        socket_of(nurse, "updates/", origin="https://elsewhere.example")
+            outsiders.client(role).socket(f"exams/{exam}/")
+    for origin in ("https://elsewhere.example", "http://127.0.0.1:1", None):
+        with pytest.raises(InvalidStatus, match="403"):
+            nurse.socket("updates/", origin=origin)
 
     with (
-        socket_of(nurse, f"exams/{exam}/") as ours,
-        socket_of(outsiders.client("nurse"), "updates/") as theirs,
+        nurse.socket(f"exams/{exam}/") as ours,
+        outsiders.client("nurse").socket("updates/") as theirs,
     ):
         nurse.call(
             "post", f"exams/{exam}/clips/", data={"zone": "R1"}, files={"file": clip_bytes()}
@@ -61,13 +54,25 @@ def test_sockets_carry_progress_to_the_service_alone(team, server, browser):
             list(iter(lambda: ours.recv(20), None))
     nurse.cookies = cookies
     with pytest.raises(InvalidStatus, match="404"):
-        socket_of(nurse, "updates/")
+        nurse.socket("updates/")
 
 
-def test_a_body_over_the_limit_is_refused_before_it_is_sent(server):
+def test_removing_a_user_closes_their_socket(team, server):
+    nurse, admin = team.client("nurse"), Client(server, f"admin-{team.number}", PASSWORD)
+    member = server.django(
+        f"print(Membership.objects.get(user__username='nurse-{team.number}').pk)"
+    )
+    with nurse.socket("updates/") as socket:
+        admin.post(f"{server.url}/people/{member.strip()}/", {"act": "remove"})
+        with pytest.raises(ConnectionClosed):
+            socket.recv(20)
+
+
+@pytest.mark.parametrize(("path", "status"), [("patients/", 413), ("exams/any/clips/", 401)])
+def test_a_large_body_is_refused_before_it_is_sent(server, path, status):
     connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=20)
-    connection.request("POST", "/api/patients/", headers={"Content-Length": str(2**21)})
-    assert connection.getresponse().status == 413
+    connection.request("POST", f"/api/{path}", headers={"Content-Length": str(2**21)})
+    assert connection.getresponse().status == status
 
 
 @pytest.mark.nurse
@@ -76,7 +81,7 @@ def test_a_real_tus_client_uploads_and_resumes(team):
     exam = nurse.send_exam({})
     client = TusClient(
         f"{nurse.url}/api/uploads/",
-        nurse.cookie_header | {"X-CSRFToken": nurse.cookies["csrftoken"]},
+        nurse.credentials,
     )
     options = {
         "chunk_size": 10_000,
@@ -98,7 +103,7 @@ def test_a_worker_killed_mid_clip_is_restarted_and_the_clip_is_done_once(team, s
     children = subprocess.check_output(
         ["pgrep", "-P", str(server.process.pid), "-f", "worker --supervised"]
     )
-    with socket_of(nurse, f"exams/{exam}/") as socket:
+    with nurse.socket(f"exams/{exam}/") as socket:
         nurse.call(
             "post", f"exams/{exam}/clips/", data={"zone": "R1"}, files={"file": clip_bytes()}
         )

@@ -6,9 +6,10 @@ import uuid
 import pytest
 from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
 
 from inference.models.bundle import STARTERS, Bundle
-from lusweb.accounts.people import join_link
+from lusweb.accounts.links import join_link
 from lusweb.analysis import uploads
 from lusweb.analysis.registry import register
 from lusweb.urls import socket_patterns, urlpatterns
@@ -16,11 +17,27 @@ from tests.clinic import Clinic, Person
 
 N, P, A = {"nurse"}, {"physician"}, {"admin"}
 ALL, PUBLIC = N | P | A, "public"
+OWN = "own"  # A step of signing in, which depends on the steps before; test_signing_in.py has them.
 # For each route and method, who may use it. A route that is not here fails the test.
 ROUTES = {
     "home": {"get": ALL},
     "healthz": {"get": PUBLIC},
     "account_login": {"get": PUBLIC},
+    "metrics": {"get": set()},
+    "mfa_authenticate": {"get": OWN},
+    "forgotten": {"get": PUBLIC},
+    "mfa_index": {"get": ALL},
+    "account_reauthenticate": {"get": OWN},
+    "account_change_password": {"get": ALL},
+    "mfa_activate_totp": {"get": ALL},
+    "mfa_deactivate_totp": {"get": ALL},
+    "mfa_view_recovery_codes": {"get": OWN},
+    "mfa_generate_recovery_codes": {"get": ALL},
+    "new-token": {"get": ALL, "post": ALL},
+    "revoke-token": {"post": N},
+    "api-me": {"get": ALL},
+    "api-handover": {"get": A},
+    "api-erase": {"post": A},
     "account_logout": {"get": ALL},
     "setup": {"get": set()},
     "join": {"get": PUBLIC},
@@ -139,6 +156,7 @@ def ids(clinic):
         "member_id": clinic.nurse2.user.memberships.get().pk,
         "user_id": clinic.nurse2.user.pk,
         "token": join_link(clinic.nurse2.user).split("/")[-2],
+        "token_id": clinic.nurse.user.tokens.create(name="Script", expires_at=timezone.now()).pk,
         "model": "view",
         "frame": 0,
     }
@@ -177,7 +195,7 @@ def test_each_role_gets_what_it_may_and_outsiders_get_404(clinic, ids):
                 expect("anonymous", lambda status: status == 200, ask(anonymous))
                 continue
             expect("anonymous", lambda status: status in (302, 401, 404), ask(anonymous))
-            for role in sorted(ALL):
+            for role in sorted(ALL) if allowed != OWN else ():
                 inside, outside = ask(getattr(clinic, role)), ask(getattr(outsiders, role))
                 if role in allowed:
                     most = 400 if method in ("get", "head", "delete") else 500

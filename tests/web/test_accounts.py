@@ -1,61 +1,24 @@
 import re
 
 from django.test import Client
+from django.utils import timezone
 
-from lusweb.accounts.models import Membership, User
-from lusweb.accounts.people import setup_token
+from lusweb.accounts.models import ApiToken, Membership
+from lusweb.accounts.tokens import issue_token
+from lusweb.core.throttle import PerUser
 from tests.clinic import Clinic
-
-PASSWORD = "seven wet lanterns"
-
-
-def test_the_first_admin_link_works_once(db, client):
-    url = f"/setup/{setup_token()}/"
-    assert client.get("/setup/guess/").status_code == 404
-    form = {
-        "service": "Care",
-        "name": "First Admin",
-        "username": "first",
-        "password1": PASSWORD,
-        "password2": PASSWORD,
-    }
-    assert b"First Admin" in client.post(url, form, follow=True).content
-    assert Membership.objects.get().role == "admin"
-    assert Client().post(url, form | {"username": "second"}).status_code == 404
-
-
-def test_an_invited_person_sets_a_password_once_and_signs_in(clinic, client):
-    page = clinic.admin.post(
-        "/people/", {"name": "New Nurse", "username": "New", "role": "nurse"}, format="multipart"
-    )
-    link = re.search(r"/join/[^<]+", page.content.decode())[0]
-    assert (
-        client.post(link, {"new_password1": "short", "new_password2": "short"}).status_code == 200
-    )
-    client.post(link, {"new_password1": PASSWORD, "new_password2": PASSWORD})
-    assert client.get(link).status_code == 404
-    assert (
-        client.post("/login/", {"login": "New", "password": PASSWORD}, follow=True).request[
-            "PATH_INFO"
-        ]
-        == "/visit/"
-    )
-
-
-def test_guessing_a_password_is_slowed_down(clinic, client):
-    User.objects.create_user("guessed", password=PASSWORD)
-    for password in [*["wrong"] * 6, PASSWORD]:
-        page = client.post("/login/", {"login": "guessed", "password": password})
-    assert b"Too many" in page.content and "_auth_user_id" not in client.session
 
 
 def test_removal_takes_effect_at_once_but_the_last_admin_stays(clinic):
-    exam = clinic.exam()
+    exam, token = clinic.exam(), issue_token(clinic.nurse.user, name="Script", days=1)
+    script = Client(headers={"Authorization": f"Bearer {token}"})
+    assert script.get("/api/me/").json()["username"] == "nurse"
     for person in (clinic.nurse, clinic.admin):
         clinic.admin.post(
             f"/people/{person.user.memberships.get().pk}/", {"act": "remove"}, format="multipart"
         )
-    clinic.nurse.call("get", f"exams/{exam.pk}/", expect=404)
+    clinic.nurse.call("get", f"exams/{exam.pk}/", expect=401)
+    assert script.get("/api/me/").status_code == 401
     assert b"needs an admin" in clinic.admin.get("/people/").content
 
 
@@ -75,7 +38,7 @@ def test_pages_are_not_cached_and_changes_need_the_csrf_token(clinic):
         and "default-src 'self'" in response["Content-Security-Policy"]
     )
     strict = Client(enforce_csrf_checks=True)
-    strict.force_login(clinic.nurse.user)
+    strict.cookies = clinic.nurse.cookies
     assert (
         strict.post("/api/patients/search/", {"text": "a"}, "application/json").status_code == 403
     )
@@ -92,3 +55,29 @@ def test_a_colleague_can_join_a_second_service_but_a_stranger_cannot_be_taken(cl
         "physician",
     ]
     assert stranger.memberships.count() == 1
+
+
+def test_a_token_is_shown_once_kept_as_a_hash_and_can_be_revoked(clinic):
+    page = clinic.nurse.post(
+        "/account/tokens/", {"name": "Scanner", "days": 30}, format="multipart"
+    )
+    token = re.search(r"lusweb_[\w-]+", page.content.decode())[0]
+    assert token not in str(ApiToken.objects.values()) + clinic.nurse.get("/account/").text
+    script = Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {token}"})
+
+    def status():
+        return script.post("/api/patients/search/", {"text": "a"}, "application/json").status_code
+
+    assert status() == 200 and script.get("/account/tokens/").status_code == 302
+    row = ApiToken.objects.get()
+    ApiToken.objects.update(expires_at=timezone.now())
+    assert status() == 401
+    row.save()
+    clinic.nurse.post(f"/account/tokens/{row.pk}/revoke/")
+    assert status() == 401
+
+
+def test_one_users_flood_is_refused_and_holds_up_nobody_else(clinic, monkeypatch):
+    monkeypatch.setattr(PerUser, "rate", "3/min")
+    assert [clinic.nurse.get("/api/me/").status_code for _ in range(4)] == [200, 200, 200, 429]
+    clinic.nurse2.call("get", "me/")

@@ -6,7 +6,6 @@ from PIL import Image
 
 from inference.anonymise.plan import COVER_COLOUR
 from lusweb.audit.models import Event
-from lusweb.core.files import listing
 from lusweb.datasets.models import Snapshot
 from lusweb.datasets.snapshots import purge_spoiled
 from lusweb.exams.models import Clip
@@ -63,15 +62,13 @@ def test_a_name_reported_late_is_removed_everywhere(
     confirm(clinic, clip, clip.runs.get(is_current=True))
     (tmp_path / "a").write_bytes(clinic.nurse.download(f"clips/{clip.pk}/video/"))
     assert np.abs(read_all(tmp_path / "a")[9].pixels[220, 320].astype(int) - COVER_COLOUR).max() < 8
-    assert (
-        not default_storage.exists(f"runs/{first.pk}")
-        and listing(f"reports/{report['id']}")[1] == []
-    )
+    assert [*default_storage.walk(f"runs/{first.pk}"), *default_storage.walk("reports")] == []
     assert pictures_in_pdf() == 0 and clinic.nurse.call("get", f"reports/{report['id']}/") == report
 
     name = Snapshot.objects.get().file_name
     clinic.admin.call("get", f"snapshots/{snapshot['id']}/file/", expect=409)
     purge_spoiled()
+    work_off()
     assert not default_storage.exists(name)
     assert {"clip.reported", "clip.repaired", "key_frame.removed", "export.deleted"} <= set(
         Event.objects.values_list("action", flat=True)

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from lusweb.analysis.models import Run
 from lusweb.audit.models import Event
-from lusweb.core.files import listing
 from lusweb.datasets.imports.dates import read_date
 from lusweb.exams.models import Clip, Patient
 from lusweb.reviews.models import Answer
@@ -32,7 +31,6 @@ def patients():
 def test_an_archive_is_previewed_imported_once_and_kept_off_the_worklist(clinic):
     clips = archive("study/a.mp4", "study/b.mp4", "study/c.mp4", "study/d.mp4", "__MACOSX/._a.mp4")
     sheet = b"file;patient;zone;B-lines\na;1;R1;yes\nb;1;left 3;no\nc;2;R9;no\nz;2;R1;no\n"
-    before = listing("staged", storages["originals"])[1]
     preview = clinic.job("imports/", TERMS, archive=clips, sheet=sheet)["result"]
     assert not Patient.objects.exists()
     assert preview["counts"] == {"new clips": 2, "labelled": 2, "patients": 1, "left out": 3}
@@ -44,9 +42,7 @@ def test_an_archive_is_previewed_imported_once_and_kept_off_the_worklist(clinic)
 
     assert clinic.imported(archive=clips, sheet=sheet) == preview
     assert clinic.imported(archive=clips, sheet=sheet)["counts"]["here already"] == 2
-    assert (
-        len(listing("staged", storages["originals"])[1]) == len(before) + 2
-    )  # The first preview's.
+    assert len(list(storages["originals"].walk("staged"))) == 2  # The first preview's.
     assert sorted(Answer.objects.values_list("clip__zone", "scale", "grade", "source")) == [
         ("L3", "b-lines-present", 0, "imported"),
         ("R1", "b-lines-present", 1, "imported"),

@@ -1,10 +1,13 @@
 """Work that is never lost, and never published twice."""
 
+import errno
+import io
+import json
 import logging
 from datetime import timedelta
 
 import pytest
-from django.core.files.storage import default_storage, storages
+from django.core.files.storage import storages
 from django.db import DatabaseError, transaction
 from django.utils import timezone
 
@@ -12,9 +15,11 @@ from inference.readers import refusals
 from lusweb.analysis import retention, tasks
 from lusweb.analysis.models import Prediction, Run
 from lusweb.audit.models import Event
-from lusweb.core import files
-from lusweb.core.logs import WithoutValues
+from lusweb.core import files, scratch
+from lusweb.core.logs import JsonLines
+from lusweb.core.models import Disposal
 from lusweb.exams.models import Clip, Exam
+from lusweb.upkeep.inventory import orphans
 from tests.clinic import work_off
 from tests.media import NAME
 
@@ -54,15 +59,16 @@ def test_a_slow_worker_cannot_publish_after_its_lease_is_given_away(clinic, monk
     run, put_folder = clinic.upload(clinic.exam()).runs.get(), files.put_folder
 
     def overtaken(*arguments):
-        put_folder(*arguments)
+        checksums = put_folder(*arguments)
         monkeypatch.setattr(files, "put_folder", put_folder)
         let_leases_run_out()
         work_off()
+        return checksums
 
     monkeypatch.setattr(files, "put_folder", overtaken)
     work_off()
     assert Prediction.objects.get().run.attempt == 2
-    assert default_storage.listdir(f"runs/{run.pk}")[0] == ["2"]
+    assert {name.split("/")[2] for name, _ in files.store().walk(f"runs/{run.pk}")} == {"2"}
 
 
 def test_a_clip_that_keeps_killing_its_worker_fails_visibly(clinic):
@@ -109,11 +115,41 @@ def test_an_unexpected_error_is_retried_and_logged_without_its_text(
     with caplog.at_level(logging.ERROR):
         run = clinic.clip().runs.get()
     assert (run.state, run.attempt) == ("failed", 3)
-    written = "".join(
-        WithoutValues().format(logging.makeLogRecord(vars(r) | {"exc_text": None}))
-        for r in caplog.records
-    )
-    assert "ValueError" in written and "Marbury" not in written
+    lines = [JsonLines().format(each) for each in caplog.records]
+    assert json.loads(lines[0])["error"] == "builtins.ValueError" and "Marbury" not in str(lines)
+
+
+def test_a_full_disk_is_waited_out_and_not_blamed_on_the_clip(clinic, monkeypatch):
+    def full(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    run = clinic.upload(clinic.exam()).runs.get()
+    with monkeypatch.context() as broken:
+        broken.setattr(files, "put_folder", full)
+        for attempt in range(1, 6):
+            tasks.analyse_clip.run(str(run.pk), attempt)
+    work_off()
+    assert Prediction.objects.get().run.attempt == 6 and orphans() == []
+
+
+def test_a_file_whose_row_never_came_is_swept_away_and_cannot_then_be_kept(clinic):
+    with files.pending("runs/lost/1") as keep:
+        files.store().write("runs/lost/1/clip.mp4", io.BytesIO(b"half"))
+        files.dispose_of_due()
+        assert files.store().exists("runs/lost/1/clip.mp4") and orphans() == []
+        Disposal.objects.update(due_at=timezone.now())
+        files.dispose_of_due()
+        assert list(files.store().walk()) == []
+        with pytest.raises(OSError, match="too long"):
+            keep()
+
+
+def test_only_abandoned_scratch_files_are_cleared(settings, monkeypatch):
+    monkeypatch.setattr(scratch, "SETTLED_S", -1)
+    (abandoned := settings.SCRATCH / "left").mkdir()
+    with scratch.scratch_folder() as in_use:
+        scratch.clear_abandoned()
+        assert in_use.exists() and not abandoned.exists()
 
 
 def test_predictions_and_the_audit_log_cannot_be_changed(clinic):
@@ -143,10 +179,11 @@ def test_originals_expire_only_when_nobody_can_need_them(clinic):
     long_ago = timezone.now() - timedelta(days=31)
     Clip.objects.update(created_at=long_ago)
     retention.expire_originals()
-    assert not Clip.objects.filter(has_original=False).exists()
+    assert not Clip.objects.filter(original_name="").exists()
 
     Exam.objects.exclude(signed_at=None).update(signed_at=long_ago)
     retention.expire_originals()
+    work_off()
     kept = [
         storages["originals"].exists(clip.original_name) for clip in (done, held, failed, unread)
     ]

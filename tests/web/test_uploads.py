@@ -1,5 +1,6 @@
 import base64
 import hashlib
+import io
 import uuid
 from datetime import timedelta
 
@@ -9,6 +10,8 @@ from django.utils import timezone
 
 from lusweb.analysis import uploads
 from lusweb.analysis.models import Upload
+from lusweb.core.errors import Conflict
+from lusweb.core.files import dispose_of_due
 from lusweb.exams.models import Clip
 
 pytestmark = pytest.mark.nurse
@@ -43,6 +46,10 @@ def patch(person, url, offset, body, summed=None):
     return person.patch(url, body, content_type="application/offset+octet-stream", headers=headers)
 
 
+def parts():
+    return [name for name, _ in storages["originals"].walk("parts")]
+
+
 def stored():
     with storages["originals"].open(Clip.objects.get().original_name) as file:
         return file.read()
@@ -57,7 +64,8 @@ def test_only_checked_bytes_at_the_right_offset_count(clinic, create):
     assert nurse.head(url, headers=TUS)["Upload-Offset"] == create()["Upload-Offset"] == "80"
     assert not Clip.objects.exists()
     assert patch(nurse, url, 80, DATA[80:]).status_code == 204
-    assert stored() == DATA and not Upload.objects.get().path.exists()
+    dispose_of_due()
+    assert stored() == DATA and parts() == []
 
 
 def test_sending_a_finished_clip_again_makes_no_second(clinic, create):
@@ -76,14 +84,30 @@ def test_a_crash_after_the_last_byte_is_made_good_before_it_is_confirmed(
     with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
         broken.setattr(uploads, "add_clip", lambda **fields: 1 / 0)
         patch(clinic.nurse, url, 0, DATA)
+    assert clinic.nurse.head(url, headers=TUS)["Upload-Offset"] == "0"
+    with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
+        broken.setattr(uploads, "_drop_parts", lambda *given, **fields: 1 / 0)
+        patch(clinic.nurse, url, 0, DATA)
     assert clinic.nurse.head(url, headers=TUS)["Upload-Offset"] == "200"
     assert stored() == DATA
+
+
+def test_a_part_sent_twice_at_once_is_kept_once(clinic, create):
+    url, slow = create()["Location"], Upload.objects.get()
+    patch(clinic.nurse, url, 0, DATA[:80])
+    with pytest.raises(Conflict):
+        uploads.append(slow, 0, io.BytesIO(DATA[:50]), None)
+    assert len(parts()) == 1
+
+
+def test_an_empty_file_becomes_a_clip_that_fails_visibly(clinic, create):
+    assert create(length=0)["Upload-Offset"] == "0" and stored() == b""
 
 
 def test_a_part_that_has_gone_is_asked_for_again(clinic, create):
     url = create()["Location"]
     patch(clinic.nurse, url, 0, DATA[:80])
-    Upload.objects.get().path.unlink()
+    storages["originals"].remove(*parts())
     assert patch(clinic.nurse, url, 80, DATA[80:]).status_code == 409
     assert create()["Upload-Offset"] == "0"
 
@@ -92,11 +116,11 @@ def test_an_upload_is_its_own_users_and_expires(clinic, create):
     url = create()["Location"]
     assert patch(clinic.nurse2, url, 0, DATA).status_code == 404
     patch(clinic.nurse, url, 0, DATA[:9])
-    path = Upload.objects.get().path
     Upload.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert clinic.nurse.head(url, headers=TUS).status_code == 404
     uploads.expire_uploads()
-    assert not path.exists() and create()["Upload-Offset"] == "0"
+    dispose_of_due()
+    assert parts() == [] and create()["Upload-Offset"] == "0"
 
 
 def test_bad_beginnings_are_refused(clinic, create):

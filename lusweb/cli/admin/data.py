@@ -58,8 +58,7 @@ def import_(acting: Acting, /, confirm: bool, **options: Any) -> None:
 @click.pass_obj
 def export(acting: Acting, /, out: Any, **options: Any) -> None:
     """Make a snapshot."""
-    from django.core.files.storage import default_storage
-
+    from lusweb.core.files import store
     from lusweb.datasets.api.jobs import SnapshotSerializer
     from lusweb.datasets.jobs import start_job
     from lusweb.datasets.snapshots import hand_out
@@ -68,7 +67,7 @@ def export(acting: Acting, /, out: Any, **options: Any) -> None:
         start_job(acting.service, acting.user, "export", checked("ExportTerms", options))
     ).snapshot
     if out:
-        with default_storage.open(hand_out(snapshot, acting.user)) as file:
+        with store().stream(hand_out(snapshot, acting.user)) as file:
             shutil.copyfileobj(file, out)
     show(SnapshotSerializer(snapshot).data)
 

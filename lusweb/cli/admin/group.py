@@ -1,15 +1,13 @@
 """`lusweb admin`: the admin's loop on the server's own command line. Each command prints JSON."""
 
 import json
-import os
 import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from lusweb.cli.options import EXISTING_FOLDER
+from lusweb.cli.options import data_option
 from lusweb.cli.processes import start_django
 
 if TYPE_CHECKING:
@@ -23,26 +21,13 @@ class Acting:
     service: "Service"
 
 
-class _AdminCommands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        from lusweb.core.errors import Refused
-
-        try:
-            return super().invoke(ctx)
-        except Refused as refusal:
-            raise click.ClickException(str(refusal)) from None
-
-
-@click.group(cls=_AdminCommands)
-@click.option(
-    "--data", type=EXISTING_FOLDER, envvar="LUSWEB_DATA", default="lusweb-data", show_default=True
-)
+@click.group()
+@data_option(must_exist=True)
 @click.option("--user", required=True, help="The admin whom the audit log will name.")
 @click.option("--service", help="Its name or id, if that admin has several.")
 @click.pass_context
-def admin(context: click.Context, data: Path, user: str, service: str | None) -> None:
+def admin(context: click.Context, user: str, service: str | None) -> None:
     """Import, label, export, train and activate, on an install's own data."""
-    os.environ["LUSWEB_DATA"] = str(data)
     start_django()
     from lusweb.accounts.models import Membership, Role
 

@@ -12,8 +12,8 @@ from rest_framework.views import APIView
 
 from lusweb.accounts.access import lookup, user_of
 from lusweb.accounts.models import Role
-from lusweb.core import files
 from lusweb.core.api import parsed
+from lusweb.core.downloads import serve
 from lusweb.datasets import jobs, snapshots, staging
 from lusweb.datasets.api.jobs import JobSerializer, managed_job, managed_service, started
 from lusweb.datasets.imports.jobs import confirm_import
@@ -62,4 +62,4 @@ class SnapshotFile(APIView):
     def get(self, request: Request, snapshot_id: UUID) -> StreamingHttpResponse:
         snapshot = lookup(Snapshot.objects.all(), user_of(request), snapshot_id, Role.ADMIN)
         name = snapshots.hand_out(snapshot, user_of(request))
-        return files.serve(name, "application/zip", f"lusweb-{snapshot.pk.hex[:8]}.zip")
+        return serve(name, "application/zip", f"lusweb-{snapshot.pk.hex[:8]}.zip")

@@ -1,6 +1,5 @@
 """An archive of clips. Ids come from content, so importing it again adds nothing."""
 
-import hashlib
 import uuid
 from pathlib import Path, PurePosixPath
 
@@ -12,6 +11,7 @@ from inference.readers import open_clip
 from inference.readers.source import TaggedPatient
 from lusweb.analysis.identity import PLACEHOLDER
 from lusweb.analysis.intake import add_clip
+from lusweb.core.files import checksum
 from lusweb.core.leases import Progress
 from lusweb.core.text import fold
 from lusweb.datasets.imports.archive_files import ArchiveFiles
@@ -59,7 +59,9 @@ class _Importer:
     def take(self, name: str, path: Path, said: Listed) -> None:
         with open_clip(path) as source, path.open("rb") as file:
             patient = self._patient(said.patient or self._patient_key(name, source.patient))
-            sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+            if patient.erased_at:
+                raise LeftOut("Its patient has been erased.")
+            sha256 = checksum(file)
             clip = Clip.objects.filter(sha256=sha256, exam__service=self._job.service).first()
             owner = self.owners.get(sha256) or (clip.exam.patient_id if clip else patient.pk)
             if owner != patient.pk:

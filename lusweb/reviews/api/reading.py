@@ -17,7 +17,7 @@ from lusweb.accounts.models import Role
 from lusweb.analysis.models import Run
 from lusweb.analysis.serializers import ExamWithClipsSerializer
 from lusweb.analysis.status import clip_statuses
-from lusweb.audit.log import record_view
+from lusweb.audit.log import record_listing, record_view
 from lusweb.core.api import parsed
 from lusweb.exams.access import get_clip, get_exam
 from lusweb.exams.models import Clip
@@ -75,6 +75,7 @@ class TrendPoint(serializers.Serializer):
 
 class ReadingSerializer(ExamWithClipsSerializer):
     reasons = serializers.ListField(child=serializers.CharField())
+    has_late_clip = serializers.BooleanField(help_text="One arrived after signing, and is unread.")
     vital_lines = serializers.ListField(child=serializers.CharField())
     other_reader = serializers.CharField(allow_null=True)
     answers = AnswerSerializer(many=True)
@@ -97,6 +98,7 @@ class Worklist(APIView):
         """Fifty exams at a time. It is posted, so that a search is never in a URL."""
         services = services_of(user := user_of(request), Role.PHYSICIAN)
         query = parsed(WorklistQuery, request)
+        record_listing(user, "worklist.viewed")
         start = query["page"] * PAGE
         exams: list[Any] = list(
             worklist.worklist(user, query["show"], query["text"])[start:][: PAGE + 1]
@@ -124,6 +126,7 @@ class Reading(APIView):
             "exam": exam,
             "clips": clip_statuses(user, exam),
             "reasons": worklist.reasons(user, exam),
+            "has_late_clip": worklist.has_late_clip(exam),
             "vital_lines": vital_lines(exam.vitals),
             "other_reader": exam.reader if exam.reader != user else None,
             "answers": own.filter(is_current=True).order_by("created_at"),

@@ -12,8 +12,8 @@ from rest_framework.views import APIView
 from lusweb.accounts.access import lookup, user_of
 from lusweb.accounts.models import Role
 from lusweb.audit.log import record_view
-from lusweb.core import files
 from lusweb.core.api import parsed
+from lusweb.core.downloads import serve
 from lusweb.exams.access import get_exam
 from lusweb.reviews import signing
 from lusweb.reviews.fhir import report_bundle
@@ -68,7 +68,7 @@ class ReportPdf(APIView):
     @extend_schema(responses={(200, "application/pdf"): bytes})
     def get(self, request: Request, report_id: UUID) -> StreamingHttpResponse:
         name = stored_pdf(viewed_report(request, report_id))
-        return files.serve(name, "application/pdf", f"lung-ultrasound-{report_id.hex[:8]}.pdf")
+        return serve(name, "application/pdf", f"lung-ultrasound-{report_id.hex[:8]}.pdf")
 
 
 class ReportFhir(APIView):

@@ -17,7 +17,7 @@ from lusweb.accounts.access import lookup, services_of, user_of
 from lusweb.accounts.models import Role, Service
 from lusweb.analysis.serializers import ExamWithClipsSerializer
 from lusweb.analysis.status import clip_statuses, with_runs
-from lusweb.audit.log import record_view
+from lusweb.audit.log import record_listing, record_view
 from lusweb.core.api import parsed
 from lusweb.exams.access import get_exam, get_patient
 from lusweb.exams.models import Clip, Exam
@@ -69,6 +69,7 @@ class Visit(APIView):
     def get(self, request: Request) -> Response:
         """The nurse's patients, her last week's exams, and what she has yet to acknowledge."""
         services = services_of(nurse := user_of(request), Role.NURSE)
+        record_listing(nurse, "visits.viewed")
         hers = Exam.objects.filter(operator=nurse, service_id__in=services).select_related(
             "patient"
         )

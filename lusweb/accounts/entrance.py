@@ -1,0 +1,81 @@
+"""Pages for getting in."""
+
+import threading
+
+from allauth.core import ratelimit
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.tokens import default_token_generator
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.crypto import constant_time_compare
+
+from lusweb.accounts import links, people
+from lusweb.accounts.access import user_of
+from lusweb.accounts.forms import FirstAdminForm, ForgottenForm
+from lusweb.accounts.models import User
+from lusweb.audit.log import record_account
+
+HOMES = {"nurse": "visit", "physician": "worklist", "admin": "dashboard"}
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    for role in user_of(request).roles.values():
+        return redirect(HOMES[role])
+    raise PermissionDenied("You are not in any service. Ask an admin to add you.")
+
+
+@login_not_required
+@transaction.atomic
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    expected = links.setup_token()
+    if not expected or not constant_time_compare(token, expected):
+        raise Http404
+    form = FirstAdminForm(request.POST or None)
+    if form.is_valid():
+        admin = form.save()
+        people.create_service(name=form.cleaned_data["service"], admin=admin)
+        login(request, admin)
+        return redirect("people")
+    page = {"title": "Create the first admin", "action": "Create", "form": form}
+    return render(request, "accounts/form.html", page)
+
+
+@login_not_required
+def join(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+    user = get_object_or_404(User, pk=user_id)
+    if not default_token_generator.check_token(user, token):
+        raise Http404
+    form = SetPasswordForm(user, request.POST or None)
+    if form.is_valid():
+        form.save()
+        record_account(user, "password.set")
+        messages.success(request, f"Your password is set. Sign in as {user.username}.")
+        return redirect("account_login")
+    page = {"title": f"Choose a password, {user}", "action": "Set password", "form": form}
+    return render(request, "accounts/form.html", page)
+
+
+@login_not_required
+def forgotten(request: HttpRequest) -> HttpResponse:
+    """Neither the answer nor its time tells whether the user exists. The second factor stays."""
+    form = ForgottenForm(request.POST or None)
+    if settings.EMAIL_HOST and form.is_valid():
+        name = form.cleaned_data["username"].lower()
+        if refusal := ratelimit.consume_or_429(request, action="reset_password", key=name):
+            return refusal
+        if (user := User.objects.filter(username__iexact=name).first()) and user.roles:
+            threading.Thread(target=links.mail_join_link, args=[user]).start()
+        messages.info(
+            request, "If that user has an email address here, a link is on its way to it."
+        )
+        return redirect("account_login")
+    page = {"title": "Forgotten password", "action": "Send me a link", "form": form}
+    return render(
+        request, "accounts/forgotten.html", page | {"can_mail": bool(settings.EMAIL_HOST)}
+    )

@@ -1,0 +1,76 @@
+"""A user's own account: their second factor and their API tokens."""
+
+from uuid import UUID
+
+from allauth.account.decorators import reauthentication_required
+from allauth.mfa.models import Authenticator
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from lusweb.accounts import tokens
+from lusweb.accounts.access import user_of
+from lusweb.accounts.forms import TokenForm
+from lusweb.accounts.logins import VERIFIED
+from lusweb.audit.log import record_account
+from lusweb.core.errors import Refused
+
+
+def account_page(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    codes = Authenticator.objects.filter(user=user, type=Authenticator.Type.RECOVERY_CODES).first()
+    page = {
+        "codes_left": len(codes.wrap().get_unused_codes()) if codes else None,
+        "tokens": user.tokens.order_by("created_at"),
+    }
+    return render(request, "accounts/account.html", page)
+
+
+@reauthentication_required
+def new_token(request: HttpRequest) -> HttpResponse:
+    form = TokenForm(request.POST or None)
+    if form.is_valid():
+        try:
+            token = tokens.issue_token(user_of(request), **form.cleaned_data)
+            return render(request, "accounts/token.html", {"token": token})
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    page = {"title": "New API token", "action": "Make the token", "form": form}
+    return render(request, "accounts/form.html", page)
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token_id: UUID) -> HttpResponse:
+    tokens.revoke_token(get_object_or_404(user_of(request).tokens, pk=token_id))
+    messages.success(request, "The token is revoked.")
+    return redirect("mfa_index")
+
+
+@reauthentication_required
+def change_phone(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        lead = "Your present app and recovery codes stop working, and you then set up the new one."
+        page = {"title": "Move to another phone", "lead": lead, "action": "Go on"}
+        return render(request, "accounts/form.html", page)
+    Authenticator.objects.filter(user=(user := user_of(request))).delete()
+    request.session.pop(VERIFIED, None)
+    record_account(user, "login.unenrolled")
+    return redirect("mfa_activate_totp")
+
+
+class MeSerializer(serializers.Serializer):
+    username = serializers.CharField()
+    roles = serializers.DictField(child=serializers.CharField(), help_text="By each service's id.")
+
+
+class Me(APIView):
+    @extend_schema(responses=MeSerializer)
+    def get(self, request: Request) -> Response:
+        """Who the caller is, and their services."""
+        return Response(MeSerializer(request.user).data)

@@ -1,0 +1,48 @@
+"""API tokens."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from lusweb.accounts.models import ApiToken, User
+from lusweb.audit.log import record_account
+from lusweb.core.errors import Refused
+
+MOST_TOKENS = 20
+USE_NOTED_EVERY = timedelta(minutes=10)
+
+
+def _digest(token: str) -> str:
+    """A token is 256 random bits, so unlike a password it needs no slow hash."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+@transaction.atomic
+def issue_token(user: User, *, name: str, days: int) -> str:
+    if user.tokens.count() >= MOST_TOKENS:
+        raise Refused(f"You have {MOST_TOKENS} tokens. Revoke one first.")
+    token, expires_at = f"lusweb_{secrets.token_urlsafe(32)}", timezone.now() + timedelta(days=days)
+    row = user.tokens.create(name=name, digest=_digest(token), expires_at=expires_at)
+    record_account(user, "token.issued", token=row.pk)
+    return token
+
+
+@transaction.atomic
+def revoke_token(row: ApiToken) -> None:
+    record_account(row.user, "token.revoked", token=row.pk)
+    row.delete()
+
+
+def user_of_token(token: str) -> User | None:
+    now = timezone.now()
+    standing = ApiToken.objects.filter(
+        digest=_digest(token), expires_at__gt=now, user__is_active=True
+    )
+    if (row := standing.select_related("user").first()) is None:
+        return None
+    if not row.last_used_at or row.last_used_at < now - USE_NOTED_EVERY:
+        standing.update(last_used_at=now)
+    return row.user

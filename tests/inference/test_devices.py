@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+import torch
+from click.testing import CliRunner
+
+from inference.models.bundle import STARTERS, Bundle
+from inference.models.runner import Classifier
+from inference.simulator.clips import SimulatedClip
+from lusweb.cli import main
+
+HAS_GPU = torch.cuda.is_available()
+
+
+@pytest.mark.parametrize("task", ["view", "b_lines"])
+@pytest.mark.parametrize(
+    ("device", "tolerance"),
+    [
+        ("cpu:0", 1e-3),
+        pytest.param("cuda", 0.05, marks=pytest.mark.skipif(not HAS_GPU, reason="no GPU")),
+    ],
+)
+def test_torch_answers_and_explains_as_onnx_runtime_does(task, device, tolerance):
+    bundle = Bundle.load(STARTERS / task)
+    ours = Classifier(bundle, device)
+    count = ours.backbones.batch + 3  # The last batch is not full.
+    beams = [
+        SimulatedClip(seed, aim=seed % 4, height_px=160).frame(0).picture for seed in range(count)
+    ]
+    found, wanted = ours(beams), Classifier(bundle)(beams)
+    assert np.ptp(wanted.log_odds) > 1
+    assert np.abs(found.probabilities - wanted.probabilities).max() < tolerance
+    assert np.abs(found.heatmaps - wanted.heatmaps).mean((1, 2)).max() < tolerance
+
+
+@pytest.mark.skipif(HAS_GPU, reason="there is a GPU")
+@pytest.mark.parametrize(
+    "command", ["worker", "serve", "analyse a.mp4 --out o", "train view --from simulator --out o"]
+)
+def test_asking_for_a_gpu_that_is_not_there_is_an_error_at_the_start(
+    command, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(main, [*command.split(), "--device=cuda"])
+    assert result.exit_code == 1 and "no usable GPU" in result.output
+    assert list(tmp_path.iterdir()) == []
