@@ -5,13 +5,20 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 SYSTEM := chromium nodejs npm poppler-utils procps fonts-noto-core fonts-noto-cjk
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
-.PHONY: run test lint format starters
+.PHONY: run test test-services benchmark lint format starters
 
 run: .venv/product
 	$(BIN)/lusweb demo $(ARGS)
 
 test: .venv/tests lint
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+
+# The web tests again, on PostgreSQL, Redis and S3. docs/architecture.md lists the programs it needs.
+test-services: .venv/tests
+	$(BIN)/python -m tests.installs.stack $(BIN)/pytest --numprocesses=2 tests/web tests/contracts/test_routes.py
+
+benchmark: .venv/tests
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/tests
 	$(BIN)/ruff check .

@@ -10,7 +10,7 @@ x-service: &service
 
 x-lusweb: &lusweb
   <<: *service
-  build: { context: ., target: app }
+  build: { context: ., target: "${LUSWEB_IMAGE:-app}" }
   user: "10001"
   environment:
     LUSWEB_URL: https://${LUSWEB_DOMAIN:?run deploy/make-env}
@@ -22,6 +22,7 @@ x-lusweb: &lusweb
     LUSWEB_S3_KEY_ID: lusweb
     LUSWEB_S3_SECRET: ${S3_SECRET:?run deploy/make-env}
     LUSWEB_LOG_LEVEL: INFO
+    LUSWEB_INTERNAL_HOSTS: web web-2
     # No port but the proxy's is published, so only the proxy can set forwarding headers.
     FORWARDED_ALLOW_IPS: "*"
     # These are passed on from .env, if they are in it.

@@ -3,14 +3,14 @@
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import click
 
-from benchmarks.speed import small_clips
+from benchmarks.inputs import small_clips
+from benchmarks.long_clips import lusweb_with_peak
 from inference.outputs import CLIP, TIMELINE
 from lusweb.cli.processes import start_django
 
@@ -64,12 +64,12 @@ def add_copies(run, count, files):
                 shutil.copyfile(files / run.folder / name, files / again.folder / name)
 
 
-def timed(command):
+def timed(work, *arguments):
     os.sync()
     started = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    result = work(*arguments)
     os.sync()
-    return time.perf_counter() - started
+    return time.perf_counter() - started, result
 
 
 @click.command()
@@ -80,21 +80,14 @@ def main(clips):
         os.environ["LUSWEB_DATA"] = str(data)
         start_django()
         run, have = first_clip(small_clips(Path(name))[0]), 1
-        # The child reports its own peak, since a parent's is counted in what the kernel passes on.
-        status = "re.search('VmHWM.*', open('/proc/self/status').read())[0]"
-        peak = f"atexit.register(lambda: print({status}, file=sys.stderr))"
-        export = [
-            sys.executable,
-            "-c",
-            f"import atexit, re, sys; {peak}; import lusweb.cli; lusweb.cli.main()",
-        ]
         for size in (clips // 10, clips):
             add_copies(run, size - have, data / "files")
-            theirs = timed(["cp", "-r", "--reflink=never", data / "files/runs", Path(name, "copy")])
+            copy = ["cp", "-r", "--reflink=never", data / "files/runs", Path(name, "copy")]
+            theirs, have = timed(subprocess.check_call, copy)[0], size
             shutil.rmtree(Path(name, "copy"))
-            ours, have = timed([*export, "admin", "--user=admin", "export"]), size
+            ours, (_, peak) = timed(lusweb_with_peak, "admin", "--user=admin", "export")
             print(
-                f"{size:,} clips: exported in {ours:.1f} s, copied in {theirs:.1f} s, {ours / theirs:.2f}x"
+                f"{size:,} clips: {ours:.1f} s, copied in {theirs:.1f} s, {ours / theirs:.2f}x; {peak:.0f} MB"
             )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.speed import small_clips
+from benchmarks.inputs import small_clips
 from tests.browser.server import CAST, Client, Server, launch_chromium, sign_in
 
 ZONES = [f"{side}{number}" for side in "RL" for number in (1, 2, 3, 4)]

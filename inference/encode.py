@@ -13,7 +13,9 @@ from inference.readers import Frame
 CLOCK = 90_000
 STILL_S = 1.0
 # Short groups and no B-frames, so that stepping and seeking are quick and exact.
-X264 = {"crf": "15", "preset": "superfast", "g": "25", "bf": "0", "threads": "1"}
+X264 = {"g": "25", "bf": "0", "threads": "1"}
+# Speckle gains little from a search for motion, and a fixed quantiser treats all tissue alike.
+X264 |= {"preset": "ultrafast", "qp": "15", "x264-params": "cabac=1:8x8dct=1"}
 BT601, BT709, SRGB, LIMITED = 6, 1, 13, 1  # FFmpeg's numbers for what OpenCV's conversion makes
 
 
@@ -38,7 +40,7 @@ class ClipWriter:
         if rows or columns:
             pixels = cv2.copyMakeBorder(pixels, 0, rows, 0, columns, cv2.BORDER_CONSTANT)
         planes: Any = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420)
-        picture = av.VideoFrame.from_ndarray(planes, format="yuv420p")
+        picture = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
         picture.pts, picture.time_base = round(frame.time_s * CLOCK), Fraction(1, CLOCK)
         self._lengths[picture.pts] = max(round((frame.length_s or STILL_S) * CLOCK), 1)
         self._mux(picture)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -20,8 +21,9 @@ from inference.models.card import TASKS, Task
 from inference.models.clip_rules import decide
 from inference.models.devices import check_device, usable_cores
 from inference.models.runner import Classifier
-from inference.models.scoring import Scoring
+from inference.models.scoring import Scoring, add_to_all
 from inference.outputs import CLIP, POSTER
+from inference.overlap import ahead
 from inference.readers import Frame, Source, open_clip
 from inference.readers.replay import replayed
 from inference.results import Analysis, Reading
@@ -64,8 +66,8 @@ class Pipeline:
         """Write the anonymised clip and its results into `folder`, or raise UnreadableClip."""
         options = options or Options()
         with open_clip(path) as opened, ThreadPoolExecutor(self._threads) as pool:
-            source = _reporting(replayed(opened), lambda: options.progress(stage))
-            stage = "reading"
+            kept, stage = replayed(opened), "reading"
+            source = _decoded_ahead(kept, report := lambda: options.progress(stage))
             survey = survey_clip(source.frames())
             stage = "anonymising"
             plan = make_plan(
@@ -78,7 +80,7 @@ class Pipeline:
             stage = "classifying"
             models = [options.classifiers.get(task, self.classifiers.get(task)) for task in TASKS]
             scorings = [Scoring(model, pool) for model in models]
-            exposures = _process(source, survey, plan, folder, scorings)
+            exposures = _process(kept, survey, plan, folder, scorings, report)
             # The models finish their last frames meanwhile.
             hold = plan.hold or self._check_output(folder, plan, survey, options)
             view, b_lines = (_reading(scoring, survey) for scoring in scorings)
@@ -110,7 +112,7 @@ class Pipeline:
     ) -> str | None:
         area = Box(0, 0, *survey.size) if options.keep_surround else plan.box
         with open_clip(folder / CLIP) as opened:
-            written = _reporting(replayed(opened), lambda: options.progress("checking"))
+            written = _decoded_ahead(replayed(opened), lambda: options.progress("checking"))
             return TEXT_LEFT if text_left_in(self._finder, written.frames, area) else None
 
 
@@ -123,17 +125,26 @@ def _reading(scoring: Scoring, survey: Survey) -> Reading | None:
 
 
 def _process(
-    source: Source, survey: Survey, plan: Plan, folder: Path, scorings: list[Scoring]
+    source: Source,
+    survey: Survey,
+    plan: Plan,
+    folder: Path,
+    scorings: list[Scoring],
+    report: Callable[[], None],
 ) -> list[Exposure]:
     """The second pass. The models see the anonymised picture, as the physician will."""
     count, exposures = len(survey.times_s), []
-    with ClipWriter(folder / CLIP, *survey.size) as writer:
+
+    def cleaned() -> Iterator[Frame]:
         for index, frame in enumerate(source.frames()):
-            clean = plan.apply(index, frame.pixels)
-            writer.write(replace(frame, pixels=clean))
-            beam = plan.beam_of(clean)
-            for scoring in scorings:
-                scoring.add(beam)
+            yield replace(frame, pixels=plan.apply(index, frame.pixels))
+
+    with ClipWriter(folder / CLIP, *survey.size) as writer, closing(ahead(cleaned())) as frames:
+        for index, frame in enumerate(frames):
+            report()
+            writer.write(frame)
+            beam = plan.beam_of(frame.pixels)
+            add_to_all(scorings, beam)
             if index % (count // EXPOSURE_SAMPLES + 1) == 0:
                 exposures.append(Exposure.of(beam, plan.kept[plan.box.slices]))
             if index == count // 2:
@@ -142,10 +153,13 @@ def _process(
     return exposures
 
 
-def _reporting(source: Source, report: Callable[[], None]) -> Source:
+def _decoded_ahead(source: Source, report: Callable[[], None]) -> Source:
+    """Progress is reported on the caller's thread, whose database connection it may use."""
+
     def frames() -> Iterator[Frame]:
-        for frame in source.frames():
-            report()
-            yield frame
+        with closing(ahead(source.frames())) as decoded:
+            for frame in decoded:
+                report()
+                yield frame
 
     return replace(source, frames=frames)

@@ -5,17 +5,18 @@ import os
 import tempfile
 from contextlib import ExitStack
 
+import django
 from channels.routing import ProtocolTypeRouter, URLRouter
 from django.conf import settings
-from django.core.asgi import get_asgi_application
 from django.core.management import call_command
 from django.db import connection
 from servestatic import ServeStaticASGI
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lusweb.settings")
-django_application = get_asgi_application()
+django.setup()
 
 from lusweb.accounts.body_limit import BodyLimit  # noqa: E402
+from lusweb.core.handler import OneThread  # noqa: E402
 from lusweb.core.scratch import clear_abandoned, scratch_folder  # noqa: E402
 from lusweb.urls import socket_patterns  # noqa: E402
 
@@ -36,7 +37,7 @@ call_command(
 application = ProtocolTypeRouter(
     {
         "http": ServeStaticASGI(
-            BodyLimit(django_application), settings.STATIC_ROOT, settings.STATIC_URL, max_age=0
+            BodyLimit(OneThread()), settings.STATIC_ROOT, settings.STATIC_URL, max_age=0
         ),
         "websocket": URLRouter(socket_patterns),
     }

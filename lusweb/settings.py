@@ -3,6 +3,7 @@
 import os
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
@@ -33,6 +34,7 @@ REDIS_URL, METRICS_TOKEN = env("REDIS_URL"), env("METRICS_TOKEN")
 
 PUBLIC_URL = env("URL", "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(PUBLIC_URL).hostname or ""]
+ALLOWED_HOSTS += env("INTERNAL_HOSTS").split()
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 IS_HTTPS = PUBLIC_URL.startswith("https:")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = IS_HTTPS
@@ -103,7 +105,9 @@ SQLITE = {
         "timeout": 20,
     },
 }
-DATABASES = {"default": dj_database_url.parse(url) if (url := env("DATABASE_URL")) else SQLITE}
+DATABASES: dict[str, Any] = {
+    "default": dj_database_url.parse(url) if (url := env("DATABASE_URL")) else SQLITE
+}
 if url:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)

@@ -9,7 +9,8 @@ from django.db import close_old_connections
 from lusweb.analysis import retention, uploads
 from lusweb.analysis.models import Run
 from lusweb.core import files, heartbeat, scratch
-from lusweb.datasets import snapshots, staging
+from lusweb.core.statistics import refresh_statistics
+from lusweb.datasets import kept_figures, snapshots, staging
 from lusweb.datasets.models import Job
 from lusweb.reviews.notices import escalate_unanswered
 
@@ -27,6 +28,9 @@ CHORES = {
     scratch.clear_abandoned: 15,
     files.dispose_of_due: 15,
     escalate_unanswered: 30,
+    refresh_statistics: 3600,
+    kept_figures.recount_wanted: 0,
+    kept_figures.prepare_dashboards: 3600,
     snapshots.purge_spoiled: 30,
     uploads.expire_uploads: 600,
     staging.expire_staged: 3600,

@@ -15,7 +15,7 @@ from lusweb.accounts import views as accounts
 from lusweb.analysis import api as analysis
 from lusweb.analysis import media, tus
 from lusweb.analysis.sockets import Updates
-from lusweb.core.views import healthz
+from lusweb.core.views import healthz, not_found, server_error
 from lusweb.datasets import views as datasets
 from lusweb.datasets.api import insight, jobs, registry, rights, sprints, transfers
 from lusweb.exams import api as patients
@@ -129,6 +129,8 @@ urlpatterns = [
     api("dashboard/", insight.Dashboard, "dashboard"),
     api("dashboard/clips/", insight.DashboardClips, "dashboard-clips"),
 ]
+
+handler404, handler500 = not_found, server_error
 
 socket_patterns = [
     path("ws/updates/", Updates.as_asgi(), name="ws-updates"),

@@ -46,3 +46,13 @@ def clinic(db, pipeline, monkeypatch):
     # A test's rows are in a transaction that the renewing thread could not see.
     monkeypatch.setattr("lusweb.core.leases.RENEW_S", 3600)
     return Clinic.make()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that start servers take turns, in one process, while the rest run in another."""
+    for item in items:
+        has_server = (
+            item.path.parent.name in ("browser", "installs") or "api_fuzzing" in item.path.name
+        )
+        item.add_marker(pytest.mark.xdist_group("servers" if has_server else "rest"))

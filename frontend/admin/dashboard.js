@@ -172,18 +172,32 @@ function offer(select, values) {
     if (![...select.options].some((option) => option.value === value)) select.append(h("option", {}, value));
 }
 
-const refresh = coalesced(
-  reporting(async () => {
-    const { classes, agreement, months, models } = await api("GET", `dashboard/?${query()}`);
-    offer(form.elements.model, models);
-    offer(form.elements.month, Object.keys(months));
-    byId("behind").hidden = true;
-    fill(
-      byId("agreement"),
-      Object.entries(agreement).map(([name, found]) => matrixCard(name, found, classes)),
+let [timer, drawn] = [0, ""];
+/** @param {boolean} [isWaiting] for a recount, which ends the waiting even if more has happened since */
+async function load(isWaiting) {
+  clearTimeout(timer);
+  const found = await api("GET", `dashboard/?${query()}`);
+  const { classes, agreement, months, models, counted_at } = found;
+  const isNew = drawn !== (drawn = `${query()} ${counted_at}`);
+  const waits = found.is_recounting && !(isWaiting && isNew);
+  if (waits)
+    timer = setTimeout(
+      reporting(() => load(true)),
+      3000,
     );
-    await drawMonths(Object.entries(months));
-  }),
-);
-form.onchange = refresh;
-refresh();
+  byId("counted").hidden = !found.is_recounting;
+  byId("counted").textContent =
+    `Counted ${when(counted_at)}.${waits ? " Newer figures are on their way." : ""}`;
+  if (!isNew) return;
+  offer(form.elements.model, models);
+  offer(form.elements.month, Object.keys(months).sort());
+  if (!isWaiting) byId("behind").hidden = true;
+  fill(
+    byId("agreement"),
+    Object.keys(MATRICES).map((name) => matrixCard(name, agreement[name], classes)),
+  );
+  await drawMonths(Object.entries(months).sort(([one], [other]) => one.localeCompare(other)));
+}
+
+form.onchange = coalesced(reporting(() => load()));
+form.onchange();

@@ -3,7 +3,8 @@ import { agree, askRetake, cycle, focusField, give } from "./answer-form.js";
 import { focusSelected } from "./grid.js";
 import { bindKeys, way } from "./keyboard.js";
 import { cancelMarking, isMarking, mark, undo } from "./ranges.js";
-import { focusReport, sendUrgent, sign } from "./report.js";
+import { sendUrgent } from "./notices.js";
+import { focusReport, sign } from "./report.js";
 import { clipsInOrder, room, selectedClip, update } from "./room.js";
 import { viewer } from "./viewer.js";
 

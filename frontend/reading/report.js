@@ -1,6 +1,6 @@
-// Writing and signing the report, and what has been sent to the nurse.
+// Writing and signing the report.
 import { api, coalesced } from "../shared/api.js";
-import { ask, badge, button, byId, checkbox, field, fill, h, note, reporting, toast } from "../shared/dom.js";
+import { ask, button, byId, checkbox, field, fill, h, note, reporting } from "../shared/dom.js";
 import { identity, when } from "../shared/format.js";
 import { flush, isAnswered, storedAnswer } from "./answers.js";
 import { clipsInOrder, onChange, room } from "./room.js";
@@ -96,22 +96,6 @@ async function addendum() {
   await signing.refresh();
 }
 
-export async function sendUrgent() {
-  const { exam, escalates_by_email } = room.reading;
-  const after = escalates_by_email
-    ? "If she has not in 15 minutes, you, she and the admins get an email."
-    : "This server sends no email, so phone her too.";
-  const body = [
-    field("What must be done?", h("input", { name: "text", required: true, maxLength: 1000, dir: "auto" })),
-    h("p", {}, `It stays on the worklist until the nurse acknowledges it. ${after}`),
-  ];
-  const given = await ask("Send an urgent finding now", body, "Send");
-  if (given)
-    await api("POST", `exams/${exam.id}/notices/`, { kind: "urgent", text: given.get("text") }).then(() =>
-      toast("Sent."),
-    );
-}
-
 fill(
   form,
   h("h2", {}, "Report"),
@@ -172,23 +156,8 @@ function signedCard(report) {
   ];
 }
 
-/** @param {Notice} notice */
-function noticeLine({ kind, zone, text, acknowledged_at }) {
-  const title = kind === "retake" ? `Retake ${zone}` : kind === "urgent" ? "Urgent finding" : "Plan";
-  const mark = acknowledged_at
-    ? badge("ok", "✓ Acknowledged")
-    : badge(kind === "urgent" ? "bad" : "warn", "Not yet acknowledged");
-  return h(
-    "p",
-    {},
-    h("strong", {}, title, " "),
-    mark,
-    kind !== "plan" && h("small", { class: "typed" }, " ", text),
-  );
-}
-
 onChange(() => {
-  const { exam, draft, reports, notices } = room.reading;
+  const { exam, draft, reports } = room.reading;
   if (formExam !== exam.id) {
     for (const name of Object.keys(TEXTS)) form.elements[name].value = draft?.[name] ?? "";
     form.elements.urgent.checked = draft?.urgent ?? false;
@@ -207,10 +176,5 @@ onChange(() => {
       ),
     late && note("warn", "A clip arrived after signing. Read it, then add an addendum."),
     reports.map(signedCard),
-  );
-  fill(
-    byId("notices"),
-    notices.map(noticeLine),
-    h("div", {}, button("Send an urgent finding now", sendUrgent, "plain")),
   );
 });

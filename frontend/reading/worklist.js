@@ -102,5 +102,5 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "/") (event.preventDefault(), query.elements.text.focus());
 });
 refresh();
-listen("updates/", calmly(refresh, 300));
+listen("updates/", calmly(refresh, 1000));
 setInterval(refresh, 30_000); // Waiting times grow, and claims run out.

@@ -1,10 +1,34 @@
-// Tells the server when someone is at work, and takes the page off the screen once its login has ended.
+// Tells the server when someone is at work, and covers the page once their login has ended.
+// It is covered and not left, so that nothing typed in it is lost.
 import { api } from "./api.js";
+import { embedded, h } from "./dom.js";
 
-const check = () =>
-  api("GET", "me/").catch(({ status }) => {
-    if (status === 401) location.replace(`/login/?next=${encodeURIComponent(location.pathname)}`);
-  });
+const cover = h(
+  "dialog",
+  { class: "cover", "aria-label": "Signed out", onclose: () => isOut && cover.showModal() },
+  h(
+    "div",
+    { class: "stack" },
+    h("h2", {}, "You have been signed out"),
+    h("p", {}, "Sign in again in a new tab, and come back. This page keeps your work."),
+    h("a", { class: "button primary", href: "/login/", target: "_blank" }, "Sign in"),
+  ),
+);
+let isOut = false;
+
+async function check() {
+  try {
+    if ((await api("GET", "me/")).username !== embedded("signed-in")) return location.replace("/");
+    isOut = false;
+    cover.close();
+    cover.remove();
+  } catch (error) {
+    if (/** @type {any} */ (error).status !== 401 || isOut) return;
+    isOut = true;
+    document.body.append(cover);
+    cover.showModal();
+  }
+}
 
 setInterval(check, 45_000);
 document.addEventListener("visibilitychange", () => document.hidden || check());

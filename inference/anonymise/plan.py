@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from inference.anonymise.beam import fit_beam
-from inference.anonymise.echoes import find_echoes
+from inference.anonymise.echoes import Echoes, find_echoes
 from inference.anonymise.marker import Marker, draw_guides, find_marker
 from inference.anonymise.ocr import TextFinder
 from inference.anonymise.shapes import Box, Cover, outline_mask
@@ -45,12 +46,13 @@ class Plan:
     marker: Marker | None
     hold: str | None  # why a person must look before any export
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return Box.around(self.outline).within(*self.kept.shape[::-1])
 
     def apply(self, index: int, pixels: Picture) -> Picture:
-        clean = cv2.copyTo(pixels, self.kept, self.backdrop.copy())
+        clean, where = self.backdrop.copy(), self.box.grown(1, 1).slices
+        cv2.copyTo(pixels[where], self.kept[where], clean[where])
         for cover in self.covers:
             if cover.applies_to(index):
                 clean[cover.box.slices] = COVER_COLOUR
@@ -62,6 +64,10 @@ class Plan:
         return cv2.copyTo(clean[where], self.kept[where])
 
 
+def find_outline(echoes: Echoes | None, source: Source) -> Floats | None:
+    return fit_beam(echoes) if echoes and not source.several_panels else None
+
+
 def make_plan(
     finder: TextFinder, source: Source, survey: Survey, *, keep_surround: bool, repair: Repair
 ) -> Plan:
@@ -69,7 +75,7 @@ def make_plan(
     if repair.outline:
         outline: Floats | None = np.clip(np.array(repair.outline, float), 0, survey.size)
     else:
-        outline = fit_beam(echoes) if echoes and not source.several_panels else None
+        outline = find_outline(echoes, source)
     is_beam = outline is not None
     if outline is None:
         outline = Box(0, 0, *survey.size).corners

@@ -41,7 +41,7 @@ class Box:
         return Box(self.left - across, self.top - down, self.right + across, self.bottom + down)
 
     def moved(self, across: int, down: int) -> "Box":
-        return Box.around(self.corners + np.array([across, down]))
+        return Box(self.left + across, self.top + down, self.right + across, self.bottom + down)
 
     def holds(self, other: "Box") -> bool:
         """Near enough: to within the other's height sideways, and its middle row."""
@@ -49,7 +49,9 @@ class Box:
         return across and self.top < (other.top + other.bottom) / 2 < self.bottom
 
     def within(self, width: int, height: int) -> "Box":
-        return Box.around(np.clip(self.corners, 0, (width, height)))
+        left, right = (min(max(x, 0), width) for x in (self.left, self.right))
+        top, bottom = (min(max(y, 0), height) for y in (self.top, self.bottom))
+        return Box(left, top, right, bottom)
 
     def overlaps(self, other: "Box") -> bool:
         across = self.left < other.right and other.left < self.right

@@ -54,7 +54,8 @@ class _Edge:
         best = int(scores.argmax())
         if scores[best] < 0.04 * len(ranked):
             return float(scores[best]), float(ranked[0])
-        return float(scores[best]), float(np.quantile(ranked[best : ends[best]], 0.3))
+        place = best + 0.3 * (ends[best] - 1 - best)  # its 30th percentile; they are in order
+        return float(scores[best]), float(np.interp(place, np.arange(len(ranked)), ranked))
 
 
 def likely_sides(echoes: Echoes) -> Iterator[Sides]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from inference.anonymise.shapes import Box
 from inference.arrays import Floats, Mask, Picture
 from inference.readers import Frame
 
@@ -52,27 +53,38 @@ def stroke_map(grey: Picture) -> Picture:
 
 
 def survey_clip(frames: Iterable[Frame]) -> Survey:
+    """Most of a screen never changes, so each frame is worked on only where it differs."""
     times_s: list[float] = []
     strokes: list[Picture] = []
     samples: list[Picture] = []
     stride, steps = 1, 0
     for index, frame in enumerate(frames):
         if index == 0:
-            first = frame.pixels
+            first = previous = frame.pixels
             scale = min(LONG_SIDE_PX / max(first.shape), 1)
-        grey = resized(brightness(frame.pixels), scale)
-        if index == 0:
-            previous, peak, changes = grey, grey, np.zeros(grey.shape, np.float32)
-        changed = cv2.threshold(cv2.absdiff(grey, previous), 1, 1, cv2.THRESH_BINARY)[1]
-        # Screen recordings repeat frames, which says nothing of what moves.
-        if cv2.countNonZero(changed) > 0.002 * changed.size:
-            cv2.accumulate(changed, changes)
-            steps += 1
-        previous, peak = grey, cv2.max(peak, grey)
+            grey = resized(brightness(first), scale)
+            peak, changes = grey.copy(), np.zeros(grey.shape, np.float32)
+            cells = _cells(stroke_map(grey))
+        elif box := _difference(frame.pixels, previous, scale):
+            where = box.slices
+            now = (
+                brightness(frame.pixels[where])
+                if scale == 1
+                else resized(brightness(frame.pixels), scale)[where]
+            )
+            changed = cv2.threshold(cv2.absdiff(now, grey[where]), 1, 1, cv2.THRESH_BINARY)[1]
+            # Screen recordings repeat frames, which says nothing of what moves.
+            if cv2.countNonZero(changed) > 0.002 * grey.size:
+                cv2.accumulate(changed, changes[where])
+                steps += 1
+            grey[where] = now
+            cv2.max(peak[where], now, peak[where])
+            cells = _with_new_cells(cells, grey, box)
+        previous = frame.pixels
         times_s.append(frame.time_s)
-        strokes.append(_cells(stroke_map(grey)))
+        strokes.append(cells)
         if index % stride == 0:
-            samples.append(grey)
+            samples.append(grey.copy())
             if len(samples) > 2 * SAMPLES:
                 samples, stride = samples[::2], stride * 2
     return Survey(
@@ -88,11 +100,34 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
     )
 
 
+def _difference(pixels: Picture, previous: Picture, scale: float) -> Box | None:
+    """A box, at the survey's scale, around every pixel that differs at all."""
+    left, top, width, height = cv2.boundingRect(
+        cv2.absdiff(pixels, previous).reshape(len(pixels), -1)
+    )
+    corners = np.array([(left / 3, top), ((left + width) / 3, top + height)])
+    return Box.around(corners * scale).grown(2, 2) if width else None
+
+
+def _with_new_cells(cells: Picture, grey: Picture, changed: Box) -> Picture:
+    # A pixel has a say in strokes up to 6 away, so the cells worked out need a margin.
+    inner = Box.around(changed.grown(len(PEN[0]), len(PEN[0])).corners / CELL_PX).within(
+        *cells.shape[::-1]
+    )
+    outer = inner.grown(1, 1).within(*cells.shape[::-1])
+    found = _cells(
+        stroke_map(np.ascontiguousarray(grey[Box.around(outer.corners * CELL_PX).slices]))
+    )
+    cells = cells.copy()
+    cells[inner.slices] = found[inner.moved(-outer.left, -outer.top).slices]
+    return cells
+
+
 def _cells(strokes: Picture) -> Picture:
     rows, columns = -strokes.shape[0] % CELL_PX, -strokes.shape[1] % CELL_PX
     padded = cv2.copyMakeBorder(strokes, 0, rows, 0, columns, cv2.BORDER_CONSTANT)
-    sums = cv2.integral(padded)[::CELL_PX, ::CELL_PX]
-    totals = np.diff(np.diff(sums, axis=0), axis=1)
+    bands = padded.reshape(-1, CELL_PX, padded.shape[1]).sum(1, np.uint16)
+    totals = bands.reshape(len(bands), -1, CELL_PX).sum(2, np.uint16)
     return np.minimum(totals // 32, 255).astype(np.uint8)
 
 

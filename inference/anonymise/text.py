@@ -1,5 +1,6 @@
 """Find all the text in a clip's kept pixels while reading only a few of its frames."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -45,7 +46,7 @@ def find_text(
     for _, index, burst in looks[:budget]:
         wanted[index].append(burst)
     cell = round(CELL_PX / survey.scale)
-    for index, frame in zip(range(max(wanted, default=-1) + 1), frames(), strict=False):
+    for index, frame in enumerate(itertools.islice(frames(), max(wanted, default=-1) + 1)):
         for burst in wanted.get(index, ()):
             # Letters over bright tissue may not have raised the alarm, so read the whole line.
             near = burst.box(survey)

@@ -8,6 +8,7 @@ import numpy as np
 
 from inference.arrays import Picture
 from inference.models.heads import FrameScores
+from inference.models.preprocessing import Preprocessing
 from inference.models.runner import Classifier
 
 BATCHES_AHEAD = 64
@@ -23,11 +24,10 @@ class Scoring:
         self._running: deque[Future[FrameScores]] = deque()
         self._done: list[FrameScores] = []
 
-    def add(self, beam: Picture) -> None:
-        if self.classifier:
-            self._waiting.append(self.classifier.card.preprocessing.shrink(beam))
-            if len(self._waiting) == self.classifier.backbones.batch:
-                self._advance(BATCHES_AHEAD)
+    def add(self, shrunk: Picture) -> None:
+        self._waiting.append(shrunk)
+        if self.classifier and len(self._waiting) == self.classifier.backbones.batch:
+            self._advance(BATCHES_AHEAD)
 
     def result(self) -> FrameScores | None:
         self._advance(0)
@@ -43,3 +43,13 @@ class Scoring:
             except Exception:
                 log.exception("The %s model failed", self.classifier.card.task)
                 self.classifier = None
+
+
+def add_to_all(scorings: list[Scoring], beam: Picture) -> None:
+    """Models that want the same picture share the shrinking of it."""
+    shrunk: dict[Preprocessing, Picture] = {}
+    for scoring in scorings:
+        if scoring.classifier:
+            if (wanted := scoring.classifier.card.preprocessing) not in shrunk:
+                shrunk[wanted] = wanted.shrink(beam)
+            scoring.add(shrunk[wanted])

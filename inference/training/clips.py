@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +11,8 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from inference.anonymise.beam import fit_beam
 from inference.anonymise.echoes import find_echoes
+from inference.anonymise.plan import find_outline
 from inference.anonymise.shapes import Box, outline_mask
 from inference.anonymise.survey import survey_clip
 from inference.arrays import Floats, Picture
@@ -31,20 +32,19 @@ class Beams:
 
 
 def file_beams(path: Path) -> Beams:
-    """The beam of each frame, cut out just as the pipeline does it."""
-    with open_clip(path) as opened:
-        source = replayed(opened)
+    """The beam of each frame, fitted as the pipeline fits it. Its text is not looked for."""
+    with ExitStack() as stack:
+        source = replayed(stack.enter_context(open_clip(path)))
         survey = survey_clip(source.frames())
-    echoes = find_echoes(survey)
-    outline = fit_beam(echoes) if echoes else None
+        outline = find_outline(find_echoes(survey), source)
+        still_open = stack.pop_all()
     outline = Box(0, 0, *survey.size).corners if outline is None else outline
     where = Box.around(outline).within(*survey.size).slices
     inside = outline_mask(outline, *survey.size)[where]
 
     def pictures() -> Iterator[Picture]:
-        with open_clip(path) as again:
-            for frame in again.frames():
-                yield cv2.copyTo(frame.pixels[where], inside)
+        with still_open:
+            yield from (cv2.copyTo(frame.pixels[where], inside) for frame in source.frames())
 
     return Beams(survey.times_s, survey.duration_s, pictures())
 

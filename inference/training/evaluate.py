@@ -14,10 +14,10 @@ from inference.metrics import Outcomes, cochran_margin, cochran_size
 from inference.models.bundle import Bundle
 from inference.models.card import Card, ClipRule
 from inference.models.clip_rules import Verdict, decide
-from inference.models.heads import FrameScores
 from inference.models.devices import usable_cores
+from inference.models.heads import FrameScores
 from inference.models.runner import Classifier
-from inference.models.scoring import Scoring
+from inference.models.scoring import Scoring, add_to_all
 from inference.training.clips import ClipData, LabelledClip
 
 WORST, WANTED_MARGIN = 12, 0.0125
@@ -55,7 +55,7 @@ def score_clips(
             on_clip(len(scored))
             beams, scoring = clip.opened(), Scoring(classifier, pool)
             for picture in beams.pictures:
-                scoring.add(picture)
+                add_to_all([scoring], picture)
             if (scores := scoring.result()) is None:
                 raise BadBundle(f"The model failed on {clip.name}.")
             scores = replace(scores, heatmaps=scores.heatmaps.astype(np.float16))

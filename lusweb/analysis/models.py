@@ -52,6 +52,10 @@ class Run(Work):
     tags_match = models.BooleanField(null=True)  # None unless a DICOM file names its patient
 
     class Meta(Work.Meta):
+        indexes = [
+            *Work.Meta.indexes,
+            models.Index(fields=["-created_at"], condition=Q(state="failed"), name="failed_runs"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["clip"], condition=Q(is_current=True), name="one_current"

@@ -7,7 +7,7 @@ from typing import Any
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
 from django.conf import settings
-from django.db import DatabaseError
+from django.db import Error
 from django.http import Http404
 
 from lusweb.accounts.authentication import bearer, headers_of, user_of_connection
@@ -61,7 +61,7 @@ class Updates(AsyncJsonWebsocketConsumer):
         await self.send_json(event["news"])
 
     async def _close_when_revoked(self) -> None:
-        with suppress(DatabaseError):  # If we cannot tell, the page must connect again.
+        with suppress(Error):  # If we cannot tell, the page must connect again.
             while await self._allowed_groups() == self.groups:
                 await asyncio.sleep(RECHECK_S)
         with suppress(OSError):  # It has gone already.

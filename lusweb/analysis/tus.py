@@ -43,7 +43,12 @@ class Metadata(serializers.Serializer):
 
 
 def _headers(*names: str) -> list[OpenApiParameter]:
-    return [OpenApiParameter(n, str, "header", required=True) for n in ("Tus-Resumable", *names)]
+    version = OpenApiParameter("Tus-Resumable", str, "header", required=True, enum=[VERSION])
+    kinds = {"Upload-Metadata": str}
+    return [
+        version,
+        *(OpenApiParameter(n, kinds.get(n, int), "header", required=True) for n in names),
+    ]
 
 
 class TusView(APIView):

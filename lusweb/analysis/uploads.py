@@ -57,7 +57,7 @@ def append(
     if offset != settled(upload).offset:
         raise Conflict(OUT_OF_STEP)
     digest = hashlib.new(checksum[0] if checksum else "sha1")
-    with tempfile.SpooledTemporaryFile(2**23, dir=settings.SCRATCH) as part:
+    with tempfile.SpooledTemporaryFile(2**23, dir=str(settings.SCRATCH)) as part:
         while chunk := body.read(2**20):
             if offset + part.tell() + len(chunk) > upload.length:
                 raise Refused("This is more than the upload's stated length.")

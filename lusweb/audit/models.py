@@ -20,4 +20,5 @@ class Event(models.Model):
             models.Index(fields=["service_id", "-id"]),
             models.Index(fields=["service_id", "action", "-id"]),
             models.Index(fields=["service_id", "actor", "-id"]),
+            models.Index(fields=["service_id", "actor", "action", "-id"]),
         ]

@@ -84,8 +84,9 @@ def worker(queue: str, device: str, threads: int) -> None:
     os.environ.update({f"LUSWEB_WORKER_{name}": value for name, value in options.items()})
     # Celery's warning is about pickle, which we do not accept.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    if queue == "jobs":
-        os.nice(15)
+    # A training job's threads would spin while they wait for one that a clip has pushed aside.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.nice(15 if queue == "jobs" else 5)  # On a shared machine, pages come first.
     start_django()
     from lusweb.celery import app
 

@@ -1,6 +1,5 @@
 """What all API views share: one shape of error."""
 
-import logging
 from typing import Any
 
 from django.http import Http404
@@ -10,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
-from lusweb.core.errors import UNAVAILABLE, Refused, is_outage
+from lusweb.core.errors import Refused
 
 
 def parsed(serializer: type[BaseSerializer], request: Request, **options: Any) -> dict[str, Any]:
@@ -24,9 +23,6 @@ def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
 
     if isinstance(error, Refused):
         return Response({"detail": str(error)}, error.status)
-    if is_outage(error):
-        logging.getLogger(__name__).error("A request met an outage", exc_info=error)
-        return Response({"detail": UNAVAILABLE}, 503)
     if isinstance(error, ValidationError):
         fields = error.detail if isinstance(error.detail, dict) else {}
         return Response({"detail": " ".join(sentences(error.detail)), "fields": fields}, 400)

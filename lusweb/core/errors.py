@@ -17,7 +17,7 @@ class Conflict(Refused):
     status = 409
 
 
-def is_outage(error: BaseException) -> bool:
+def is_outage(error: BaseException | None) -> bool:
     """Whether the fault is the server's own, so that the same work may well succeed later."""
     is_known = isinstance(error, OSError | OperationalError | InterfaceError)
     return is_known and not isinstance(error, FileNotFoundError)

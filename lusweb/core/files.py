@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from django.core.files.storage import storages
-from django.db import DatabaseError, transaction
+from django.db import Error, transaction
 from django.utils import timezone
 
 from lusweb.core.models import Disposal
@@ -78,7 +78,7 @@ def dispose_of_due() -> None:
 
 
 def _try_now(pk: Any) -> None:
-    with suppress(OSError, DatabaseError):  # The sweeper tries again.
+    with suppress(OSError, Error):  # The sweeper tries again.
         _carry_out(pk)
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 
 from inference.errors import PlainError
 from lusweb.core.errors import is_outage
@@ -42,7 +42,7 @@ def leased_task(
                 work.fail(str(error))
             except Exception as error:
                 log.exception("%s %s failed on attempt %d", model.__name__, pk, attempt)
-                with suppress(DatabaseError):  # Then the lease runs out, to the same end.
+                with suppress(Error):  # Then the lease runs out, to the same end.
                     work.put_off() if is_outage(error) else work.try_again()
 
         return task
@@ -56,7 +56,7 @@ def _renewing(work: Work) -> Iterator[Progress]:
 
     def renew() -> None:
         while not finished.wait(RENEW_S):
-            with suppress(DatabaseError):
+            with suppress(Error):
                 if not work.move(since=Work.State.RUNNING, lease_until=lease_end()):
                     lost.set()
             connection.close()

@@ -120,7 +120,7 @@ class Work(Record):
     @classmethod
     def sweep(cls) -> None:
         overdue = cls._default_manager.filter(lease_until__lt=timezone.now()).order_by("created_at")
-        for work in overdue.filter(state=cls.State.RUNNING):
+        for work in overdue.filter(state=cls.State.RUNNING, queue__in=QUEUES):
             log.warning("%s %s lost its worker on attempt %d", cls.__name__, work.pk, work.attempt)
             work.try_again()
         # A message may have been lost. While the broker has others, most were not.

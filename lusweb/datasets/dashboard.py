@@ -7,8 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, F, Q, QuerySet
-from django.db.models.functions import TruncMonth
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from lusweb.analysis.models import Prediction
@@ -34,12 +33,14 @@ class Scope:
     month: str = ""  # like 2031-03; when the clip arrived
 
     def of_clips(self, path: str) -> Q:
-        chosen = {f"{path}exam__service_id__in": self.services}
-        if self.month:
-            start = timezone.make_aware(datetime.strptime(self.month, "%Y-%m"))
-            end = (start + timedelta(days=32)).replace(day=1)
-            return Q(**chosen, **{f"{path}created_at__gte": start, f"{path}created_at__lt": end})
-        return Q(**chosen)
+        return Q(**{f"{path}exam__service_id__in": self.services}) & self.of_month(path)
+
+    def of_month(self, path: str) -> Q:
+        if not self.month:
+            return Q()
+        start = timezone.make_aware(datetime.strptime(self.month, "%Y-%m"))
+        end = (start + timedelta(days=32)).replace(day=1)
+        return Q(**{f"{path}created_at__gte": start, f"{path}created_at__lt": end})
 
     def of_model(self, path: str) -> Q:
         either = Q(**{f"{path}view_model": self.model}) | Q(**{f"{path}b_line_model": self.model})
@@ -67,26 +68,35 @@ class Scope:
         return self.predictions().filter(run__clip__exam__signed_at__isnull=False)
 
 
+def _month_of(path: str) -> Case:
+    """Like 2031-03. SQLite's own TruncMonth calls into Python for every row."""
+    first = Clip.objects.order_by("created_at").values_list("created_at", flat=True).first()
+    start, earlier = timezone.localtime(), []
+    while (
+        first and (start := start.replace(day=1, hour=0, minute=0, second=0, microsecond=0)) > first
+    ):
+        earlier.append(When(**{f"{path}__gte": start}, then=Value(f"{start:%Y-%m}")))
+        start -= timedelta(days=1)
+    return Case(*earlier, default=Value(f"{start:%Y-%m}"))
+
+
 def dashboard(scope: Scope) -> dict[str, Any]:
     months: dict[str, dict[str, Any]] = defaultdict(dict)
     for name in RATES:
         rows, counted, clip = scope.rate(name)
-        by_month = rows.values_list(TruncMonth(f"{clip}__created_at"))
+        by_month = rows.values_list(_month_of(f"{clip}__created_at"))
         for month, count, total in by_month.annotate(
             hits=Count("pk", filter=counted), total=Count("pk")
         ):
-            months[f"{month:%Y-%m}"][name] = {
-                "count": count,
-                "of": total,
-                "is_small": total < FEW_CLIPS,
-            }
+            if total:  # With only one month to group by, no rows still make a group.
+                months[month][name] = {"count": count, "of": total, "is_small": total < FEW_CLIPS}
     waits = defaultdict(list)
-    taken = F("run__clip__exam__signed_at") - F("run__clip__exam__created_at")
+    times = "run__clip__exam__created_at", "run__clip__exam__signed_at"
     exams = scope.signed().values_list(
-        "run__clip__exam_id", TruncMonth("run__clip__created_at"), taken
+        "run__clip__exam_id", _month_of("run__clip__created_at"), *times
     )
-    for _, month, wait in exams.distinct():
-        waits[f"{month:%Y-%m}"].append(wait.total_seconds() / 60)
+    for _, month, arrived, signed in exams.distinct():
+        waits[month].append((signed - arrived).total_seconds() / 60)
     for month, minutes in waits.items():
         months[month]["signed"] = {
             "median_minutes": statistics.median(minutes),
@@ -110,10 +120,11 @@ def dashboard(scope: Scope) -> dict[str, Any]:
 
 def clips_behind(scope: Scope, cell: str, said: int | None, called: int | None) -> QuerySet[Clip]:
     if cell in MATRICES:
-        ids = pairs(cell, scope.answers()).filter(said=said or 0, called=called or 0).values("clip")
+        rows, clip = pairs(cell, scope.answers()).filter(said=said or 0, called=called or 0), "clip"
     elif cell in RATES:
         rows, counted, clip = scope.rate(cell)
-        ids = rows.filter(counted).values(clip)
+        rows = rows.filter(counted)
     else:
-        ids = scope.signed().values("run__clip")
-    return Clip.objects.filter(pk__in=ids).order_by("-created_at")
+        rows, clip = scope.signed(), "run__clip"
+    found = Exists(rows.filter(**{clip: OuterRef("pk")}))
+    return Clip.objects.filter(found, scope.of_month("")).order_by("-created_at")

@@ -42,6 +42,8 @@ def write_handover(patient: Patient, admin: User, target: IO[bytes]) -> None:
 
 
 def _add_exam(archive: Archive, folder: str, exam: Exam, admin: User) -> None:
+    # An exam that was first filed under somebody else has a withdrawn report in their name.
+    reports = exam.reports.filter(content__patient__id=str(exam.patient_id)).order_by("created_at")
     answers = Answer.objects.filter(clip__exam=exam, is_current=True).select_related("reader")
     record = exam_with_clips(admin, exam) | {
         "answers": [
@@ -49,10 +51,10 @@ def _add_exam(archive: Archive, folder: str, exam: Exam, admin: User) -> None:
             for each in answers.order_by("created_at")
         ],
         "notices": NoticeSerializer(exam.notices, many=True).data,
-        "reports": ReportSerializer(exam.reports, many=True).data,
+        "reports": ReportSerializer(reports, many=True).data,
     }
     archive.add(f"{folder}/exam.json", _json(record))
-    for number, report in enumerate(exam.reports.order_by("created_at"), 1):
+    for number, report in enumerate(reports, 1):
         archive.add(f"{folder}/report-{number}.pdf", files.store().stream(stored_pdf(report)))
         archive.add(f"{folder}/report-{number}.fhir.json", _json(report_bundle(report)))
     for run in Run.objects.filter(clip__exam=exam, is_current=True).select_related("clip"):

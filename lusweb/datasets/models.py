@@ -95,3 +95,14 @@ class SprintRead(Record):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "reader"], name="read_once")]
+
+
+class KeptFigures(models.Model):
+    """A dashboard as it was last counted. It holds nothing that cannot be counted again."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    scope = models.JSONField()
+    figures = models.JSONField()
+    counted_at = models.DateTimeField()
+    is_large = models.BooleanField()
+    is_wanted = models.BooleanField(default=False)

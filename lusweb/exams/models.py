@@ -137,6 +137,7 @@ class Clip(Record):
 
     class Meta:
         indexes = [
+            models.Index(fields=["created_at"], name="arrivals"),
             models.Index(fields=["created_at"], condition=~Q(hold=""), name="held"),
             models.Index(fields=["created_at"], condition=~Q(original_name=""), name="originals"),
         ]

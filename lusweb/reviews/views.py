@@ -65,16 +65,21 @@ def repair_page(request: HttpRequest, clip_id: UUID) -> HttpResponse:
 
 def held_page(request: HttpRequest) -> HttpResponse:
     services = services_of(user_of(request), *REPAIRERS)
-    held = (
-        Clip.objects.filter(exam__service_id__in=services).exclude(hold="").order_by("created_at")
-    )
+
+    # Asked of each row, or SQLite would start from every exam of the service.
+    def ours(clip: str) -> Exists:
+        return Exists(Clip.objects.filter(pk=OuterRef(clip), exam__service_id__in=services))
+
+    held = Clip.objects.filter(ours("pk")).exclude(hold="").order_by("created_at")
     later = Run.objects.filter(clip=OuterRef("clip"), created_at__gt=OuterRef("created_at"))
-    failed = Run.objects.filter(~Exists(later), state=Run.State.FAILED, clip__superseded_by=None)
-    failed = failed.filter(clip__exam__service_id__in=services).select_related("clip")
-    overdue = past_their_time().filter(exam__service_id__in=services)
+    retaken = Clip.objects.filter(pk=OuterRef("clip")).exclude(superseded_by=None)
+    failed = Run.objects.filter(
+        ours("clip"), ~Exists(later), ~Exists(retaken), state=Run.State.FAILED
+    )
+    overdue = past_their_time().filter(ours("pk"))
     page = {
         "held": Paginator(held, 50).get_page(request.GET.get("page")),
-        "failed": failed.order_by("-created_at")[:50],
+        "failed": failed.prefetch_related("clip").order_by("-created_at")[:50],
         "overdue": overdue.select_related("exam").order_by("created_at")[:50],
     }
     return render(request, "reviews/held.html", page)

@@ -1,5 +1,7 @@
 """What is waiting to be read, most urgent first, and why."""
 
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -19,7 +21,7 @@ def overdue() -> Q:
         Q(priority=p, waiting_since__lt=timezone.now() - limit)
         for p, limit in enumerate(READ_WITHIN)
     ]
-    return Q.create(late, Q.OR)
+    return reduce(or_, late)
 
 
 def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet[Exam]:

@@ -9,8 +9,15 @@ from django.core.management.color import no_style
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-# Logins end, files that await deletion are not backed up, and Django makes the others again.
-LEFT_OUT = ("sessions.", "core.disposal", "contenttypes.", "auth.", "accounts.user_")
+# Logins end, files that await deletion are not backed up, and the others are made again.
+LEFT_OUT = (
+    "sessions.",
+    "core.disposal",
+    "datasets.keptfigures",
+    "contenttypes.",
+    "auth.",
+    "accounts.user_",
+)
 BATCH = 500
 Migrations = list[tuple[str, str]]
 
@@ -48,7 +55,7 @@ def migrate_to(migrations: Migrations) -> None:
     wanted = {step for last in migrations for step in loader.graph.forwards_plan(last)}
     if set(loader.applied_migrations) - wanted:
         MigrationExecutor(connection).migrate([(app, None) for app in loader.migrated_apps])
-    MigrationExecutor(connection).migrate(migrations)  # type: ignore[arg-type]
+    MigrationExecutor(connection).migrate(migrations)
 
 
 def load_rows(file: IO[str], migrations: Migrations) -> None:

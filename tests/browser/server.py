@@ -1,9 +1,12 @@
 """A real `lusweb serve`, with its workers and sweeper, and people to use it."""
 
+import base64
+import hmac
 import itertools
 import os
 import shutil
 import socket
+import ssl
 import subprocess
 import sys
 import time
@@ -57,6 +60,13 @@ def plain_environment():
     return {k: v for k, v in os.environ.items() if not k.startswith(("LUSWEB_", "DJANGO_"))}
 
 
+def app_code(secret, steps_ahead=0):
+    """RFC 6238, as any authenticator app works it out."""
+    step = int(time.time() // 30) + steps_ahead
+    digest = hmac.digest(base64.b32decode(secret), step.to_bytes(8), "sha1")
+    return f"{(int.from_bytes(digest[digest[-1] % 16 :][:4]) & 0x7FFFFFFF) % 10**6:06}"
+
+
 def sign_in(page, username):
     page.get_by_label("User name").fill(username)
     page.get_by_label("Password").fill(PASSWORD)
@@ -85,7 +95,7 @@ class Install:
 
 
 class Server(Install):
-    def __init__(self, folder, command="serve"):
+    def __init__(self, folder, command="serve", python=sys.executable):
         self.port = free_port()
         self.url, self.data, self.log = (
             f"http://127.0.0.1:{self.port}",
@@ -93,7 +103,7 @@ class Server(Install):
             folder / "log",
         )
         self._command = [
-            sys.executable,
+            python,
             "-m",
             "lusweb",
             command,
@@ -147,6 +157,8 @@ class Client(requests.Session):
     def socket(self, path, **options):
         address = f"{self.url.replace('http', 'ws')}/ws/{path}"
         options = {"origin": self.url, "proxy": None} | options
+        if address.startswith("wss"):
+            options["ssl"] = ssl.create_default_context(cafile=self.verify)
         return connect(address, additional_headers=self.credentials, **options)
 
     def call(self, method, path, json=None, **options):

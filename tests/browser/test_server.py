@@ -9,11 +9,12 @@ import signal
 import subprocess
 
 import pytest
+from playwright.sync_api import expect
 from tusclient.client import TusClient
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from tests.browser.conftest import Team
-from tests.browser.server import PASSWORD, Client, until
+from tests.browser.conftest import PHONE, Team
+from tests.browser.server import PASSWORD, Client, Server, app_code, until
 from tests.media import clip_bytes
 
 pytestmark = pytest.mark.browser
@@ -23,7 +24,8 @@ def test_sockets_carry_progress_to_the_service_alone(team, server, browser):
     nurse, outsiders = Client(server, f"nurse-{team.number}", PASSWORD), Team(server, browser)
     exam = nurse.send_exam({})
     for role in ("nurse", "physician", "admin"):
-        team.client(role).socket(f"exams/{exam}/").close()
+        with team.client(role).socket(f"exams/{exam}/") as socket:
+            assert socket.ping().wait(20)
         with pytest.raises(InvalidStatus, match="404"):
             outsiders.client(role).socket(f"exams/{exam}/")
     for origin in ("https://elsewhere.example", "http://127.0.0.1:1", None):
@@ -101,7 +103,7 @@ def test_a_worker_killed_mid_clip_is_restarted_and_the_clip_is_done_once(team, s
     nurse = team.client("nurse")
     exam = nurse.send_exam({})
     children = subprocess.check_output(
-        ["pgrep", "-P", str(server.process.pid), "-f", "worker --supervised"]
+        ["pgrep", "-P", str(server.process.pid), "-f", "worker --device"]
     )
     with nurse.socket(f"exams/{exam}/") as socket:
         nurse.call(
@@ -115,3 +117,37 @@ def test_a_worker_killed_mid_clip_is_restarted_and_the_clip_is_done_once(team, s
         f"print([(r.attempt, bool(r.prediction)) for r in Run.objects.filter(clip='{clip['id']}')])"
     )
     assert server.django(code) == "[(2, True)]\n"
+
+
+def test_the_first_admin_enrols_an_authenticator_and_a_signed_out_page_is_covered(
+    browser, tmp_path, check_accessibility
+):
+    server = Server(tmp_path).start()
+    try:
+        page = browser.new_page(viewport=PHONE["viewport"])
+        page.goto(server.lusweb("sign-in-link").stdout.strip().replace(":8000", f":{server.port}"))
+        for name, value in {
+            "service": "Care",
+            "name": "First Admin",
+            "username": "first",
+            "password1": PASSWORD,
+            "password2": PASSWORD,
+        }.items():
+            page.fill(f"[name={name}]", value)
+        page.get_by_role("button", name="Create").click()
+        page.get_by_label("Code that").fill(app_code(page.locator("#secret").inner_text()))
+        check_accessibility(page)
+        page.get_by_role("button", name="Finish").click()
+        expect(page.locator(".codes li")).to_have_count(10)
+        page.goto(f"{server.url}/account/")
+        check_accessibility(page)
+
+        assert "/join/" in server.lusweb("sign-in-link", "first").stdout
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        expect(cover := page.get_by_role("dialog", name="Signed out")).to_be_visible()
+        page.keyboard.press("Escape")
+        expect(cover).to_be_visible()
+        modes = {path.stat().st_mode & 0o077 for path in (server.data, *server.data.rglob("*"))}
+        assert modes == {0}
+    finally:
+        server.kill()

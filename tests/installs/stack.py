@@ -71,9 +71,12 @@ class Stack(Install):
         }
 
     def _local(self, text, name):
-        for host, port in {"postgres": 5432, "redis": 6379, "s3": 8333, name: 8000}.items():
-            text = re.sub(rf"({host}:)?\b{port}\b", rf"{{\g<1>}}{self.ports.get(host)}", text)
-        text = re.sub(r"\{[\w-]+:\}", "127.0.0.1:", text).replace("{}", "").replace("$$", "$")
+        """Put this machine's addresses and folders in place of the containers'."""
+        hosts = {"5432": "postgres", "6379": "redis", "8333": "s3", "8000": name}
+        text = re.sub(r"\b(postgres|redis|s3):(?=\d)", "127.0.0.1:", text).replace("$$", "$")
+        text = re.sub(
+            rf"\b({'|'.join(hosts)})\b", lambda port: str(self.ports[hosts[port[0]]]), text
+        )
         text = text.replace("0.0.0.0", "127.0.0.1").replace("https://localhost", self.url)
         return text.replace("=/store", f"={self.folder / name}")
 
@@ -124,7 +127,7 @@ class Stack(Install):
         for name in names:
             self.launch(name)
         for name in names:
-            until(lambda name=name: self.is_healthy(name), 180, pause_s=0.5)
+            until(lambda name=name: self.is_healthy(name), 90, pause_s=0.5)
 
     def start_services(self):
         environment = self._environment("postgres")

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-import ssl
+import re
 
 import pytest
 import requests
@@ -26,7 +26,7 @@ def test_no_service_is_root_unwatched_or_open_and_no_secret_has_a_default(tmp_pa
             {"127.0.0.1"} if name == "proxy" else set()
         )
     text = (ROOT / "docker-compose.yml").read_text()
-    assert text.count("${") == text.count(":?") + text.count("${LUSWEB_BIND:-127.0.0.1}")
+    assert set(re.findall(r"\$\{(\w+)(?:\}|:?-)", text)) == {"LUSWEB_BIND", "LUSWEB_IMAGE"}
     assert (tmp_path / ".env").stat().st_mode & 0o077 == 0
 
 
@@ -61,9 +61,7 @@ def test_an_embedded_install_moves_in_whole_and_two_of_everything_share_the_work
             )
             for web in webs
         ]
-        sockets.append(
-            nurse.socket(f"exams/{exam}/", ssl=ssl.create_default_context(cafile=stack.verify))
-        )
+        sockets.append(nurse.socket(f"exams/{exam}/"))
         for _ in range(6):
             nurse.call(
                 "post", f"exams/{exam}/clips/", data={"zone": "R1"}, files={"file": clip_bytes()}

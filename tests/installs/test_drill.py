@@ -118,10 +118,11 @@ def test_every_acknowledged_upload_ends_in_one_prediction_or_one_visible_failure
         sending = [pool.submit(send, number) for number in range(CLIPS)]
         try:
             for name in order:
-                turns.release(-(-CLIPS // len(order)))
+                turns.release(max(CLIPS // len(order) - 1, 1))
                 with suppress(AssertionError):  # Each fault is meant to strike mid-job.
                     until(lambda: any(clip["stage"] for clip in clips()), 20, pause_s=0.05)
                 time.sleep(rng.uniform(0, 0.1))
+                turns.release()  # and mid-upload
                 ways[name]()
             live = install.lusweb("backup", tmp_path / "live")
         finally:

@@ -1,6 +1,9 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
+from lusweb.datasets import kept_figures
 from lusweb.exams.models import Exam
 from tests.media import clip_bytes, lung_pictures, write_video
 
@@ -52,9 +55,29 @@ def test_every_figure_leads_to_its_clips(clinic, tmp_path):
         for name in ("implausible", "retaken", "abstained")
     ] == [(1, 2), (1, 4), (1, 4)]
     assert rates["signed"]["of"] == 1 and all(each["is_small"] for each in rates.values())
-    assert clinic.admin.call("get", f"dashboard/?model={prediction.b_line_model}") == found
+    of_model = clinic.admin.call("get", f"dashboard/?model={prediction.b_line_model}")
+    assert of_model | {"counted_at": found["counted_at"]} == found
     for query in ("model=another", "month=2001-01"):
         assert clinic.admin.call("get", f"dashboard/?{query}")["months"] == {}
+
+
+def test_a_large_dashboard_says_when_it_is_behind_and_the_sweeper_recounts_it(clinic, monkeypatch):
+    for name in ("LATE_COMMIT", "LEAST_PAUSE"):
+        monkeypatch.setattr(kept_figures, name, timedelta(0))
+    clip = clinic.clip()
+
+    def seen():
+        found = clinic.admin.call("get", "dashboard/")
+        return found["agreement"]["unblind"]["answers"], found["is_recounting"]
+
+    assert seen() == (0, False)
+    monkeypatch.setattr(kept_figures, "LARGE_FROM_CLIPS", 0)
+    clinic.answer(clip, grade=0)
+    assert seen() == seen() == (1, False)
+    clinic.answer(clip, clinic.physician2, grade=0)
+    assert seen() == (1, True)
+    kept_figures.recount_wanted()
+    assert seen() == (2, False)
 
 
 def test_the_audit_log_is_searched_by_who_what_and_when(clinic):
@@ -72,5 +95,8 @@ def test_the_audit_log_is_searched_by_who_what_and_when(clinic):
         == search("action=clip")
         == [("physician", "clip.viewed"), ("nurse", "clip.received")]
     )
-    assert search(f"actor=physician&day={timezone.localdate()}") == [("physician", "clip.viewed")]
+    assert search(f"actor=physician&day={timezone.localdate()}") == [
+        ("physician", "clip.viewed"),
+        ("physician", "login.began"),
+    ]
     assert search("day=2001-01-01") == search("before=1") == []

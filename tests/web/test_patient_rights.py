@@ -73,3 +73,23 @@ def test_erasure_leaves_nothing_of_a_patient_but_ids_in_the_audit_log(clinic, cl
     clinic.nurse.call("get", url, expect=404)
     for page in ("jobs", "sprints", "audit"):
         clinic.admin.call("get", f"services/{clinic.service.pk}/{page}/")
+
+
+def test_a_misfiled_report_and_a_file_name_go_with_the_patient_whom_they_name(clinic, clip):
+    first, second, report = (
+        clip.exam.patient,
+        clinic.patient("Other Person"),
+        clip.exam.reports.get(),
+    )
+    revision = clinic.reading(clip.exam)["exam"]["revision"]
+    withdrawal = {"text": "Wrong patient.", "entered_in_error": True, "revision": revision}
+    clinic.physician.call("post", f"reports/{report.pk}/addenda/", withdrawal)
+    clinic.nurse.call("post", f"exams/{clip.exam_id}/move/", {"patient": second.pk})
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as packed:
+        packed.writestr("marbury_1.mp4", b"no clip")
+    assert "marbury" in str(clinic.imported(archive=archive.getvalue()))
+
+    assert b"Marbury" not in clinic.admin.download(f"patients/{second.pk}/handover/")
+    clinic.admin.call("post", f"patients/{first.pk}/erase/", {"name": NAME})
+    dump_rows(rows := io.StringIO())
+    assert "marbury" not in rows.getvalue().lower() and second.exams.get().clips.exists()

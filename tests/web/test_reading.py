@@ -43,6 +43,7 @@ def test_more_exams_take_no_more_queries(clinic):
         return len(captured)
 
     clinic.upload(clinic.exam())
+    queries()  # The first viewing is also logged.
     few = queries()
     for _ in range(5):
         clinic.upload(clinic.exam())

@@ -1,5 +1,3 @@
-import base64
-import hmac
 import re
 import time
 
@@ -9,16 +7,9 @@ from django.test import Client
 from lusweb.accounts.links import setup_token
 from lusweb.accounts.models import Membership
 from lusweb.audit.models import Event
-from tests.browser.server import PASSWORD, until
+from tests.browser.server import PASSWORD, app_code, until
 
 NEW_PASSWORD = dict.fromkeys(("new_password1", "new_password2"), PASSWORD)
-
-
-def app_code(secret, steps_ahead=0):
-    """RFC 6238, as any authenticator app works it out."""
-    step = int(time.time() // 30) + steps_ahead
-    digest = hmac.digest(base64.b32decode(secret), step.to_bytes(8), "sha1")
-    return f"{(int.from_bytes(digest[digest[-1] % 16 :][:4]) & 0x7FFFFFFF) % 10**6:06}"
 
 
 def where(response):

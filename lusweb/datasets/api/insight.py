@@ -14,7 +14,8 @@ from lusweb.accounts.models import Role, User
 from lusweb.audit.models import Event
 from lusweb.audit.search import search_events
 from lusweb.datasets.api.jobs import managed_service
-from lusweb.datasets.dashboard import Scope, clips_behind, dashboard
+from lusweb.datasets.dashboard import Scope, clips_behind
+from lusweb.datasets.kept_figures import dashboard_now
 from lusweb.datasets.terms import CellTerms, DashboardTerms, checked
 from lusweb.exams.models import Clip
 
@@ -62,9 +63,14 @@ def scope_of(admin: User, terms: dict[str, Any]) -> Scope:
 class Dashboard(APIView):
     @extend_schema(parameters=[DashboardTerms], responses=dict)
     def get(self, request: Request) -> Response:
-        """Agreement matrices, whose rows are the physician's call, and rates by month."""
+        """Agreement matrices, whose rows are the physician's call, and rates by month.
+
+        With `is_recounting`, they are those of `counted_at`; ask again in a few seconds.
+        """
         services_of(admin := user_of(request), Role.ADMIN)
-        return Response(dashboard(scope_of(admin, checked(DashboardTerms, request.query_params))))
+        return Response(
+            dashboard_now(scope_of(admin, checked(DashboardTerms, request.query_params)))
+        )
 
 
 class DashboardClips(APIView):

@@ -11,8 +11,8 @@ from inference.errors import UnreadableClip
 from inference.file_names import is_hidden, names_in
 from inference.readers import refusals
 from inference.readers.source import MAX_BYTES
-from lusweb.core import files
 from lusweb.core.errors import Refused
+from lusweb.core.scratch import scratch_folder
 
 MOST_FILES = 200_000
 
@@ -44,7 +44,7 @@ class ArchiveFiles:
             return
         if self._entries[name].file_size > MAX_BYTES:
             raise UnreadableClip(refusals.TOO_BIG)
-        with files.scratch_folder() as folder:
+        with scratch_folder() as folder:
             try:
                 with (
                     self._zip.open(self._entries[name]) as packed,

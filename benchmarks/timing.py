@@ -1,0 +1,26 @@
+"""What the benchmarks of the pipeline share."""
+
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from inference.models.devices import usable_cores
+from inference.models.scoring import Scoring, add_to_all
+
+
+def seconds(work, repeats=7, clock=time.perf_counter):
+    """The median, after one call to warm up."""
+    times = []
+    for _ in range(repeats + 1):
+        started = clock()
+        work()
+        times.append(clock() - started)
+    return statistics.median(times[1:])
+
+
+def classify(pipeline, beams):
+    with ThreadPoolExecutor(min(usable_cores(), 8)) as pool:
+        scorings = [Scoring(each, pool) for each in pipeline.classifiers.values()]
+        for beam in beams:
+            add_to_all(scorings, beam)
+        return [scoring.result().probabilities for scoring in scorings]

@@ -1,0 +1,11 @@
+"""PostgreSQL keeps its query planner's statistics by itself. SQLite must be told to."""
+
+from django.db import connection
+
+
+def refresh_statistics() -> None:
+    """With none, SQLite takes "this service" or "this reader" for a few rows, and scans them all."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            for table in connection.introspection.table_names():  # Each holds writers up briefly.
+                cursor.execute(f"ANALYZE {connection.ops.quote_name(table)}")

@@ -1,0 +1,69 @@
+"""Counting a large service's dashboard takes seconds, so the sweeper does it and nobody waits."""
+
+import hashlib
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from lusweb.accounts.models import Service
+from lusweb.analysis.watcher import LATE_COMMIT
+from lusweb.audit.models import Event
+from lusweb.datasets.dashboard import Scope, dashboard
+from lusweb.datasets.models import KeptFigures
+from lusweb.exams.models import Clip, Exam
+
+LARGE_FROM_CLIPS = 2000
+LEAST_PAUSE, KEPT_FOR = timedelta(seconds=30), timedelta(days=30)
+
+
+def dashboard_now(scope: Scope) -> dict[str, Any]:
+    """With `is_recounting`, these are the figures of `counted_at`, and newer ones are coming."""
+    kept = KeptFigures.objects.filter(key=_key(scope)).first()
+    is_behind = kept is not None and _has_changed_since(scope, kept)
+    if kept is None or (is_behind and not kept.is_large):
+        kept, is_behind = _count(scope), False
+    elif is_behind and not kept.is_wanted:
+        KeptFigures.objects.filter(key=kept.key).update(is_wanted=True)
+    return kept.figures | {"counted_at": kept.counted_at, "is_recounting": is_behind}
+
+
+def recount_wanted() -> None:
+    """One at a time, and with a pause, so that the sweeper's other chores are not held up."""
+    wanted = KeptFigures.objects.filter(is_wanted=True, counted_at__lt=timezone.now() - LEAST_PAUSE)
+    if kept := wanted.order_by("counted_at").first():
+        _count(Scope(**kept.scope | {"services": [UUID(pk) for pk in kept.scope["services"]]}))
+
+
+def prepare_dashboards() -> None:
+    """Each service's own, so that even its first viewing in a day is recent."""
+    KeptFigures.objects.filter(counted_at__lt=timezone.now() - KEPT_FOR).delete()
+    for scope in (Scope([pk]) for pk in Service.objects.values_list("pk", flat=True)):
+        if _is_large(scope):
+            dashboard_now(scope)
+
+
+def _key(scope: Scope) -> str:
+    return hashlib.sha256(
+        repr((sorted(scope.services), scope.model, scope.month)).encode()
+    ).hexdigest()
+
+
+def _has_changed_since(scope: Scope, kept: KeptFigures) -> bool:
+    """A worker's result touches its exam, and all that a person does is in the audit log."""
+    ours, since = {"service_id__in": scope.services}, kept.counted_at - LATE_COMMIT
+    exams = Exam.objects.filter(**ours, changed_at__gt=since)
+    return exams.exists() or Event.objects.filter(**ours, at__gt=since).exists()
+
+
+def _is_large(scope: Scope) -> bool:
+    return Clip.objects.filter(exam__service_id__in=scope.services)[LARGE_FROM_CLIPS:].exists()
+
+
+def _count(scope: Scope) -> KeptFigures:
+    named = asdict(scope) | {"services": [str(pk) for pk in scope.services]}
+    fields = {"scope": named, "counted_at": timezone.now(), "is_wanted": False}
+    fields |= {"figures": dashboard(scope), "is_large": _is_large(scope)}
+    return KeptFigures.objects.update_or_create(key=_key(scope), defaults=fields)[0]
