@@ -34,7 +34,8 @@ def main():
             )
         gaps = np.abs(np.subtract(*(np.hstack(classify(p, beams)) for p in pipelines)))
         print(
-            f"Probabilities of {len(beams)} frames differ by {gaps.mean():.4f} on average, {gaps.max():.4f} at most"
+            f"Probabilities of {len(beams)} frames differ by {gaps.mean():.4f} on average, "
+            f"{gaps.max():.4f} at most"
         )
 
 

@@ -21,10 +21,7 @@ from tests.browser.server import Client
 from tests.media import clip_bytes
 
 ROLES = ["physician"] * 30 + ["nurse"] * 15 + ["admin"] * 5
-WATCHING, WORKLIST_PAUSE_S = (
-    10,
-    1,
-)  # physicians who have the worklist open, and how calmly it follows
+WATCHING = 10  # physicians who have the worklist open
 STAFF = f"""
 from hashlib import sha256
 service, later = User.objects.get(username="admin-0").services()[0], ApiToken.objects.first().expires_at
@@ -58,9 +55,12 @@ class Worker:
         return self.stop.wait(self.rng.uniform(0.5, 1.5) * seconds)
 
     def watch(self, socket):
-        while not self.stop.wait(WORKLIST_PAUSE_S):
+        """As the page does: a moment's delay, of up to a second, then a fetch, then a pause of two."""
+        while not self.stop.wait(0.1):
             if drained(socket):
+                time.sleep(self.rng.random())
                 self.worklist()
+                self.stop.wait(2)
 
     def physician(self, socket):
         while not self.rest(3):

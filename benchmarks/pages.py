@@ -29,7 +29,10 @@ print(counts)
 
 def requests_of(install):
     physician = Client(install, "physician-0")
-    row = physician.call("post", "worklist/", {"show": "signed"})["exams"][2]
+    signed = physician.call("post", "worklist/", {"show": "signed"})["exams"]
+    row = next(
+        each for each in signed if physician.call("get", f"exams/{each['id']}/reading/")["previous"]
+    )
     (service,), name = physician.call("get", "me/")["roles"], row["patient"]["name"]
     audit, day = f"/api/services/{service}/audit/", date.fromisoformat(row["signed_at"][:10])
     return {
@@ -73,12 +76,9 @@ def fetcher(install, user, method, path, body):
 
 
 def time_api(installs, asked):
-    times = {
-        name: medians_ms(
-            [fetcher(i, *own[name]) for i, own in zip(installs, asked, strict=True)], 40
-        )
-        for name in asked[0]
-    }
+    for install, own in zip(installs, asked, strict=True):  # A first viewing is also logged.
+        for request in own.values():
+            fetcher(install, *request)()
     for admin in (
         Client(install, "admin-0") for install in installs
     ):  # Count with nothing changing.
@@ -88,11 +88,9 @@ def time_api(installs, asked):
         json.loads(install.django(COUNT_QUERIES.format(json.dumps(list(own.values())))))
         for install, own in zip(installs, asked, strict=True)
     ]
-    times["Dashboard"] = medians_ms(
-        [fetcher(i, *own["Dashboard"]) for i, own in zip(installs, asked, strict=True)], 40
-    )
-    for (name, found), *queries in zip(times.items(), *counts, strict=True):
-        row(f"API: {name}", *found, "; queries {} and {}".format(*queries))
+    for name, *queries in zip(asked[0], *counts, strict=True):
+        works = [fetcher(install, *own[name]) for install, own in zip(installs, asked, strict=True)]
+        row(f"API: {name}", *medians_ms(works, 40), "; queries {} and {}".format(*queries))
     started = time.perf_counter()
     assert installs[1].lusweb("admin", "--user=admin-0", "dashboard").returncode == 0
     print(f"Counting the large dashboard afresh, by command: {time.perf_counter() - started:.1f} s")

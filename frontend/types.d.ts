@@ -238,3 +238,9 @@ declare const Plotly: {
   react(element: HTMLElement, traces: object[], layout: object, config: object): Promise<unknown>;
   purge(element: HTMLElement): void;
 };
+
+interface News {
+  exam: string;
+  revision: number;
+  stages: Record<string, string>;
+}

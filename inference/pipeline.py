@@ -19,7 +19,7 @@ from inference.models.abstain import Exposure, reason_to_abstain
 from inference.models.bundle import STARTERS, Bundle
 from inference.models.card import TASKS, Task
 from inference.models.clip_rules import decide
-from inference.models.devices import check_device, usable_cores
+from inference.models.devices import check_device, leave_cores_to_our_threads, usable_cores
 from inference.models.runner import Classifier
 from inference.models.scoring import Scoring, add_to_all
 from inference.outputs import CLIP, POSTER
@@ -53,6 +53,7 @@ class Pipeline:
     ) -> None:
         check_device(device)
         self._threads = threads or min(usable_cores(), 8)
+        leave_cores_to_our_threads()
         self._finder = TextFinder(self._threads, device)
         self.classifiers: dict[Task, Classifier] = {}
         for task in TASKS:

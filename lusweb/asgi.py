@@ -1,6 +1,7 @@
 """The web process: static files, pages, the API and sockets. It loads no model."""
 
 import atexit
+import gc
 import os
 import tempfile
 from contextlib import ExitStack
@@ -16,14 +17,13 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lusweb.settings")
 django.setup()
 
 from lusweb.accounts.body_limit import BodyLimit  # noqa: E402
-from lusweb.core.handler import OneThread  # noqa: E402
+from lusweb.core.handler import Handler  # noqa: E402
 from lusweb.core.scratch import clear_abandoned, scratch_folder  # noqa: E402
 from lusweb.urls import socket_patterns  # noqa: E402
 
 UNUSED = ["datasets", "templates", "widgetbundle.js", "rest_framework", "account", "mfa", "*.d.ts"]
 
-if connection.vendor == "postgresql":  # Each request has a thread, which would connect afresh.
-    connection.settings_dict["OPTIONS"]["pool"] = {"min_size": 2, "max_size": 16, "timeout": 10}
+connection.settings_dict["CONN_MAX_AGE"] = None  # for the handler's threads
 tempfile.tempdir = str(settings.SCRATCH)  # where Django spools bodies
 clear_abandoned()
 # Each process compresses the static files for itself, so that it shares no disk with another.
@@ -37,8 +37,12 @@ call_command(
 application = ProtocolTypeRouter(
     {
         "http": ServeStaticASGI(
-            BodyLimit(OneThread()), settings.STATIC_ROOT, settings.STATIC_URL, max_age=0
+            BodyLimit(Handler()), settings.STATIC_ROOT, settings.STATIC_URL, max_age=0
         ),
         "websocket": URLRouter(socket_patterns),
     }
 )
+
+# A full collection would otherwise walk every loaded module, and stop all requests while it did.
+gc.freeze()
+gc.set_threshold(20_000)

@@ -45,6 +45,17 @@ const refresh = coalesced(async () => {
   }
 });
 
+let lateRefresh = 0;
+/** A clip's next stage is in the news itself, so anything that came with it can wait a moment. @param {News} [news] */
+function onNews(news) {
+  clearTimeout(lateRefresh);
+  const busy = room.reading?.clips.filter((clip) => news && clip.id in news.stages);
+  if (!news || !busy?.length || news.revision !== room.reading.exam.revision) return refresh();
+  for (const clip of busy) Object.assign(clip, { state: "running", stage: news.stages[clip.id] });
+  update();
+  lateRefresh = setTimeout(refresh, 2000);
+}
+
 /** @param {boolean} [take_over] */
 const claim = (take_over = false) => api("POST", `exams/${examId}/claim/`, { take_over });
 const release = () => examId && api("DELETE", `exams/${examId}/claim/`).catch(() => {}); // It also runs out.
@@ -70,7 +81,7 @@ async function enter() {
   preloaded = undefined;
   await refresh();
   forgetAllBut(room.reading?.clips ?? []);
-  stopListening = listen(`exams/${examId}/`, refresh);
+  stopListening = listen(`exams/${examId}/`, onNews);
   await claim();
   preloadNext().catch(() => {}); // It is then fetched when it is opened.
 }

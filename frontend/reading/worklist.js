@@ -102,5 +102,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "/") (event.preventDefault(), query.elements.text.focus());
 });
 refresh();
-listen("updates/", calmly(refresh, 1000));
+// Every open worklist hears the same news, and they must not all ask at the same instant.
+const inAMoment = () => new Promise((resolve) => setTimeout(resolve, 1000 * Math.random())).then(refresh);
+listen("updates/", calmly(inAMoment, 2000));
 setInterval(refresh, 30_000); // Waiting times grow, and claims run out.

@@ -4,7 +4,7 @@ const RETRY_MS = 2000;
 
 /**
  * Call `onChange` when an exam changes, and after every reconnection, since news may have been missed.
- * @param {string} path under /ws/ @param {(exam?: string) => unknown} onChange
+ * @param {string} path under /ws/ @param {(news?: News) => unknown} onChange
  * @returns {() => void} stops listening
  */
 export function listen(path, onChange) {
@@ -13,7 +13,7 @@ export function listen(path, onChange) {
   const connect = () => {
     socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/${path}`);
     socket.onopen = () => onChange();
-    socket.onmessage = ({ data }) => onChange(JSON.parse(data).exam);
+    socket.onmessage = ({ data }) => onChange(JSON.parse(data));
     socket.onclose = () => {
       onChange(); // It may be a sign-out, which the page should show.
       timer = setTimeout(connect, RETRY_MS * (1 + Math.random()));

@@ -89,7 +89,7 @@ if (isSecureContext) {
   route();
   // Her signal is for uploads, so colleagues' exams cause no fetch. The timer catches what that misses.
   const refreshCalmly = calmly(refresh, 1000);
-  listen("updates/", (exam) => (!exam || isHers(exam)) && refreshCalmly());
+  listen("updates/", (news) => (!news || isHers(news.exam)) && refreshCalmly());
   setInterval(() => document.hidden || refresh(), 60_000);
   navigator.storage.persist?.();
   navigator.serviceWorker?.register("/visit/service-worker.js");

@@ -1,12 +1,14 @@
 """Find text in one picture, with RapidOCR. What it says is never kept."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 import onnxruntime as ort
-from rapidocr import RapidOCR
+import rapidocr
+from omegaconf import flag_override
 
 from inference.anonymise.shapes import Box
 from inference.anonymise.survey import brightness, resized, stroke_map
@@ -26,20 +28,20 @@ class TextFinder:
         self.on_gpu = device == "cuda" and "CUDAExecutionProvider" in ort.get_available_providers()
         if self.on_gpu:
             ort.preload_dlls()  # from torch's packages
-        self._ocr: Any = RapidOCR(
+        self._ocr: Any = rapidocr.RapidOCR(
             params={
                 "Global.log_level": "critical",
                 "Det.limit_side_len": 32,  # We choose the scale; it would enlarge every picture.
                 "Det.box_thresh": 0.4,
                 "Rec.rec_img_shape": [3, 48, 96],  # the least width; it pads short words to this
                 "Rec.rec_batch_num": 1,
-                "EngineConfig.onnxruntime.intra_op_num_threads": threads,
-                "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
-                "EngineConfig.onnxruntime.use_cuda": self.on_gpu,
-                # The default tries every algorithm on each new size of picture.
-                "EngineConfig.onnxruntime.cuda_ep_cfg.cudnn_conv_algo_search": "HEURISTIC",
             }
         )
+        with flag_override(config := self._ocr.cfg, "allow_objects", True):
+            config.Det.session = _session("det", threads, self.on_gpu)
+            config.Rec.session = _session(
+                "rec", threads, on_gpu=False
+            )  # It reads only a few words.
         blank = np.zeros((48, 96, 3), np.uint8)
         self._ocr(blank, use_det=True, use_cls=False, use_rec=False)  # It loads on first use.
         self._ocr(blank, use_det=False, use_cls=False, use_rec=True)
@@ -100,6 +102,17 @@ class TextFinder:
         # The recogniser cannot read every script, but pen strokes look alike in all of them.
         is_line = len(upright) < min(upright.shape[1] / 1.5, TALLEST_PX)
         return is_line and crisp > (35 if score > 0.6 else 55)
+
+
+def _session(part: str, threads: int, on_gpu: bool) -> ort.InferenceSession:
+    """RapidOCR's own would leave its threads spinning, while the classifiers want the cores."""
+    options = ort.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = threads, 4
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # By default cuDNN tries every algorithm on each new size of picture.
+    gpu = [("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"})] if on_gpu else []
+    (model,) = Path(rapidocr.__file__).with_name("models").glob(f"*_{part}_*.onnx")
+    return ort.InferenceSession(str(model), options, providers=[*gpu, "CPUExecutionProvider"])
 
 
 def stroke_groups(picture: Picture, area: Box) -> tuple[list[Box], list[Box]]:

@@ -22,3 +22,12 @@ def check_device(device: str) -> None:
 
     if not torch.cuda.is_available():
         raise PlainError("CUDA was asked for, but torch finds no usable GPU.")
+
+
+def leave_cores_to_our_threads() -> None:
+    """OpenCV's and NumPy's own threads gain nothing on pictures this small, and spin as they wait."""
+    import cv2
+    from threadpoolctl import ThreadpoolController
+
+    cv2.setNumThreads(1)
+    ThreadpoolController().select(internal_api="openblas").limit(limits=1)

@@ -14,7 +14,7 @@ from inference.metrics import Outcomes, cochran_margin, cochran_size
 from inference.models.bundle import Bundle
 from inference.models.card import Card, ClipRule
 from inference.models.clip_rules import Verdict, decide
-from inference.models.devices import usable_cores
+from inference.models.devices import leave_cores_to_our_threads, usable_cores
 from inference.models.heads import FrameScores
 from inference.models.runner import Classifier
 from inference.models.scoring import Scoring, add_to_all
@@ -49,6 +49,7 @@ def unseen_part(card: Card, data: ClipData) -> ClipData:
 def score_clips(
     bundle: Bundle, data: ClipData, on_clip: Callable[[int], None] = lambda done: None
 ) -> list[Scored]:
+    leave_cores_to_our_threads()
     classifier, scored = Classifier(bundle), list[Scored]()
     with ThreadPoolExecutor(usable_cores()) as pool:
         for clip in tqdm(data.clips, desc="scoring clips", mininterval=2):

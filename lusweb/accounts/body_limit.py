@@ -5,12 +5,12 @@ import re
 import shutil
 from typing import Any
 
-from channels.db import database_sync_to_async
 from django.conf import settings
 from django.db import Error
 
 from lusweb.accounts.authentication import user_of_connection
 from lusweb.core.errors import UNAVAILABLE
+from lusweb.core.handler import with_database
 
 SMALL_BYTES, LARGE_BYTES = 2**20, 2**30 + 2**20
 TAKES_FILES = re.compile(r"/api/(uploads/[^/]+|exams/[^/]+/clips|services/[^/]+/(imports|models))/")
@@ -41,7 +41,7 @@ async def _refusal(scope: dict[str, Any]) -> tuple[int, str] | None:
     if not (takes_files := TAKES_FILES.fullmatch(scope["path"])) or length > LARGE_BYTES:
         return 413, f"This is larger than the limit of {'1 GB' if takes_files else '1 MB'}."
     try:
-        if not await database_sync_to_async(user_of_connection)(scope):
+        if not await with_database(user_of_connection, scope):
             return 401, "Sign in first."
     except Error:
         return 503, UNAVAILABLE

@@ -3,10 +3,17 @@
 import time
 from typing import Any
 
+from allauth.account.signals import password_changed
 from allauth.mfa import signals as mfa
 from allauth.mfa.utils import is_mfa_enabled
 from django.conf import settings
-from django.contrib.auth import SESSION_KEY, logout, user_logged_in, user_login_failed
+from django.contrib.auth import (
+    SESSION_KEY,
+    logout,
+    user_logged_in,
+    user_logged_out,
+    user_login_failed,
+)
 from django.contrib.sessions.backends.base import SessionBase
 from django.contrib.sessions.models import Session
 from django.dispatch import receiver
@@ -21,6 +28,15 @@ from lusweb.core.requests import View
 
 BEGAN, ACTIVE, VERIFIED = "began_at", "active_at", "verified_user"
 BEFORE_ENROLLING = ("mfa_activate_totp", "account_reauthenticate", "account_logout")
+# The audit log's actions after which somebody may no longer be let in.
+ENDINGS = (
+    "login.ended",
+    "member.removed",
+    "member.reset",
+    "password.set",
+    "token.revoked",
+    "exam.erased",
+)
 ACTIVITY_NOTED_EVERY_S = 30
 
 
@@ -63,7 +79,6 @@ def _note_activity(request: HttpRequest) -> None:
 
 
 def end_logins(user: User) -> None:
-    """Their sockets close at the next check, within seconds."""
     for session in Session.objects.filter(expire_date__gt=timezone.now()).iterator():
         if session.get_decoded().get(SESSION_KEY) == str(user.pk):
             session.delete()
@@ -74,6 +89,18 @@ def end_logins(user: User) -> None:
 def _began(request: HttpRequest, user: User, **kwargs: Any) -> None:
     request.session[BEGAN] = request.session[ACTIVE] = time.time()
     record_account(user, "login.began")
+
+
+@receiver(user_logged_out)
+def _ended(request: HttpRequest, user: User | None, **kwargs: Any) -> None:
+    request.session.flush()  # First, since the event makes sockets check their logins.
+    if user:
+        record_account(user, "login.ended")
+
+
+@receiver(password_changed)
+def _changed(user: User, **kwargs: Any) -> None:
+    record_account(user, "password.set")
 
 
 @receiver([mfa.authenticator_used, mfa.authenticator_added])

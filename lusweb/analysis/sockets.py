@@ -4,17 +4,17 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
-from channels.db import database_sync_to_async
-from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.db import Error
 from django.http import Http404
 
 from lusweb.accounts.authentication import bearer, headers_of, user_of_connection
-from lusweb.analysis.watcher import watcher
+from lusweb.analysis.watcher import EVERYONE, watcher
+from lusweb.core.handler import with_database
 from lusweb.exams.access import get_exam
 
-RECHECK_S = 2
+RECHECK_S = 30
 
 
 def _is_from_our_page(headers: dict[str, str]) -> bool:
@@ -26,7 +26,7 @@ def _is_from_our_page(headers: dict[str, str]) -> bool:
     return headers.get("origin") in ours or bool(bearer(headers.get("authorization", "")))
 
 
-class Updates(AsyncJsonWebsocketConsumer):
+class Updates(AsyncWebsocketConsumer):
     """Changes to one exam, or with no exam in the path, to any in the user's services."""
 
     _guard: asyncio.Task[None] | None = None
@@ -35,7 +35,7 @@ class Updates(AsyncJsonWebsocketConsumer):
         if not _is_from_our_page(headers_of(self.scope)):
             await self.close()
             return
-        allowed = await self._allowed_groups()
+        allowed = await with_database(self._allowed_groups)
         if not allowed:
             await self.base_send(
                 {"type": "websocket.http.response.start", "status": 404, "headers": []}
@@ -47,7 +47,7 @@ class Updates(AsyncJsonWebsocketConsumer):
             await self.channel_layer.group_add(group, self.channel_name)
         await self.accept()
         watcher.add_listener()
-        self._guard = asyncio.create_task(self._close_when_revoked())
+        self._guard = asyncio.create_task(self._recheck_for_ever())
 
     async def disconnect(self, code: int) -> None:
         if self._guard:
@@ -58,24 +58,28 @@ class Updates(AsyncJsonWebsocketConsumer):
         """Pages have nothing to say."""
 
     async def changed(self, event: dict[str, Any]) -> None:
-        await self.send_json(event["news"])
+        for text in event["texts"]:
+            await self.send(text)
 
-    async def _close_when_revoked(self) -> None:
+    async def recheck(self, event: dict[str, Any] | None = None) -> None:
         with suppress(Error):  # If we cannot tell, the page must connect again.
-            while await self._allowed_groups() == self.groups:
-                await asyncio.sleep(RECHECK_S)
+            if await with_database(self._allowed_groups) == self.groups:
+                return
         with suppress(OSError):  # It has gone already.
             await self.close()
 
-    @database_sync_to_async
+    async def _recheck_for_ever(self) -> None:
+        """The watcher says when somebody's access has been ended. This catches one that runs out."""
+        while True:
+            await asyncio.sleep(RECHECK_S)
+            await self.recheck()
+
     def _allowed_groups(self) -> list[str]:
-        """Read afresh, since a sign-out or a removal must end the socket too."""
         if not (user := user_of_connection(self.scope)):
             return []
         exam_id = self.scope["url_route"]["kwargs"].get("exam_id")
         try:
-            return [
-                str(pk) for pk in ([get_exam(user, exam_id).pk] if exam_id else user.services())
-            ]
+            ids = [get_exam(user, exam_id).pk] if exam_id else user.services()
         except Http404:
             return []
+        return [EVERYONE, *map(str, ids)] if ids else []

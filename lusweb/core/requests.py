@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable
 
-from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
 from prometheus_client import Histogram
 
@@ -27,8 +26,6 @@ def observed(answer: View) -> View:
         SECONDS.labels(route, response.status_code).observe(seconds)
         fields = {"route": route, "method": request.method, "status": response.status_code}
         log.info("request", extra={"fields": fields | {"ms": round(seconds * 1000)}})
-        if not connection.in_atomic_block:
-            connection.close()  # Or a slow download would keep it from other requests.
         return response
 
     return middleware

@@ -21,12 +21,10 @@ def fold_identifier(identifier: str) -> str:
     return fold(identifier).replace(" ", "")
 
 
-def matching(text: str, prefix: str = "") -> Q:
+def matching(text: str) -> Q:
     """Every word is somewhere in the name, or the whole is the record number."""
-    by_name = Q(*(Q(**{f"{prefix}folded_name__contains": word}) for word in fold(text).split()[:8]))
-    if not by_name:
-        return Q(pk=None)
-    return by_name | Q(**{f"{prefix}folded_identifier": fold_identifier(text)})
+    by_name = Q(*(Q(folded_name__contains=word) for word in fold(text).split()[:8]))
+    return by_name | Q(folded_identifier=fold_identifier(text)) if by_name else Q(pk=None)
 
 
 def likely_duplicates(

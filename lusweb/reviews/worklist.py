@@ -4,16 +4,33 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from lusweb.accounts.models import Role, User
 from lusweb.analysis import triage
+from lusweb.analysis.models import Run
 from lusweb.analysis.visibility import may_see_predictions
-from lusweb.exams.models import READ_WITHIN, Exam
+from lusweb.exams.models import READ_WITHIN, Clip, Exam, Patient
 from lusweb.exams.patients import matching
+from lusweb.exams.serializers import PatientSerializer
 
 FILTERS = ("waiting", "urgent", "overdue", "mine", "signed")
+SHOWN = (
+    *(
+        "service",
+        "indication",
+        "vitals",
+        "spo2_scale_2",
+        "worried",
+        "blind",
+        "raised_by_model",
+        "priority",
+    ),
+    *("expected_clips", "waiting_since", "signed_at", "claimed_until"),
+    *(f"{user}__{name}" for user in ("operator", "claimed_by") for name in ("name", "username")),
+    *(f"patient__{name}" for name in PatientSerializer.Meta.fields),
+)
 
 
 def overdue() -> Q:
@@ -26,10 +43,11 @@ def overdue() -> Q:
 
 def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet[Exam]:
     now = timezone.now()
-    exams = Exam.objects.filter(service_id__in=physician.services(Role.PHYSICIAN))
-    exams = exams.select_related("patient", "operator", "claimed_by")
+    ours = {"service_id__in": physician.services(Role.PHYSICIAN)}
+    exams = Exam.objects.filter(**ours)
+    exams = exams.select_related("patient", "operator", "claimed_by").only(*SHOWN)
     if text:
-        exams = exams.filter(matching(text, "patient__"))
+        exams = exams.filter(patient__in=Patient.objects.filter(matching(text), **ours))
     if show == "signed":
         return exams.filter(signed_at__isnull=False).order_by("-signed_at")
     chosen = {
@@ -40,6 +58,27 @@ def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet
     }
     waiting = exams.filter(chosen[show], waiting_since__isnull=False)
     return waiting.order_by("-priority", "waiting_since")
+
+
+def rows(user: User, exams: list[Exam]) -> list[dict[str, Any]]:
+    """As the API's WorklistRow. Every open worklist asks for these, and a serializer is too slow."""
+    is_ready = Exists(Run.objects.filter(clip=OuterRef("pk"), is_current=True))
+    clips = Clip.objects.filter(exam__in=[exam.pk for exam in exams]).values_list("exam_id")
+    counted = clips.annotate(arrived=Count("pk"), ready=Count("pk", filter=is_ready))
+    tally = {pk: (arrived, ready) for pk, arrived, ready in counted}
+    return [_row(user, exam, *tally.get(exam.pk, (0, 0))) for exam in exams]
+
+
+def _row(user: User, exam: Exam, arrived: int, ready: int) -> dict[str, Any]:
+    plain = ("id", "indication", "priority", "waiting_since", "due_at", "signed_at")
+    return {name: getattr(exam, name) for name in plain} | {
+        "patient": {name: getattr(exam.patient, name) for name in PatientSerializer.Meta.fields},
+        "operator": str(exam.operator),
+        "reasons": reasons(user, exam),
+        "reader": exam.reader and str(exam.reader),
+        "clips_ready": ready,
+        "clips_expected": max(exam.expected_clips, arrived),
+    }
 
 
 def next_exam(physician: User, after: Exam) -> Any:

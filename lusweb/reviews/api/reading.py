@@ -1,11 +1,8 @@
 """The worklist, and reading one exam."""
 
-from collections import Counter
-from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -14,13 +11,11 @@ from rest_framework.views import APIView
 
 from lusweb.accounts.access import lookup, services_of, user_of
 from lusweb.accounts.models import Role
-from lusweb.analysis.models import Run
 from lusweb.analysis.serializers import ExamWithClipsSerializer
 from lusweb.analysis.status import clip_statuses
 from lusweb.audit.log import record_listing, record_view
 from lusweb.core.api import parsed
 from lusweb.exams.access import get_clip, get_exam
-from lusweb.exams.models import Clip
 from lusweb.exams.serializers import PatientSerializer
 from lusweb.reviews import answers, claims, history, worklist
 from lusweb.reviews.findings import vital_lines
@@ -100,18 +95,13 @@ class Worklist(APIView):
         query = parsed(WorklistQuery, request)
         record_listing(user, "worklist.viewed")
         start = query["page"] * PAGE
-        exams: list[Any] = list(
-            worklist.worklist(user, query["show"], query["text"])[start:][: PAGE + 1]
-        )
-        is_ready = Exists(Run.objects.filter(clip=OuterRef("pk"), is_current=True))
-        clips = Clip.objects.filter(exam__in=exams).annotate(is_ready=is_ready)
-        tally = Counter(clips.values_list("exam_id", "is_ready"))
-        for exam in exams:
-            exam.reasons, exam.clips_ready = worklist.reasons(user, exam), tally[exam.pk, True]
-            exam.clips_expected = max(exam.expected_clips, exam.clips_ready + tally[exam.pk, False])
+        exams = list(worklist.worklist(user, query["show"], query["text"])[start:][: PAGE + 1])
         urgent = open_notices().filter(kind=Notice.Kind.URGENT, exam__service_id__in=services)
-        page = {"exams": exams[:PAGE], "more": len(exams) > PAGE, "unacknowledged": urgent[:PAGE]}
-        return Response(WorklistSerializer(page).data)
+        unacknowledged = NoticeSerializer(urgent[:PAGE], many=True).data
+        rows = worklist.rows(user, exams[:PAGE])
+        return Response(
+            {"exams": rows, "more": len(exams) > PAGE, "unacknowledged": unacknowledged}
+        )
 
 
 class Reading(APIView):
