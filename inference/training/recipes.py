@@ -96,10 +96,8 @@ PRESETS: dict[tuple[Task, str], Recipe] = {
                 contrast=0.25,
                 gamma=0.5,
             ),
-            "batch": 64,
-            "epochs": 10,
+            "learning_rate": 2e-3,
             "steps_per_epoch": 500,
-            "patience": 10,
         }
     ),
     ("view", "vanberlo"): Recipe(

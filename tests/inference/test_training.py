@@ -39,8 +39,8 @@ def starter_as_imagenet(monkeypatch):
     }
     real = networks.backbone
 
-    def backbone(stride, *, imagenet=False):
-        network = real(stride)
+    def backbone(shape, *, imagenet=False):
+        network = real(shape)
         if imagenet:
             network.load_state_dict(state)
         return network
@@ -267,3 +267,32 @@ def test_balance_is_by_class_and_by_clip(tmp_path):
         (Example(picture, allowed, clip, clip) for allowed, clip in rows), preprocessing, tmp_path
     )
     assert np.bincount(examples.clip, examples.balanced_odds()) == pytest.approx([0.25, 0.25, 0.5])
+
+
+def test_a_student_comes_closer_to_its_teacher_and_keeps_its_calibration(tmp_path, monkeypatch):
+    teacher, losses, real = Bundle.load(STARTERS / "b_lines"), [], fit.validation_loss
+
+    def noted(network, job):
+        losses.append(real(network, job))
+        return losses[-1]
+
+    monkeypatch.setattr(fit, "validation_loss", noted)
+    arguments = [
+        "train",
+        "b-lines",
+        "--preset=distil",
+        "--from=simulator",
+        "--frames=24",
+        "--out",
+        tmp_path,
+    ]
+    assert "needs a B-line model" in lusweb(*arguments, fails=True)
+    lusweb(
+        *arguments,
+        "--base=starter-b-lines",
+        changes=[*SMALL, "epochs=3", "steps_per_epoch=6", "batch=8"],
+    )
+    student = Bundle.load(tmp_path)
+    assert losses[-1] < losses[0] and student.card.calibration == teacher.card.calibration
+    assert student.card.architecture.stages == 5 and teacher.version in student.card.training_data
+    assert Classifier(student)(lung_pictures()[1][:1]).heatmaps.shape == (1, 4, 4)
