@@ -11,7 +11,7 @@ const PAGE = 100;
 function row({ at, actor, action, subject_type, subject_id, detail }) {
   const follow = () => ((form.elements.subject.value = subject_id), form.oninput());
   const details = Object.entries(detail).flatMap(([name, value]) =>
-    value === "" ? [] : `${name}: ${value}`,
+    value === "" ? [] : `${name}: ${name === "sha256" ? value.slice(0, 12) : value}`,
   );
   return [
     when(at),

@@ -30,7 +30,7 @@ function result({ snapshot }) {
     h(
       "p",
       {},
-      `Clips: ${snapshot.clip_count}. Patients: ${snapshot.patient_count}. ${(snapshot.size_bytes / 1e6).toFixed(1)} MB.`,
+      `Clips: ${snapshot.clip_count}. Patients: ${snapshot.patient_count}. ${Math.max(snapshot.size_bytes / 1e6, 0.1).toFixed(1)} MB.`,
     ),
     snapshot.blocked
       ? note("bad", snapshot.blocked, taken && " Ask those who took it to delete their copies.")

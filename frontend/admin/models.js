@@ -10,7 +10,7 @@ const snapshotOptions = () =>
   exportJobs
     .filter((job) => job.snapshot && !job.snapshot.blocked)
     .map((job) =>
-      h("option", { value: job.snapshot.id }, `${when(job.created_at)}: ${job.snapshot.clip_count} clips`),
+      h("option", { value: job.snapshot.id }, `${when(job.created_at)}, clips: ${job.snapshot.clip_count}`),
     );
 
 /** @param {any} model */

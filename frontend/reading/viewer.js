@@ -86,7 +86,10 @@ async function open(clip) {
   if (!clip) return;
   viewer.model =
     clip.prediction && clip.prediction.grade === null && clip.prediction.view ? "view" : "b_lines";
-  const [address, columns] = await Promise.all([videoAddress(clip), timelineOf(clip)]);
+  const [address, columns] = await Promise.all([videoAddress(clip), timelineOf(clip)]).catch((error) => {
+    if (opened === run) byId("caption").textContent = `This clip could not be fetched. ${error.message}`;
+    throw error;
+  });
   if (opened !== run || viewer.player) return;
   viewer.player = new Player(byId("picture"), clip, address, columns.time_s, showFrame);
   Object.assign(viewer.player.look, { brightness, contrast, opacity, speed });

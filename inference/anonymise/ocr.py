@@ -101,7 +101,8 @@ class TextFinder:
             return True
         # The recogniser cannot read every script, but pen strokes look alike in all of them.
         is_line = len(upright) < min(upright.shape[1] / 1.5, TALLEST_PX)
-        return is_line and crisp > (35 if score > 0.6 else 55)
+        # Small letters on bright tissue are not crisp, so there the detector's word is enough.
+        return is_line and (score > 0.6 or crisp > 55)
 
 
 def _session(part: str, threads: int, on_gpu: bool) -> ort.InferenceSession:

@@ -7,7 +7,6 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -17,7 +16,7 @@ from django.utils.crypto import constant_time_compare
 
 from lusweb.accounts import links, people
 from lusweb.accounts.access import user_of
-from lusweb.accounts.forms import FirstAdminForm, ForgottenForm
+from lusweb.accounts.forms import FirstAdminForm, ForgottenForm, PasswordForm
 from lusweb.accounts.models import User
 from lusweb.audit.log import record_account
 
@@ -51,7 +50,7 @@ def join(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
     user = get_object_or_404(User, pk=user_id)
     if not default_token_generator.check_token(user, token):
         raise Http404
-    form = SetPasswordForm(user, request.POST or None)
+    form = PasswordForm(user, request.POST or None)
     if form.is_valid():
         form.save()
         record_account(user, "password.set")

@@ -2,8 +2,9 @@ import av
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
+from benchmarks.screen_cases import font_file
 from inference.anonymise import plan
 from inference.anonymise.shapes import Box
 from inference.anonymise.text import FoundText
@@ -92,6 +93,15 @@ def test_text_in_the_beam_is_boxed_on_every_frame_that_shows_it(run, intrusion):
     assert analysis.hold == plan.TEXT_IN_BEAM
     shown = [picture for index, picture in enumerate(output) if screen.intrudes(index, len(frames))]
     assert shown and all(is_covered(picture, screen.name_boxes[1]) for picture in shown)
+
+
+@pytest.mark.parametrize("tissue", [120, 140])
+def test_small_faint_text_in_a_script_that_cannot_be_read_is_found(pipeline, tissue):
+    font = ImageFont.truetype(font_file("Noto Naskh Arabic"), 14)
+    image = Image.fromarray(np.random.default_rng(0).normal(tissue, 5, (120, 640)).astype(np.uint8))
+    ImageDraw.Draw(image).text((300, 50), "سلمى عبد الرحمن", tissue + 100, font)
+    picture = cv2.GaussianBlur(np.asarray(image), (0, 0), 0.5)
+    assert pipeline._finder.find(picture, Box(0, 0, 640, 120), np.full_like(picture, 255))
 
 
 def test_text_on_a_single_frame_is_found_and_the_rest_is_left_clear(run):
