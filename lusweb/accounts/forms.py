@@ -10,7 +10,8 @@ class Plain(forms.BaseForm):
     """Labels as on every other page: with no colon."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
 
 
 class PasswordForm(Plain, SetPasswordForm):
