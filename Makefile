@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable
 # Debian's names for what the tests need beside Python: a browser, Node.js, a PDF reader and fonts.
 SYSTEM := chromium nodejs npm poppler-utils procps fonts-noto-core fonts-noto-cjk
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
@@ -11,11 +11,11 @@ run: .venv/product
 	$(BIN)/lusweb demo $(ARGS)
 
 test: .venv/tests lint
-	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 # The web tests again, on PostgreSQL, Redis and S3. docs/architecture.md lists the programs it needs.
 test-services: .venv/tests
-	$(BIN)/python -m tests.installs.stack $(BIN)/pytest --numprocesses=2 tests/web tests/contracts/test_routes.py
+	$(BIN)/python -m tests.installs.stack $(BIN)/pytest --numprocesses=2 --dist=loadfile tests/web tests/contracts/test_routes.py
 
 benchmark: .venv/tests
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -122,7 +122,7 @@ def report(outcomes):
 
 @click.command()
 @click.option("--screens", default=300)
-@click.option("--first-seed", default=10_000)
+@click.option("--first-seed", default=20_000)
 @click.option("--keep-surround", is_flag=True)
 def main(screens, first_seed, keep_surround):
     pipeline, outcomes = Pipeline(), []

@@ -1,3 +1,4 @@
+import hashlib
 import os
 from pathlib import Path
 
@@ -14,11 +15,26 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+class Remembered:
+    def __init__(self, function):
+        self._function, self._results = function, {}
+
+    def __call__(self, array):
+        if (key := (array.shape, hashlib.sha256(array.tobytes()).digest())) not in self._results:
+            self._results[key] = self._function(array)
+        return self._results[key]
+
+
 @pytest.fixture(scope="session")
 def pipeline():
     from inference.pipeline import Pipeline
 
-    return Pipeline()
+    pipeline = Pipeline()
+    # Hundreds of tests send the same few clips. The networks run once for each distinct input.
+    pipeline._finder._ocr.text_det = Remembered(pipeline._finder._ocr.text_det)
+    for classifier in pipeline.classifiers.values():
+        classifier.score = Remembered(classifier.score)
+    return pipeline
 
 
 @pytest.fixture(scope="session")
@@ -46,13 +62,3 @@ def clinic(db, pipeline, monkeypatch):
     # A test's rows are in a transaction that the renewing thread could not see.
     monkeypatch.setattr("lusweb.core.leases.RENEW_S", 3600)
     return Clinic.make()
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Tests that start servers take turns, in one process, while the rest run in another."""
-    for item in items:
-        has_server = (
-            item.path.parent.name in ("browser", "installs") or "api_fuzzing" in item.path.name
-        )
-        item.add_marker(pytest.mark.xdist_group("servers" if has_server else "rest"))

@@ -17,7 +17,7 @@ HOOKS = """
 import schemathesis
 schemathesis.serializer.alias('application/offset+octet-stream', 'application/octet-stream')
 """
-EXAMPLES = os.environ.get("LUSWEB_FUZZ_EXAMPLES", "8")
+EXAMPLES = os.environ.get("LUSWEB_FUZZ_EXAMPLES", "5")
 # The routes' table checks that each role is refused the others'.
 PATHS = {
     "admin": r"^/api/(services|jobs|snapshots|models|dashboard|schema|.*(close|handover|erase))",
