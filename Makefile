@@ -13,9 +13,10 @@ run: .venv/product
 test: .venv/tests lint
 	$(BIN)/pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder $(ARGS)
 
-# The web tests again, on PostgreSQL, Redis and S3. docs/architecture.md lists the programs it needs.
+# The web tests again, but for two long ones that train, on PostgreSQL, Redis and S3.
 test-services: .venv/tests
-	$(BIN)/python -m tests.installs.stack $(BIN)/pytest --numprocesses=2 --dist=loadfile tests/web tests/contracts/test_routes.py
+	$(BIN)/python -m tests.installs.stack $(BIN)/pytest --numprocesses=2 --dist=loadfile tests/web tests/contracts/test_routes.py \
+		-k "not whole_loop and not trains_a_model"
 
 benchmark: .venv/tests
 	$(BIN)/python -m benchmarks $(ARGS)
