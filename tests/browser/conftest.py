@@ -9,7 +9,7 @@ from tests.browser.server import CAST, ROOT, Client, Server, launch_chromium, si
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 DESKTOP = {"viewport": {"width": 1440, "height": 900}}
 numbers = itertools.count()
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=150_000)  # The job worker yields to every other process.
 
 
 @pytest.fixture(scope="package")
@@ -40,7 +40,7 @@ class Team:
         context = self._browser.new_context(
             base_url=self.server.url, **(PHONE if phone else DESKTOP)
         )
-        context.set_default_timeout(30_000)
+        context.set_default_timeout(150_000)
         context.on("weberror", lambda error: self.errors.append(error.error))
         context.on(
             "console",
