@@ -68,6 +68,7 @@ def web(host: str, port: int) -> None:
         log_level="warning",
         access_log=False,
         lifespan="off",
+        timeout_keep_alive=130,  # Longer than a proxy's, or a request could meet a closing connection.
         ws_max_size=1024,
         timeout_graceful_shutdown=2,
     )
@@ -98,6 +99,7 @@ def worker(queue: str, device: str, threads: int) -> None:
 @supervised
 def sweeper() -> None:
     """Requeue lost work, escalate urgent findings, and delete what has expired."""
+    os.nice(5)
     start_django()
     from lusweb.sweeper import sweep_for_ever
 
