@@ -5,6 +5,9 @@ INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt 
 SYSTEM := chromium nodejs npm poppler-utils procps fonts-noto-core fonts-noto-cjk
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
+# Python then compiles each module once, and only those that are used.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-services benchmark lint format starters
 
 run: .venv/product

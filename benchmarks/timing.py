@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from inference.models.devices import usable_cores
-from inference.models.scoring import Scoring, add_to_all
+from inference.models.scoring import Scoring
 
 
 def seconds(work, repeats=7, clock=time.perf_counter):
@@ -20,7 +20,7 @@ def seconds(work, repeats=7, clock=time.perf_counter):
 
 def classify(pipeline, beams):
     with ThreadPoolExecutor(min(usable_cores(), 8)) as pool:
-        scorings = [Scoring(each, pool) for each in pipeline.classifiers.values()]
+        scoring = Scoring(list(pipeline.classifiers.values()), pool)
         for beam in beams:
-            add_to_all(scorings, beam)
-        return [scoring.result().probabilities for scoring in scorings]
+            scoring.add(beam)
+        return [scores.probabilities for scores in scoring.results()]

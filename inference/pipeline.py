@@ -1,7 +1,7 @@
 """The steps that a clip goes through, for the worker and the command line alike."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -20,8 +20,9 @@ from inference.models.bundle import STARTERS, Bundle
 from inference.models.card import TASKS, Task
 from inference.models.clip_rules import decide
 from inference.models.devices import check_device, leave_cores_to_our_threads, usable_cores
+from inference.models.heads import FrameScores
 from inference.models.runner import Classifier
-from inference.models.scoring import Scoring, add_to_all
+from inference.models.scoring import Scoring
 from inference.outputs import CLIP, POSTER
 from inference.overlap import ahead
 from inference.readers import Frame, Source, open_clip
@@ -80,11 +81,15 @@ class Pipeline:
             )
             stage = "classifying"
             models = [options.classifiers.get(task, self.classifiers.get(task)) for task in TASKS]
-            scorings = [Scoring(model, pool) for model in models]
-            exposures = _process(kept, survey, plan, folder, scorings, report)
+            scoring = Scoring(models, pool)
+            with closing(_reported(_cleaned(kept, plan), report)) as cleaned:
+                exposures = _process(cleaned, survey, plan, folder, scoring)
             # The models finish their last frames meanwhile.
             hold = plan.hold or self._check_output(folder, plan, survey, options)
-            view, b_lines = (_reading(scoring, survey) for scoring in scorings)
+            view, b_lines = (
+                _reading(model, scores, survey)
+                for model, scores in zip(models, scoring.results(), strict=True)
+            )
 
         subjects = view.frames.subjects if view else None
         analysis = Analysis(
@@ -117,35 +122,30 @@ class Pipeline:
             return TEXT_LEFT if text_left_in(self._finder, written.frames, area) else None
 
 
-def _reading(scoring: Scoring, survey: Survey) -> Reading | None:
-    scores, model = scoring.result(), scoring.classifier
+def _reading(
+    model: Classifier | None, scores: FrameScores | None, survey: Survey
+) -> Reading | None:
     if scores is None or model is None:
         return None
     verdict = decide(model.card.clip_rule, scores.probabilities, survey.times_s, survey.duration_s)
     return Reading(model.card, model.version, scores, verdict)
 
 
+def _cleaned(source: Source, plan: Plan) -> Iterator[Frame]:
+    for index, frame in enumerate(source.frames()):
+        yield replace(frame, pixels=plan.apply(index, frame.pixels))
+
+
 def _process(
-    source: Source,
-    survey: Survey,
-    plan: Plan,
-    folder: Path,
-    scorings: list[Scoring],
-    report: Callable[[], None],
+    cleaned: Iterator[Frame], survey: Survey, plan: Plan, folder: Path, scoring: Scoring
 ) -> list[Exposure]:
     """The second pass. The models see the anonymised picture, as the physician will."""
     count, exposures = len(survey.times_s), []
-
-    def cleaned() -> Iterator[Frame]:
-        for index, frame in enumerate(source.frames()):
-            yield replace(frame, pixels=plan.apply(index, frame.pixels))
-
-    with ClipWriter(folder / CLIP, *survey.size) as writer, closing(ahead(cleaned())) as frames:
-        for index, frame in enumerate(frames):
-            report()
+    with ClipWriter(folder / CLIP, *survey.size) as writer:
+        for index, frame in enumerate(cleaned):
             writer.write(frame)
             beam = plan.beam_of(frame.pixels)
-            add_to_all(scorings, beam)
+            scoring.add(beam)
             if index % (count // EXPOSURE_SAMPLES + 1) == 0:
                 exposures.append(Exposure.of(beam, plan.kept[plan.box.slices]))
             if index == count // 2:
@@ -155,12 +155,12 @@ def _process(
 
 
 def _decoded_ahead(source: Source, report: Callable[[], None]) -> Source:
-    """Progress is reported on the caller's thread, whose database connection it may use."""
+    return replace(source, frames=lambda: _reported(source.frames(), report))
 
-    def frames() -> Iterator[Frame]:
-        with closing(ahead(source.frames())) as decoded:
-            for frame in decoded:
-                report()
-                yield frame
 
-    return replace(source, frames=frames)
+def _reported(frames: Iterator[Frame], report: Callable[[], None]) -> Generator[Frame, None, None]:
+    """Made on another thread, but reported on the caller's, whose database connection that may use."""
+    with closing(ahead(frames)) as ready:
+        for frame in ready:
+            report()
+            yield frame

@@ -19,9 +19,9 @@ class Remembered:
     def __init__(self, function):
         self._function, self._results = function, {}
 
-    def __call__(self, array):
+    def __call__(self, array, *more):
         if (key := (array.shape, hashlib.sha256(array.tobytes()).digest())) not in self._results:
-            self._results[key] = self._function(array)
+            self._results[key] = self._function(array, *more)
         return self._results[key]
 
 

@@ -1,55 +1,68 @@
 """Score a stream of frames on other threads while the caller decodes and encodes."""
 
 import logging
-from collections import deque
+from collections import defaultdict, deque
+from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 
 import numpy as np
 
 from inference.arrays import Picture
 from inference.models.heads import FrameScores
+from inference.models.onnx_backbones import Shared
 from inference.models.preprocessing import Preprocessing
 from inference.models.runner import Classifier
 
-BATCHES_AHEAD = 64
+BATCHES_AHEAD = 32
+Shrunk = dict[Preprocessing, Picture]  # one frame, as each model wants it
 log = logging.getLogger(__name__)
 
 
 class Scoring:
-    """If the model fails, the frames keep flowing and the result is None."""
+    """If a model fails, the frames keep flowing to the others, and its own result is None."""
 
-    def __init__(self, classifier: Classifier | None, pool: Executor) -> None:
-        self.classifier, self._pool = classifier, pool
-        self._waiting: list[Picture] = []
-        self._running: deque[Future[FrameScores]] = deque()
-        self._done: list[FrameScores] = []
+    def __init__(self, classifiers: Sequence[Classifier | None], pool: Executor) -> None:
+        self._classifiers, self._pool = classifiers, pool
+        self._done: dict[Classifier, list[FrameScores]] = {each: [] for each in classifiers if each}
+        self._batch = min((each.backbones.batch for each in self._done), default=1)
+        self._waiting: list[Shrunk] = []
+        self._running: deque[Future[dict[Classifier, FrameScores | Exception]]] = deque()
 
-    def add(self, shrunk: Picture) -> None:
-        self._waiting.append(shrunk)
-        if self.classifier and len(self._waiting) == self.classifier.backbones.batch:
+    def add(self, beam: Picture) -> None:
+        wanted = {each.card.preprocessing for each in self._done}
+        self._waiting.append({how: how.shrink(beam) for how in wanted})
+        if len(self._waiting) == self._batch:
             self._advance(BATCHES_AHEAD)
 
-    def result(self) -> FrameScores | None:
+    def results(self) -> list[FrameScores | None]:
         self._advance(0)
-        return FrameScores.join(self._done) if self.classifier else None
+        joined = {each: FrameScores.join(parts) for each, parts in self._done.items()}
+        return [joined.get(each) if each else None for each in self._classifiers]
 
     def _advance(self, ahead: int) -> None:
-        if self.classifier and self._waiting:
-            self._running.append(self._pool.submit(self.classifier.score, np.stack(self._waiting)))
+        if self._waiting:
+            self._running.append(self._pool.submit(_score, list(self._done), self._waiting))
         self._waiting = []
-        while self.classifier and len(self._running) > ahead:
-            try:
-                self._done.append(self._running.popleft().result())
-            except Exception:
-                log.exception("The %s model failed", self.classifier.card.task)
-                self.classifier = None
+        while len(self._running) > ahead:
+            for classifier, outcome in self._running.popleft().result().items():
+                if classifier not in self._done:
+                    continue
+                if isinstance(outcome, FrameScores):
+                    self._done[classifier].append(outcome)
+                else:
+                    del self._done[classifier]
+                    log.error("The %s model failed", classifier.card.task, exc_info=outcome)
 
 
-def add_to_all(scorings: list[Scoring], beam: Picture) -> None:
-    """Models that want the same picture share the shrinking of it."""
-    shrunk: dict[Preprocessing, Picture] = {}
-    for scoring in scorings:
-        if scoring.classifier:
-            if (wanted := scoring.classifier.card.preprocessing) not in shrunk:
-                shrunk[wanted] = wanted.shrink(beam)
-            scoring.add(shrunk[wanted])
+def _score(
+    classifiers: list[Classifier], frames: list[Shrunk]
+) -> dict[Classifier, FrameScores | Exception]:
+    outcomes: dict[Classifier, FrameScores | Exception] = {}
+    shared: dict[Preprocessing, Shared] = defaultdict(dict)
+    for each in classifiers:
+        how = each.card.preprocessing
+        try:
+            outcomes[each] = each.score(np.stack([frame[how] for frame in frames]), shared[how])
+        except Exception as error:
+            outcomes[each] = error
+    return outcomes

@@ -25,9 +25,7 @@ class TorchBackbones:
         )  # type: ignore[call-overload]
         self._lock, self._graph = threading.Lock(), None
         self._outputs = self._forward()
-        if (
-            self._device.type == "cuda"
-        ):  # Launching its kernels one by one takes longer than they do.
+        if self._device.type == "cuda":  # Launching its kernels takes longer than running them.
             torch.cuda.synchronize()
             self._graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(self._graph):
@@ -37,7 +35,7 @@ class TorchBackbones:
     def _forward(self) -> torch.Tensor:
         return self._network.features(self._inputs).float().contiguous()
 
-    def __call__(self, pictures: Floats) -> Floats:
+    def __call__(self, pictures: Floats, shared: object) -> Floats:
         features = []
         with self._lock:
             for part in torch.from_numpy(pictures).split(self.batch):

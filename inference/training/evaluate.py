@@ -17,7 +17,7 @@ from inference.models.clip_rules import Verdict, decide
 from inference.models.devices import leave_cores_to_our_threads, usable_cores
 from inference.models.heads import FrameScores
 from inference.models.runner import Classifier
-from inference.models.scoring import Scoring, add_to_all
+from inference.models.scoring import Scoring
 from inference.training.clips import ClipData, LabelledClip
 
 WORST, WANTED_MARGIN = 12, 0.0125
@@ -54,10 +54,10 @@ def score_clips(
     with ThreadPoolExecutor(usable_cores()) as pool:
         for clip in tqdm(data.clips, desc="scoring clips", mininterval=2):
             on_clip(len(scored))
-            beams, scoring = clip.opened(), Scoring(classifier, pool)
+            beams, scoring = clip.opened(), Scoring([classifier], pool)
             for picture in beams.pictures:
-                add_to_all([scoring], picture)
-            if (scores := scoring.result()) is None:
+                scoring.add(picture)
+            if (scores := scoring.results()[0]) is None:
                 raise BadBundle(f"The model failed on {clip.name}.")
             scores = replace(scores, heatmaps=scores.heatmaps.astype(np.float16))
             scored.append(

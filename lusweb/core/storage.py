@@ -56,6 +56,7 @@ class Folder(FileSystemStorage):
         for folder in reversed(new):
             folder.mkdir(mode=0o700, exist_ok=True)
         path.chmod(0o600)
+        _sync(path)  # First, or a power cut could leave part of it under its name.
         shutil.move(path, target)
         for each in (target, *(made.parent for made in (target, *new))):
             _sync(each)
@@ -65,8 +66,7 @@ class Folder(FileSystemStorage):
 
     @contextmanager
     def on_disk(self, name: str) -> Iterator[Path]:
-        self.size(name)
-        yield Path(self.path(name))
+        yield Path(self.path(name)).resolve(strict=True)  # A missing file is an error here.
 
     def walk(self, folder: str = "") -> Iterator[tuple[str, datetime]]:
         for parent, _, names in os.walk(self.path(folder)):

@@ -93,7 +93,7 @@ def test_a_file_that_is_no_clip_does_not_stop_the_exam(clinic):
 
 
 def test_a_failed_model_leaves_a_readable_clip_with_no_grade(clinic, pipeline, monkeypatch):
-    monkeypatch.setattr(pipeline.classifiers["b_lines"], "score", lambda batch: 1 / 0)
+    monkeypatch.setattr(pipeline.classifiers["b_lines"], "score", lambda *batch: 1 / 0)
     clip = clinic.clip()
     prediction = clinic.reading(clip.exam)["clips"][0]["prediction"]
     assert (prediction["view"], prediction["grade"], prediction["b_line_probability"]) == (

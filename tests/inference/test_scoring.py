@@ -1,0 +1,44 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from inference.models.bundle import STARTERS, Bundle
+from inference.models.runner import Classifier
+from inference.models.scoring import Scoring
+from inference.simulator.clips import SimulatedClip
+
+VIEW, B_LINES = (Bundle.load(STARTERS / task) for task in ("view", "b_lines"))
+
+
+def with_other_early_stages(bundle):
+    weights = bundle.weights()
+    weights["members.0.blocks.1.1.bn3.bias"] += 0.5
+    return Bundle.pack(bundle.card, weights)
+
+
+def with_other_preprocessing(bundle):
+    other = bundle.card.preprocessing.model_copy(update={"mean": 0.6})
+    return replace(bundle, card=bundle.card.model_copy(update={"preprocessing": other}))
+
+
+@pytest.mark.parametrize(
+    ("change", "early_runs"),
+    [(lambda bundle: bundle, 1), (with_other_early_stages, 2), (with_other_preprocessing, 1)],
+)
+def test_models_answer_together_as_they_do_alone(change, early_runs):
+    models = [Classifier(VIEW), None, Classifier(change(B_LINES))]
+    beams = [frame.picture for frame in SimulatedClip(0, aim=2, height_px=160).frames(6)]
+    with ThreadPoolExecutor(2) as pool:
+        scoring = Scoring(models, pool)
+        for beam in beams:
+            scoring.add(beam)
+        view, nothing, b_lines = scoring.results()
+    assert nothing is None
+    assert np.allclose(view.log_odds, models[0](beams).log_odds, atol=1e-4)
+    assert np.allclose(b_lines.log_odds, models[2](beams).log_odds, atol=1e-4)
+    shared = {}
+    for model in filter(None, models):
+        model.score(np.zeros((1, 128, 128, 1), np.uint8), shared)
+    assert len(shared) == early_runs
