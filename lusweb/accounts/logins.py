@@ -28,15 +28,6 @@ from lusweb.core.requests import View
 
 BEGAN, ACTIVE, VERIFIED = "began_at", "active_at", "verified_user"
 BEFORE_ENROLLING = ("mfa_activate_totp", "account_reauthenticate", "account_logout")
-# The audit log's actions after which somebody may no longer be let in.
-ENDINGS = (
-    "login.ended",
-    "member.removed",
-    "member.reset",
-    "password.set",
-    "token.revoked",
-    "exam.erased",
-)
 ACTIVITY_NOTED_EVERY_S = 30
 
 

@@ -70,6 +70,7 @@ def web(host: str, port: int) -> None:
         lifespan="off",
         timeout_keep_alive=130,  # Longer than a proxy's, or a request could meet a closing connection.
         ws_max_size=1024,
+        ws_per_message_deflate=False,  # The messages are tiny.
         timeout_graceful_shutdown=2,
     )
 
@@ -87,7 +88,7 @@ def worker(queue: str, device: str, threads: int) -> None:
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     # A training job's threads would spin while they wait for one that a clip has pushed aside.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    os.nice(15 if queue == "jobs" else 5)  # On a shared machine, pages come first.
+    os.nice(18 if queue == "jobs" else 10)  # On a shared machine, pages come first.
     start_django()
     from lusweb.celery import app
 
@@ -99,7 +100,7 @@ def worker(queue: str, device: str, threads: int) -> None:
 @supervised
 def sweeper() -> None:
     """Requeue lost work, escalate urgent findings, and delete what has expired."""
-    os.nice(5)
+    os.nice(10)
     start_django()
     from lusweb.sweeper import sweep_for_ever
 

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from lusweb.accounts.models import Service
-from lusweb.analysis.watcher import LATE_COMMIT
+from lusweb.analysis.changes import LATE_COMMIT
 from lusweb.audit.models import Event
 from lusweb.datasets.dashboard import Scope, dashboard
 from lusweb.datasets.models import KeptFigures
