@@ -4,6 +4,7 @@ import json
 import statistics
 import time
 from datetime import date, timedelta
+from functools import partial
 
 import click
 from playwright.sync_api import sync_playwright
@@ -47,6 +48,7 @@ def requests_of(install):
         "Patient search": ("nurse-0", "POST", "/api/patients/search/", {"text": name[2:10]}),
         "Exam": ("physician-0", "GET", f"/api/exams/{row['id']}/reading/", None),
         "Dashboard": ("admin-0", "GET", "/api/dashboard/", None),
+        "Sprints": ("admin-0", "GET", f"/api/services/{service}/sprints/", None),
         "Audit log": ("admin-0", "GET", audit, None),
         "Audit log, by kind": ("admin-0", "GET", f"{audit}?action=export", None),
         "Audit log, by day": ("admin-0", "GET", f"{audit}?day={day - timedelta(days=200)}", None),
@@ -75,15 +77,19 @@ def fetcher(install, user, method, path, body):
     return lambda: client.request(method, install.url + path, json=body).raise_for_status()
 
 
+def is_counted(admin, sprints):
+    """Kept figures are timed with nothing changing, when a small service does not recount them."""
+    sizes_behind = admin.get(admin.url + sprints).json()["partitions_counted_at"]
+    return not (admin.call("get", "dashboard/")["is_recounting"] or sizes_behind)
+
+
 def time_api(installs, asked):
     for install, own in zip(installs, asked, strict=True):  # A first viewing is also logged.
         for request in own.values():
             fetcher(install, *request)()
-    for admin in (
-        Client(install, "admin-0") for install in installs
-    ):  # Count with nothing changing.
-        time.sleep(6)
-        until(lambda admin=admin: not admin.call("get", "dashboard/")["is_recounting"], pause_s=1)
+    time.sleep(6)
+    for install, own in zip(installs, asked, strict=True):
+        until(partial(is_counted, Client(install, "admin-0"), own["Sprints"][2]), 180, pause_s=1)
     counts = [
         json.loads(install.django(COUNT_QUERIES.format(json.dumps(list(own.values())))))
         for install, own in zip(installs, asked, strict=True)
@@ -94,6 +100,9 @@ def time_api(installs, asked):
     started = time.perf_counter()
     assert installs[1].lusweb("admin", "--user=admin-0", "dashboard").returncode == 0
     print(f"Counting the large dashboard afresh, by command: {time.perf_counter() - started:.1f} s")
+    month, started = date.today() - timedelta(days=90), time.perf_counter()
+    Client(installs[1], "admin-0").call("get", f"dashboard/?month={month:%Y-%m}")
+    print(f"First viewing of one month of it: {time.perf_counter() - started:.1f} s")
 
 
 def time_pages(installs, asked):

@@ -162,6 +162,7 @@ interface TrendPoint {
   not_comparable: string[];
 }
 interface Reading extends ExamWithClips {
+  priority: number;
   reasons: string[];
   has_late_clip: boolean;
   vital_lines: string[];

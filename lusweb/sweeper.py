@@ -30,7 +30,7 @@ CHORES = {
     escalate_unanswered: 30,
     refresh_statistics: 3600,
     kept_figures.recount_wanted: 0,
-    kept_figures.prepare_dashboards: 3600,
+    kept_figures.prepare_figures: 3600,
     snapshots.purge_spoiled: 30,
     uploads.expire_uploads: 600,
     staging.expire_staged: 3600,

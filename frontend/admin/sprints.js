@@ -1,5 +1,6 @@
 import { api } from "../shared/api.js";
 import { badge, button, byId, fill, h, note, reporting } from "../shared/dom.js";
+import { when } from "../shared/format.js";
 import { filled, onSubmit, SERVICE, table } from "./parts.js";
 
 const RATES = {
@@ -68,9 +69,13 @@ function reportCard({ view, readers, paired_readers, comparison }) {
 }
 
 const refresh = reporting(async () => {
-  const { partitions, sprints, reports } = await api("GET", `${SERVICE}sprints/`);
+  const { partitions, partitions_counted_at, sprints, reports } = await api("GET", `${SERVICE}sprints/`);
   const sizes = Object.entries(partitions).map(([name, count]) => badge("info", `${name}: ${count}`));
-  fill(byId("partitions"), sizes.length ? sizes : "No clips yet. Import an archive, or sign some exams.");
+  fill(
+    byId("partitions"),
+    sizes.length ? sizes : "No clips yet. Import an archive, or sign some exams.",
+    partitions_counted_at && h("small", {}, `Counted ${when(partitions_counted_at)}.`),
+  );
   fill(
     byId("sprints"),
     sprints.length > 0 &&

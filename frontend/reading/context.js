@@ -1,7 +1,7 @@
 // Who the patient is, why the exam is here, and how it compares with the earlier ones.
 import { api } from "../shared/api.js";
 import { badge, byId, checkbox, fill, h, reporting } from "../shared/dom.js";
-import { identity, when } from "../shared/format.js";
+import { identity, priorityBadge, when } from "../shared/format.js";
 import { chart, token } from "../shared/plotly.js";
 import { firstFrame } from "./loop.js";
 import { onChange, room, tables } from "./room.js";
@@ -10,11 +10,12 @@ import { onChange, room, tables } from "./room.js";
 let drawnTrend = "";
 
 /** @param {Reading} reading */
-function drawFacts({ exam, vital_lines, reasons }) {
+function drawFacts({ exam, vital_lines, priority, reasons }) {
   fill(byId("patient"), identity(exam.patient));
   fill(
     byId("reasons"),
-    reasons.map((text) => badge(/urgent|emergency|worried/.test(text) ? "bad" : "info", text)),
+    priorityBadge(priority),
+    h("span", {}, reasons.join(" · ")),
     exam.signed_at && badge("ok", "✓ Signed"),
   );
   const onchange = reporting((event) =>

@@ -1,25 +1,18 @@
 import { api, coalesced } from "../shared/api.js";
 import { badge, button, byId, choices, field, fill, h, note } from "../shared/dom.js";
-import { identity, since, when } from "../shared/format.js";
+import { identity, priorityBadge, since, when } from "../shared/format.js";
 import { calmly, listen } from "../shared/live.js";
 
-const PRIORITIES = /** @type {const} */ ([
-  ["info", "Routine"],
-  ["warn", "Soon"],
-  ["bad", "Urgent"],
-  ["bad", "Emergency"],
-]);
 /** @type {any} */ const query = byId("query");
 let page = 0;
 
 /** @param {any} exam */
 function row(exam) {
-  const [tone, name] = PRIORITIES[exam.priority];
   const overdue = exam.due_at && Date.parse(exam.due_at) < Date.now() && badge("bad", "Overdue");
   return h(
     "tr",
     {},
-    h("td", {}, badge(tone, name)),
+    h("td", {}, priorityBadge(exam.priority)),
     h(
       "td",
       {},

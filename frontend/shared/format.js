@@ -1,6 +1,12 @@
 // Dates are written with the month as a word, so that nobody has to guess their order.
-import { h } from "./dom.js";
+import { badge, h } from "./dom.js";
 
+const PRIORITIES = /** @type {const} */ ([
+  ["info", "Routine"],
+  ["warn", "Soon"],
+  ["bad", "Urgent"],
+  ["bad", "Emergency"],
+]);
 const DAY = /** @type {const} */ ({ day: "numeric", month: "short", year: "numeric" });
 
 /** @param {string} moment */
@@ -22,6 +28,9 @@ export const identity = (patient) =>
     " ",
     h("small", {}, born(patient), patient.identifier && [" · ", h("bdi", {}, patient.identifier)]),
   );
+
+/** @param {number} priority */
+export const priorityBadge = (priority) => badge(PRIORITIES[priority][0], PRIORITIES[priority][1]);
 
 /** @param {string} moment */
 export function since(moment) {

@@ -5,6 +5,7 @@ from typing import Any
 import timm
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import conv2d
 
 from inference.errors import BadBundle
 from inference.models.bundle import Bundle
@@ -12,6 +13,25 @@ from inference.models.card import FEATURES, Architecture, Card
 from inference.scales import SUBJECTS
 
 IMAGENET = "efficientnet_b0.ra_in1k"
+
+
+class Dilated(nn.Conv2d):
+    """Dilation by 2 is a plain convolution of four interleaved grids, which a CPU trains faster."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not self.training or input.is_cuda:
+            return super().forward(input)
+        frames, channels, rows, columns = input.shape
+        cells = input.permute(0, 2, 3, 1).reshape(frames, rows // 2, 2, columns // 2, 2, channels)
+        done = [
+            torch.stack([self._plain(grid) for grid in half.unbind(3)], 3)
+            for half in cells.unbind(2)
+        ]
+        return torch.stack(done, 2).reshape(frames, rows, columns, channels).permute(0, 3, 1, 2)
+
+    def _plain(self, grid: Tensor) -> Tensor:  # (frames, rows, columns, channels), in and out
+        planes, padding = grid.contiguous().permute(0, 3, 1, 2), self.kernel_size[0] // 2
+        return conv2d(planes, self.weight, padding=padding, groups=self.groups).permute(0, 2, 3, 1)
 
 
 def backbone(shape: Architecture, *, imagenet: bool = False) -> nn.Module:
@@ -25,6 +45,9 @@ def backbone(shape: Architecture, *, imagenet: bool = False) -> nn.Module:
             network.blocks[-1][-1].bn3.num_features, FEATURES, 1, bias=False
         )
         network.bn2.reset_parameters()
+    for layer in network.modules():
+        if isinstance(layer, nn.Conv2d) and layer.dilation == (2, 2):
+            layer.__class__ = Dilated
     return network
 
 

@@ -89,6 +89,9 @@ class Prediction(Record):
     abstained = models.CharField(max_length=20, blank=True)
     detail = models.JSONField(default=dict)  # thresholds, deciding frames and advice
 
+    class Meta:
+        indexes = [models.Index(fields=["view_model", "b_line_model"], name="by_models")]
+
 
 class Unblinding(models.Model):
     """This reader has answered this clip of a blind exam, and may now see its prediction."""

@@ -2,6 +2,8 @@
 
 import time
 import uuid
+from collections import defaultdict
+from functools import cached_property
 from pathlib import Path
 from queue import Empty
 from typing import Any
@@ -12,6 +14,10 @@ from kombu.utils.json import dumps, loads
 
 class Channel(filesystem.Channel):
     """kombu's own channel can read a message while it is still being written."""
+
+    @cached_property
+    def _listed(self) -> dict[str, list[Path]]:
+        return defaultdict(list)
 
     def _folder(self, queue: str) -> Path:
         """One for each queue, so that an archive's backlog does not slow the look for an exam."""
@@ -30,7 +36,11 @@ class Channel(filesystem.Channel):
         return sum(1 for _ in self._folder(queue).glob("*.msg"))
 
     def _get(self, queue: str, timeout: Any = None) -> Any:
-        for path in sorted(self._folder(queue).glob("*.msg")):
+        # Listed afresh only when the last list is used up, since an archive leaves thousands.
+        listed = self._listed[queue]
+        listed += () if listed else sorted(self._folder(queue).glob("*.msg"), reverse=True)
+        while listed:
+            path = listed.pop()
             try:
                 text = path.read_text()
                 path.unlink()  # Only one reader can succeed at this.

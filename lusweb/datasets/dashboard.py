@@ -2,7 +2,7 @@
 
 import statistics
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
@@ -103,8 +103,6 @@ def dashboard(scope: Scope) -> dict[str, Any]:
             "of": len(minutes),
             "is_small": len(minutes) < FEW_CLIPS,
         }
-    everything = Prediction.objects.filter(replace(scope, month="").of_clips("run__clip__"))
-    versions = everything.values_list("view_model", "b_line_model").distinct()
     return {
         "classes": CLASSES,
         "agreement": {
@@ -114,8 +112,18 @@ def dashboard(scope: Scope) -> dict[str, Any]:
             for name in MATRICES
         },
         "months": dict(sorted(months.items())),
-        "models": sorted({version for pair in versions for version in pair if version}),
+        "models": _versions(scope.services),
     }
+
+
+def _versions(services: list[UUID]) -> list[str]:
+    """An index gives everybody's few at once, and one row shows that a service has used one."""
+    known = Prediction.objects.values_list("view_model", "b_line_model").distinct()
+    ours = Prediction.objects.filter(run__clip__exam__service_id__in=services)
+    used = (
+        pair for pair in known if ours.filter(view_model=pair[0], b_line_model=pair[1]).exists()
+    )
+    return sorted({version for pair in used for version in pair if version})
 
 
 def clips_behind(scope: Scope, cell: str, said: int | None, called: int | None) -> QuerySet[Clip]:

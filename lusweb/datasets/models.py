@@ -98,9 +98,10 @@ class SprintRead(Record):
 
 
 class KeptFigures(models.Model):
-    """A dashboard as it was last counted. It holds nothing that cannot be counted again."""
+    """Figures as they were last counted. There is nothing here that cannot be counted again."""
 
     key = models.CharField(max_length=64, primary_key=True)
+    kind = models.CharField(max_length=20, default="dashboard")
     scope = models.JSONField()
     figures = models.JSONField()
     counted_at = models.DateTimeField()

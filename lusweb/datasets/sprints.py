@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Abs, Least
 
 from inference.scales import PLEURAL
@@ -19,21 +19,26 @@ from lusweb.reviews.answers import save_answer
 from lusweb.reviews.models import Answer
 
 
-def labelling_pool(service: Service) -> QuerySet[Prediction]:
+def labelling_pool(service_id: UUID) -> QuerySet[Prediction]:
     """Never an exam that is waiting to be read, so that a sprint blinds no clinical reading."""
     return Prediction.objects.filter(
         run__is_current=True,
         run__clip__hold="",
-        run__clip__exam__service=service,
+        run__clip__exam__service_id=service_id,
         run__clip__exam__waiting_since=None,
     )
+
+
+def partition_sizes(service_id: UUID) -> dict[str, int]:
+    sizes = labelling_pool(service_id).values_list("partition").annotate(Count("pk"))
+    return {name or "not analysed": count for name, count in sizes}
 
 
 def _draw(sprint: Sprint, size: int) -> list[UUID]:
     """A clip is in one sprint only: a second look at it would be quicker, and not blind."""
     in_a_sprint = SprintClip.objects.filter(clip=OuterRef("run__clip"))
     in_a_sprint = in_a_sprint.filter(Q(sprint__is_open=True) | Q(reads__isnull=False))
-    free = labelling_pool(sprint.service).filter(~Exists(in_a_sprint))
+    free = labelling_pool(sprint.service_id).filter(~Exists(in_a_sprint))
     if sprint.pool == Sprint.Pool.UNSURE:
         view, lines = (Abs(F(f"{name}_probability") - 0.5) for name in ("pleural", "b_line"))
         answered = free.exclude(view="").filter(b_line_probability__isnull=False)

@@ -10,7 +10,7 @@ MOST_EXAMS = 40
 
 def previous_exam(exam: Exam) -> Exam | None:
     earlier = exam.patient.exams.filter(scanned_at__lt=exam.scanned_at, kind=Exam.Kind.CLINICAL)
-    return earlier.order_by("-scanned_at").first()
+    return earlier.select_related("operator").order_by("-scanned_at").first()
 
 
 def trend(exam: Exam) -> list[dict[str, Any]]:

@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from lusweb.datasets import kept_figures
+from lusweb.datasets.models import KeptFigures
 from lusweb.exams.models import Exam
 from tests.media import clip_bytes, lung_pictures, write_video
 
@@ -78,6 +79,31 @@ def test_a_large_dashboard_says_when_it_is_behind_and_the_sweeper_recounts_it(cl
     assert seen() == (1, True)
     kept_figures.recount_wanted()
     assert seen() == (2, False)
+
+
+def test_the_sweeper_prepares_a_large_services_figures_and_old_sizes_say_so(clinic, monkeypatch):
+    for name, value in {
+        "LATE_COMMIT": timedelta(0),
+        "LEAST_PAUSE": timedelta(0),
+        "LARGE_FROM_CLIPS": 0,
+    }.items():
+        monkeypatch.setattr(kept_figures, name, value)
+    exam = clinic.clip().exam
+    for _ in range(2):
+        kept_figures.prepare_figures()
+    models = clinic.admin.call("get", "dashboard/")["models"]
+    assert len(models) == 2
+    assert {each.scope["model"] for each in KeptFigures.objects.all()} == {"", *models}
+
+    def seen():
+        found = clinic.admin.call("get", f"services/{clinic.service.pk}/sprints/")
+        return sum(found["partitions"].values()), bool(found["partitions_counted_at"])
+
+    assert seen() == (0, False)
+    exam.touch(waiting_since=None)
+    assert seen() == (0, True)
+    kept_figures.recount_wanted()
+    assert seen() == (1, False)
 
 
 def test_the_audit_log_is_searched_by_who_what_and_when(clinic):

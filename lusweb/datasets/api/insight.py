@@ -15,7 +15,7 @@ from lusweb.audit.models import Event
 from lusweb.audit.search import search_events
 from lusweb.datasets.api.jobs import managed_service
 from lusweb.datasets.dashboard import Scope, clips_behind
-from lusweb.datasets.kept_figures import dashboard_now
+from lusweb.datasets.kept_figures import figures_now
 from lusweb.datasets.terms import CellTerms, DashboardTerms, checked
 from lusweb.exams.models import Clip
 
@@ -68,9 +68,8 @@ class Dashboard(APIView):
         With `is_recounting`, they are those of `counted_at`; ask again in a few seconds.
         """
         services_of(admin := user_of(request), Role.ADMIN)
-        return Response(
-            dashboard_now(scope_of(admin, checked(DashboardTerms, request.query_params)))
-        )
+        scope = scope_of(admin, checked(DashboardTerms, request.query_params))
+        return Response(figures_now("dashboard", scope))
 
 
 class DashboardClips(APIView):

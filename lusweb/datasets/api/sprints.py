@@ -3,7 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -18,6 +17,8 @@ from lusweb.analysis.status import clip_status
 from lusweb.core.api import parsed
 from lusweb.datasets import sprints
 from lusweb.datasets.api.jobs import managed_service
+from lusweb.datasets.dashboard import Scope
+from lusweb.datasets.kept_figures import figures_now
 from lusweb.datasets.models import Sprint, SprintRead
 from lusweb.datasets.sprint_report import sprint_report
 from lusweb.datasets.terms import SprintTerms, checked
@@ -56,6 +57,9 @@ class SprintSerializer(serializers.ModelSerializer):
 
 class SprintsSerializer(serializers.Serializer):
     partitions = serializers.DictField(child=serializers.IntegerField())
+    partitions_counted_at = serializers.DateTimeField(
+        allow_null=True, help_text="Given if the sizes are behind."
+    )
     sprints = SprintSerializer(many=True)
     reports = serializers.ListField(child=serializers.DictField())
 
@@ -80,9 +84,10 @@ class SprintReadSerializer(AnswerSerializer):
 
 
 def sprints_overview(service: Service) -> Any:
-    partitions = sprints.labelling_pool(service).values_list("partition").annotate(Count("pk"))
+    partitions = figures_now("partitions", Scope([service.pk]))
     overview = {
-        "partitions": {name or "not analysed": count for name, count in partitions},
+        "partitions": partitions["sizes"],
+        "partitions_counted_at": partitions["counted_at"] if partitions["is_recounting"] else None,
         "sprints": service.sprint_set.prefetch_related("readers").order_by("-created_at")[:50],
         "reports": [
             report for view in VIEWS if (report := sprint_report(service, view))["readers"]

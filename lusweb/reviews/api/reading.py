@@ -69,6 +69,7 @@ class TrendPoint(serializers.Serializer):
 
 
 class ReadingSerializer(ExamWithClipsSerializer):
+    priority = serializers.IntegerField(source="exam.priority")
     reasons = serializers.ListField(child=serializers.CharField())
     has_late_clip = serializers.BooleanField(help_text="One arrived after signing, and is unread.")
     vital_lines = serializers.ListField(child=serializers.CharField())

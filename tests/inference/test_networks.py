@@ -1,0 +1,18 @@
+import torch
+
+from inference.models.card import Architecture
+from inference.models.networks import Dilated, backbone
+
+
+def test_dilated_layers_train_as_torchs_own_do():
+    torch.manual_seed(0)
+    network = backbone(Architecture(stride=16, outputs=1))
+    layers = [each for each in network.modules() if isinstance(each, Dilated)]
+    assert {layer.kernel_size for layer in layers} == {(3, 3), (5, 5)}
+    for layer in layers:
+        inputs = torch.randn(2, layer.in_channels, 6, 8, requires_grad=True)
+        ours, theirs = (
+            (out, *torch.autograd.grad(out.square().sum(), (inputs, layer.weight)))
+            for out in (layer.train()(inputs), layer.eval()(inputs))
+        )
+        torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=1e-3)
