@@ -48,7 +48,14 @@ $(BIN)/pip:
 	$(INSTALL) .
 	touch $@
 
-.venv/tests: pyproject.toml constraints.txt package.json | $(BIN)/pip
+.venv/tests: .venv/test-packages .venv/test-programs
+	touch $@
+
+.venv/test-packages: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) ".[test]"
+	touch $@
+
+.venv/test-programs: package.json | $(BIN)/pip
 	@if ! command -v apt-get > /dev/null; then \
 		echo "Install these with your own package manager, if you lack them: $(SYSTEM)"; \
 	else \
@@ -57,5 +64,4 @@ $(BIN)/pip:
 		[ -z "$$missing" ] || { $(SUDO) apt-get update -q && $(SUDO) apt-get install -qy $$missing; }; \
 	fi
 	npm install --silent --no-package-lock
-	$(INSTALL) ".[test]"
 	touch $@
