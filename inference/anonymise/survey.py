@@ -55,7 +55,7 @@ def stroke_map(grey: Picture) -> Picture:
 def survey_clip(frames: Iterable[Frame]) -> Survey:
     """Most of a screen never changes, so each frame is worked on only where it differs."""
     times_s: list[float] = []
-    strokes: list[Picture] = []
+    strokes = bytearray()  # An array for each frame would pin the heap's holes between frames.
     samples: list[Picture] = []
     stride, steps = 1, 0
     for index, frame in enumerate(frames):
@@ -79,10 +79,10 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
                 steps += 1
             grey[where] = now
             cv2.max(peak[where], now, peak[where])
-            cells = _with_new_cells(cells, grey, box)
+            _update_cells(cells, grey, box)
         previous = frame.pixels
         times_s.append(frame.time_s)
-        strokes.append(cells)
+        strokes += cells.tobytes()
         if index % stride == 0:
             samples.append(grey.copy())
             if len(samples) > 2 * SAMPLES:
@@ -96,7 +96,7 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
         steady=_median(samples),
         peak=peak,
         moving=changes > max(0.2 * steps, 3),
-        strokes=np.stack(strokes),
+        strokes=np.frombuffer(strokes, np.uint8).reshape(-1, *cells.shape),
     )
 
 
@@ -109,7 +109,7 @@ def _difference(pixels: Picture, previous: Picture, scale: float) -> Box | None:
     return Box.around(corners * scale).grown(2, 2) if width else None
 
 
-def _with_new_cells(cells: Picture, grey: Picture, changed: Box) -> Picture:
+def _update_cells(cells: Picture, grey: Picture, changed: Box) -> None:
     # A pixel has a say in strokes up to 6 away, so the cells worked out need a margin.
     inner = Box.around(changed.grown(len(PEN[0]), len(PEN[0])).corners / CELL_PX).within(
         *cells.shape[::-1]
@@ -118,9 +118,7 @@ def _with_new_cells(cells: Picture, grey: Picture, changed: Box) -> Picture:
     found = _cells(
         stroke_map(np.ascontiguousarray(grey[Box.around(outer.corners * CELL_PX).slices]))
     )
-    cells = cells.copy()
     cells[inner.slices] = found[inner.moved(-outer.left, -outer.top).slices]
-    return cells
 
 
 def _cells(strokes: Picture) -> Picture:

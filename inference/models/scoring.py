@@ -14,6 +14,7 @@ from inference.models.preprocessing import Preprocessing
 from inference.models.runner import Classifier
 
 BATCHES_AHEAD = 32
+LOOSE_PARTS = 32
 Shrunk = dict[Preprocessing, Picture]  # one frame, as each model wants it
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,10 @@ class Scoring:
                 if classifier not in self._done:
                     continue
                 if isinstance(outcome, FrameScores):
-                    self._done[classifier].append(outcome)
+                    (parts := self._done[classifier]).append(outcome)
+                    # Small arrays that last would pin the heap's holes where frames have been.
+                    if len(parts) > LOOSE_PARTS:
+                        parts[:] = [FrameScores.join(parts)]
                 else:
                     del self._done[classifier]
                     log.error("The %s model failed", classifier.card.task, exc_info=outcome)
