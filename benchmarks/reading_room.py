@@ -8,7 +8,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.inputs import small_clips
-from tests.browser.server import CAST, Client, Server, launch_chromium, sign_in
+from benchmarks.installs import running
+from tests.browser.server import Client, launch_chromium, sign_in
 
 ZONES = [f"{side}{number}" for side in "RL" for number in (1, 2, 3, 4)]
 # Both clocks are the browser's own, so the time that it takes to drive it is not counted.
@@ -44,24 +45,23 @@ def measure(page):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
-        server = Server(Path(name)).start()
-        try:
-            server.django(CAST)
-            clips = small_clips(Path(name))
-            contents = {zone: clips[at % len(clips)].read_bytes() for at, zone in enumerate(ZONES)}
-            for _ in range(2):
-                Client(server, "nurse-0").send_exam(contents)
-            page = launch_chromium(playwright).new_page(
-                base_url=server.url, viewport={"width": 1440, "height": 900}
-            )
-            page.add_init_script(PROBE)
-            page.goto("/login/")
-            sign_in(page, "physician-0")
-            page.wait_for_url("**/worklist/")
-            measure(page)
-        finally:
-            server.kill()
+    with (
+        tempfile.TemporaryDirectory() as name,
+        sync_playwright() as playwright,
+        running() as server,
+    ):
+        clips = small_clips(Path(name))
+        contents = {zone: clips[at % len(clips)].read_bytes() for at, zone in enumerate(ZONES)}
+        for _ in range(2):
+            Client(server, "nurse-0").send_exam(contents)
+        page = launch_chromium(playwright).new_page(
+            base_url=server.url, viewport={"width": 1440, "height": 900}
+        )
+        page.add_init_script(PROBE)
+        page.goto("/login/")
+        sign_in(page, "physician-0")
+        page.wait_for_url("**/worklist/")
+        measure(page)
 
 
 if __name__ == "__main__":

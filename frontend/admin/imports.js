@@ -21,7 +21,7 @@ function result(job, all) {
         "warn",
         h(
           "ul",
-          {},
+          { class: "long", tabIndex: 0 },
           problems.map((/** @type {string} */ text) => h("li", {}, text)),
         ),
         unlisted > 0 && `And ${unlisted} more.`,

@@ -28,7 +28,9 @@ function row({ id, name, pool, view, blind, double_read, readers, progress, is_o
       `${progress.done} of ${progress.clips} `,
       progress.disputed > 0 && badge("warn", `${progress.disputed} to adjudicate`),
     ],
-    is_open ? button("Close", () => api("POST", `sprints/${id}/close/`).then(refresh)) : "Closed",
+    is_open
+      ? ["Open ", button("Close it", () => api("POST", `sprints/${id}/close/`).then(refresh), "plain")]
+      : "Closed",
   ];
 }
 

@@ -1,4 +1,5 @@
 // The probability timeline. The marker moves over it as a plain element, so the chart is drawn once.
+import { byId, fill, h } from "../shared/dom.js";
 import { chart, token } from "../shared/plotly.js";
 
 const GRADE_LINES = [
@@ -7,6 +8,18 @@ const GRADE_LINES = [
   ["#c9a6ff", "dashdot"],
   ["#ff9d94", "longdash"],
 ];
+/** @type {Record<string, number[]>} */
+const DASHES = { dot: [2, 3], dash: [6, 3], dashdot: [7, 2, 2, 2], longdash: [12, 4] };
+
+/** Plotly's own legend cannot wrap above a chart whose margins are fixed. @param {any} drawn */
+function legendEntry({ name, line, fillcolor }) {
+  const sample = h("canvas", { width: 26, height: 12 });
+  const pen = /** @type {CanvasRenderingContext2D} */ (sample.getContext("2d"));
+  Object.assign(pen, { strokeStyle: fillcolor ?? line.color, lineWidth: line.width || sample.height });
+  pen.setLineDash(DASHES[line.dash] ?? []);
+  pen.stroke(new Path2D("M0 6H26"));
+  return h("small", {}, sample, " ", name);
+}
 
 /** @param {HTMLElement} element @param {Columns} columns @param {Model} model @param {Verdict} verdict @param {number} duration */
 export function drawCurves(element, columns, model, verdict, duration) {
@@ -50,14 +63,14 @@ export function drawCurves(element, columns, model, verdict, duration) {
       y1: verdict.threshold,
       line: { color: token("ink"), width: 1, dash: "dot" },
     },
-  ].map((shape) => ({ ...shape, showlegend: true }));
+  ];
+  fill(byId("legend"), [...traces, ...shapes].map(legendEntry));
   const axis = { gridcolor: token("line"), zeroline: false, fixedrange: true, automargin: false };
   const layout = {
-    margin: { l: 34, r: 10, t: 26, b: 20, autoexpand: false }, // as .track in reading.css
+    margin: { l: 34, r: 10, t: 6, b: 20, autoexpand: false }, // as .track in reading.css
     xaxis: { ...axis, range: [0, duration], ticksuffix: " s" },
     yaxis: { ...axis, range: [-0.02, 1.02], tickvals: [0, 0.5, 1] },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
-    showlegend: element.clientWidth > 560,
+    showlegend: false,
     shapes,
   };
   return chart(element, traces, layout, { staticPlot: true });

@@ -35,6 +35,12 @@ export const saveDraft = coalesced(async () => {
 
 export const focusReport = () => (standing() ? addendum() : form.elements.impression.focus());
 
+/** Signing by key may start anywhere on the page. @param {string} why */
+function refuse(why) {
+  fill(refusal, note("bad", why));
+  refusal.scrollIntoView({ block: "nearest" });
+}
+
 export async function sign() {
   if (standing() || !form.reportValidity()) return;
   await Promise.all([flush(), saveDraft()]);
@@ -43,11 +49,7 @@ export async function sign() {
   const current = clips.filter((clip) => !clip.superseded_by);
   const answers = current.flatMap((clip) => storedAnswer(clip.id)?.id ?? []);
   const unread = current.filter((clip) => clip.run && !isAnswered(clip)).map((clip) => clip.zone);
-  if (unread.length)
-    return fill(
-      refusal,
-      note("bad", `Answer every clip before signing. Still to read: ${unread.join(", ")}.`),
-    );
+  if (unread.length) return refuse(`Answer every clip before signing. Still to read: ${unread.join(", ")}.`);
   const missing =
     Math.max(exam.expected_clips - clips.length, 0) +
     current.filter((clip) => !clip.run && !clip.failure).length;
@@ -64,7 +66,7 @@ export async function sign() {
     await signing.refresh();
     signing.onSigned();
   } catch (error) {
-    fill(refusal, note("bad", /** @type {Error} */ (error).message));
+    refuse(/** @type {Error} */ (error).message);
     await signing.refresh();
   }
 }

@@ -109,7 +109,7 @@ async function overlay(clip, player) {
   player.paint();
   const curves = byId("curves");
   curves.classList.toggle("drawn", Boolean(verdict));
-  curves.hidden = !verdict;
+  curves.hidden = byId("legend").hidden = byId("adjust").elements.opacity.parentElement.hidden = !verdict;
   if (!verdict) return;
   const [columns, maps] = await Promise.all([timelineOf(clip), heatmap && heatmapsOf(clip, model)]);
   if (overlaid !== wanted) return;

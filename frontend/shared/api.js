@@ -21,7 +21,7 @@ for (const kind of ["pointerdown", "keydown", "wheel"])
 /** Pages fetch by themselves, which must not keep a login alive. */
 const idleSeconds = () => String(Math.max(Math.round((Date.now() - activeAt) / 1000), 0));
 
-export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 
 /**
  * @param {string} method @param {string} path

@@ -113,7 +113,7 @@ export function clipPicker(entry, onlyZone) {
     const content = [
       zone?.code ?? "No zone",
       thumbs.get(clip.id),
-      h("small", { title: clip.name }, clip.name),
+      h("small", { title: clip.name, dir: "rtl" }, h("bdi", {}, clip.name.replace(/\.\w+$/, ""))),
     ];
     return h("button", { ...properties, onclick: reporting(() => tap(zone, clip)) }, content);
   }

@@ -33,7 +33,11 @@ export function scoreNote(entry, scale2) {
   const differs = scale2 === undefined && first.text !== second.text;
   const numbers = (session.roster?.services ?? []).filter((service) => service.on_call_number);
   const calls = numbers.map(({ name, on_call_number: number }) =>
-    h("a", { class: "button", href: `tel:${number.replace(/[^\d+]/g, "")}` }, `Call ${name}: ${number}`),
+    h(
+      "a",
+      { class: "button", href: `tel:${number.replace(/[^\d+]/g, "")}` },
+      `Call ${name}: ${number.replaceAll(" ", "\u00a0")}`,
+    ),
   );
   return note(
     level >= 2 ? "bad" : level ? "warn" : "info",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -15,9 +16,6 @@ SIZES = ((640, 480), (800, 600), (960, 720), (1024, 768), (1280, 720), (720, 128
 INKS = ((255, 255, 255), (200, 200, 200), (255, 230, 60), (90, 220, 255), (110, 255, 130))
 BANNERS = ((28, 52, 92), (45, 45, 48), (20, 70, 70), (225, 228, 232))
 SETTINGS = ("MI 0.7", "TIS 0.2", "Gain 54", "Lung", "C5-2", "28 Hz", "DR 60", "12.0 cm", "THI")
-LAYOUTS = ("single", "dual", "m_mode")
-# Where a second copy of the name goes: nowhere, on the beam, or on a notification that slides in.
-INTRUSIONS = (None, "label", "brief_label", "notification")
 Colour = tuple[int, int, int]
 
 
@@ -41,8 +39,9 @@ class Screen:
         beam: Mask,
         lettering: Lettering,
         *,
-        layout: str = "single",
-        intrusion: str | None = None,
+        layout: Literal["single", "dual", "m_mode"] = "single",
+        # Where a second copy of the name goes: on the beam, or on a notification that slides in.
+        intrusion: Literal["label", "brief_label", "notification"] | None = None,
         size: tuple[int, int] | None = None,
     ) -> None:
         self._dice = dice = Dice(seed, 10)

@@ -22,8 +22,10 @@ body { font: 16px/1.45 system-ui, sans-serif; color: #14232c; max-width: 72rem; 
   padding: 0 1rem; }
 td, th { padding: 0.3rem 1rem 0.3rem 0; text-align: left; border-bottom: 1px solid #d3dce2; }
 table { border-collapse: collapse; }
-.tiles { display: flex; flex-wrap: wrap; gap: 1rem; }
-figure { margin: 0; width: 340px; overflow-wrap: anywhere; }
+.tiles { display: grid; gap: 1rem;
+  grid-template-columns: repeat(auto-fill, minmax(min(var(--least, 20rem), 100%), 1fr)); }
+.charts { --least: 28rem; }
+figure { margin: 0; overflow-wrap: anywhere; }
 img { width: 100%; }
 """
 
@@ -39,13 +41,14 @@ def write_evaluation(card: Card, scored: list[Scored], method: str, folder: Path
         f"“{escape(card.labels[0])}”. A frame with no label of its own takes its clip’s.</p>",
         _table(levels, card.labels),
         _cochran(result["cochran"]),
-        f"<div class=tiles>{''.join(_charts(levels, card.labels))}</div>",
+        f"<div class='tiles charts'>{''.join(_charts(levels, card.labels))}</div>",
         "<h2>Worst mistakes</h2><p>Look at these first for wrong labels. The pictures have not been "
         "checked for text, so keep this page as private as the clips.</p><div class=tiles>",
         *map(_mistake, worst_mistakes(scored), result["worst_mistakes"]),
         "</div>",
     ]
-    head = f"<meta charset=utf-8><title>Evaluation</title><style>{STYLE}</style><script>{get_plotlyjs()}</script>"
+    head = '<meta charset=utf-8><meta name=viewport content="width=device-width">'
+    head += f"<title>Evaluation</title><style>{STYLE}</style><script>{get_plotlyjs()}</script>"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "evaluation.json").write_text(json.dumps(result, indent=1), encoding="utf-8")
     page = f"<!doctype html><html lang=en>{head}<body>{''.join(body)}"
@@ -85,7 +88,9 @@ def _cochran(facts: dict[str, Any] | None) -> str:
 def _charts(levels: dict[str, Any], labels: tuple[str, ...]) -> list[str]:
     def chart(title: str, x: str, y: str, traces: list[Any], **layout: Any) -> str:
         figure = go.Figure(traces, {"title": title, "xaxis_title": x, "yaxis_title": y, **layout})
-        figure.update_layout(template="plotly_white", width=520, height=420)
+        figure.update_layout(
+            template="plotly_white", height=400, margin={"l": 50, "r": 10, "t": 50}
+        )
         return figure.to_html(
             full_html=False, include_plotlyjs=False, config={"displaylogo": False}
         )

@@ -51,6 +51,7 @@ def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessi
     page.keyboard.type("a2 is typed, not obeyed")
     press(page, "Escape", "Enter")
     expect(page.locator("#curves .trace")).to_have_count(6)
+    expect(page.locator("#legend")).to_contain_text("Threshold 0.5")
     press(page, "h", "w", "+", "B", "<", "f", "2", "j", "k", "l")
     expect(page.locator("#beside")).to_contain_text("No earlier clip")
     press(page, "k")
@@ -64,7 +65,7 @@ def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessi
     press(page, "Tab")
     page.keyboard.type("Raise the diuretic")
     press(page, "Control+Enter")
-    expect(page.get_by_text("Still to read: R3, R4, L1")).to_be_visible()
+    expect(page.get_by_text("Still to read: R3, R4, L1")).to_be_in_viewport(ratio=0.9)
     press(page, "Escape", "j", "j")
     for left in range(5, -1, -1):
         expect(page.get_by_role("button", name="Agree")).to_be_enabled()
