@@ -67,7 +67,7 @@ export function drawCurves(element, columns, model, verdict, duration) {
   fill(byId("legend"), [...traces, ...shapes].map(legendEntry));
   const axis = { gridcolor: token("line"), zeroline: false, fixedrange: true, automargin: false };
   const layout = {
-    margin: { l: 34, r: 10, t: 6, b: 20, autoexpand: false }, // as .track in reading.css
+    margin: { l: 34, r: 10, t: 10, b: 20, autoexpand: false }, // as .track in reading.css
     xaxis: { ...axis, range: [0, duration], ticksuffix: " s" },
     yaxis: { ...axis, range: [-0.02, 1.02], tickvals: [0, 0.5, 1] },
     showlegend: false,

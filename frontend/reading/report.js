@@ -50,6 +50,7 @@ export async function sign() {
   const answers = current.flatMap((clip) => storedAnswer(clip.id)?.id ?? []);
   const unread = current.filter((clip) => clip.run && !isAnswered(clip)).map((clip) => clip.zone);
   if (unread.length) return refuse(`Answer every clip before signing. Still to read: ${unread.join(", ")}.`);
+  fill(refusal);
   const missing =
     Math.max(exam.expected_clips - clips.length, 0) +
     current.filter((clip) => !clip.run && !clip.failure).length;
@@ -62,7 +63,6 @@ export async function sign() {
   try {
     await api("POST", `exams/${exam.id}/sign/`, { ...typed(), revision: exam.revision, answers });
     form.reset();
-    fill(refusal);
     await signing.refresh();
     signing.onSigned();
   } catch (error) {

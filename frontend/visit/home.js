@@ -64,7 +64,7 @@ export function homeScreen() {
 /** @param {Home["exams"][number]} exam */
 function sentRow(exam) {
   const state = exam.signed_at ? badge("ok", "✓ Read") : badge("info", "Received");
-  const look = !exam.signed_at && exam.needs_a_look > 0 && badge("warn", `Check ${exam.needs_a_look}`);
+  const look = !exam.signed_at && exam.needs_a_look > 0 && badge("warn", `${exam.needs_a_look} to check`);
   return h(
     "a",
     { class: "button row", href: `#/exam/${exam.id}`, "data-key": exam.id },
