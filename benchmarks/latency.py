@@ -15,7 +15,7 @@ from benchmarks.inputs import FRAMES, screen_clip, small_clips
 from benchmarks.installs import clinic_option, running
 from tests.browser.server import Client, launch_chromium, sign_in
 
-ROUNDS, LAST_PART_BYTES = 5, 32 * 1024
+ROUNDS, LAST_PART_BYTES = 9, 32 * 1024
 PROBE = """() => new MutationObserver(() => {
   if (document.querySelector("[data-zone=R1]")?.textContent.includes("To read")) window.shown ??= Date.now();
 }).observe(document.body, { childList: true, subtree: true })"""
@@ -45,6 +45,11 @@ def to_screen_s(nurse, page, content):
     return shown / 1000 - started
 
 
+def warm_s(install, path, folder):
+    lines = install.lusweb("analyse", path, path, path, "--out", folder).stdout.splitlines()
+    return json.loads(lines[-1])["seconds"]
+
+
 @click.command()
 @clinic_option
 def main(clinic):
@@ -62,13 +67,12 @@ def main(clinic):
             "720p": screen_clip(folder / "720p.mp4", (1280, 720), FRAMES),
         }
         for size, path in clips.items():
-            ours = statistics.median(
-                [to_screen_s(nurse, page, path.read_bytes()) for _ in range(ROUNDS + 1)][1:]
-            )
-            lines = install.lusweb(
-                "analyse", *[path] * (ROUNDS + 1), "--out", folder
-            ).stdout.splitlines()
-            alone = statistics.median(json.loads(line)["seconds"] for line in lines[1:])
+            # In turns, so that whatever else the machine is doing falls on each alike.
+            turns = [
+                (to_screen_s(nurse, page, path.read_bytes()), warm_s(install, path, folder))
+                for _ in range(ROUNDS + 1)
+            ]
+            ours, alone = map(statistics.median, zip(*turns[1:], strict=True))
             print(
                 f"{size}: on screen in {ours:.2f} s, against {alone:.2f} s, {ours / alone:.2f}x",
                 flush=True,

@@ -7,15 +7,18 @@ whose socket says that something has changed fetches again, as the real ones do.
 
 import json
 import random
+import tempfile
 import threading
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import click
 import numpy as np
 
+from benchmarks.inputs import small_clips
 from benchmarks.installs import clinic_option, populated, running
 from tests.browser.server import Client
 from tests.media import clip_bytes
@@ -103,6 +106,16 @@ def drained(socket):
     return exams
 
 
+def fill_queue(nurse, count):
+    with tempfile.TemporaryDirectory() as name:
+        contents = [path.read_bytes() for path in small_clips(Path(name))]
+    for number in range(count):
+        if number % 100 == 0:
+            exam = nurse.send_exam({})
+        file = contents[number % len(contents)]
+        nurse.call("post", f"exams/{exam}/clips/", data={"zone": "R1"}, files={"file": file})
+
+
 def percentiles(times):
     return "median {:.0f} ms, 95th percentile {:.0f} ms".format(*np.percentile(times, [50, 95]))
 
@@ -118,11 +131,7 @@ def main(clips, seconds, clinic):
         alone = Worker(install, 0, stop)
         for _ in range(50):
             alone.worklist()
-        backlog = nurse.send_exam({})
-        for _ in range(190):
-            nurse.call(
-                "post", f"exams/{backlog}/clips/", data={"zone": "R1"}, files={"file": clip_bytes()}
-            )
+        fill_queue(nurse, 4 * seconds)
         people = [Worker(install, number, stop) for number in range(len(ROLES))]
         jobs = ["watch"] * WATCHING + ROLES[WATCHING:]
         working = [pool.submit(person.work, job) for person, job in zip(people, jobs, strict=True)]
@@ -137,6 +146,10 @@ def main(clips, seconds, clinic):
             f"{sum(p.requests for p in people) / seconds:.0f} requests a second; {queued} clips still queued"
         )
         print(f"Errors: {len(errors)}", *map(repr, errors[:3]))
+        if not int(queued):
+            raise click.ClickException(
+                "The queue ran dry, so these are not a full queue's figures."
+            )
 
 
 if __name__ == "__main__":
