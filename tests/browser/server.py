@@ -159,6 +159,8 @@ class Client(requests.Session):
         options = {"origin": self.url, "proxy": None} | options
         if address.startswith("wss"):
             options["ssl"] = ssl.create_default_context(cafile=self.verify)
+            # This client reads and writes from two threads, and on TLS 1.3 now and then hangs.
+            options["ssl"].maximum_version = ssl.TLSVersion.TLSv1_2
         return connect(address, additional_headers=self.credentials, **options)
 
     def call(self, method, path, json=None, **options):
