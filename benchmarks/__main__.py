@@ -5,7 +5,8 @@ import sys
 
 import click
 
-NAMES = ("speed", "long_clips", "latency", "pages", "load", "reading_room", "export", "commands")
+NAMES = ("speed", "long_clips", "latency", "pages", "load", "reading_room")
+NAMES += ("reports", "export", "commands")
 
 
 @click.command()

@@ -58,6 +58,10 @@ def start_up(server, clips, folder):
         importing("av, cv2, onnxruntime, rapidocr"),
         "importing its libraries",
     )
+    drawn = seconds(
+        lambda: server.lusweb("analyse", clips[0], "--overlay", "--out", folder / "out")
+    )
+    row("The same with --overlay", drawn, ours, "without")
     for name in ("first start", "next start"):
         row(
             f"lusweb serve, {name}",
@@ -79,6 +83,8 @@ def learning(server, clips, folder):
         )
     )
     row("Evaluating on 24 clips", ours, analysing, "analysing them")
+    ours = seconds(lambda: server.lusweb("partition", source))
+    row("Partitioning them", ours, analysing, "analysing them")
     train = [
         "train",
         "b-lines",

@@ -38,3 +38,9 @@ def small_clips(folder):
     clip = SimulatedClip(SEED, aim=1, probe="convex", height_px=350)
     write_video(folder / "small.mp4", (f.picture[:, :350].copy() for f in clip.frames(FRAMES)))
     return [folder / "small.mp4"]
+
+
+def eight_zones(folder):
+    zones = [f"{side}{number}" for side in "RL" for number in (1, 2, 3, 4)]
+    clips = itertools.cycle(small_clips(folder))
+    return {zone: next(clips).read_bytes() for zone in zones}

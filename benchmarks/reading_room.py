@@ -7,11 +7,10 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.inputs import small_clips
+from benchmarks.inputs import eight_zones
 from benchmarks.installs import running
 from tests.browser.server import Client, launch_chromium, sign_in
 
-ZONES = [f"{side}{number}" for side in "RL" for number in (1, 2, 3, 4)]
 # Both clocks are the browser's own, so the time that it takes to drive it is not counted.
 PROBE = """
 addEventListener("click", () => (sessionStorage.asked = Date.now()), true);
@@ -50,8 +49,7 @@ def main():
         sync_playwright() as playwright,
         running() as server,
     ):
-        clips = small_clips(Path(name))
-        contents = {zone: clips[at % len(clips)].read_bytes() for at, zone in enumerate(ZONES)}
+        contents = eight_zones(Path(name))
         for _ in range(2):
             Client(server, "nurse-0").send_exam(contents)
         page = launch_chromium(playwright).new_page(

@@ -3,6 +3,7 @@
 import io
 import itertools
 from dataclasses import dataclass
+from pathlib import Path
 
 import av
 from PIL import Image
@@ -40,10 +41,20 @@ def capture_key_frames(answers: list[Answer]) -> list[Capture]:
     return captures
 
 
+def frame_of(path: Path, frame: int) -> Image.Image:
+    """Our own clips have a packet for each frame, in order, so only one short group is decoded."""
+    with av.open(str(path)) as container:
+        group: list[av.Packet[av.VideoStream]] = []
+        for packet in itertools.islice(container.demux(container.streams.video[0]), frame + 1):
+            group = [packet] if packet.is_keyframe else [*group, packet]
+        decode = container.streams.video[0].decode
+        *_, decoded = (each for packet in (*group, None) for each in decode(packet))
+        return Image.fromarray(decoded.to_ndarray(format="rgb24"))
+
+
 def _picture(run: Run, frame: int) -> bytes:
-    with files.store().on_disk(f"{run.folder}/{CLIP}") as path, av.open(str(path)) as container:
-        decoded = next(itertools.islice(container.decode(video=0), frame, None))
-        image = Image.fromarray(decoded.to_ndarray(format="rgb24")).crop(run.facts["heatmap_box"])
+    with files.store().on_disk(f"{run.folder}/{CLIP}") as path:
+        image = frame_of(path, frame).crop(run.facts["heatmap_box"])
     image.thumbnail((LONG_SIDE_PX, LONG_SIDE_PX))
     image.save(buffer := io.BytesIO(), "JPEG", quality=90)
     return buffer.getvalue()

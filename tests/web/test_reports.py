@@ -2,13 +2,17 @@ import subprocess
 import unicodedata
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.db import DatabaseError, transaction
 from django.utils import timezone
 from fhir.resources.R4B.bundle import Bundle
 from fhirclient.models.bundle import Bundle as R4Bundle
 
+from inference.encode import ClipWriter
+from inference.readers import Frame, open_clip
 from lusweb.reviews.findings import count_rule
+from lusweb.reviews.key_frames import frame_of
 from lusweb.reviews.models import Notice, Report
 from lusweb.reviews.notices import escalate_unanswered
 from tests.clinic import work_off
@@ -186,3 +190,13 @@ def test_an_urgent_finding_escalates_without_patient_data_until_acknowledged(
         len(mailoutbox) == 1
         and clinic.physician.call("post", "worklist/", {})["unacknowledged"] == []
     )
+
+
+def test_a_key_frame_is_the_frame_that_playing_from_the_start_reaches(tmp_path):
+    pictures = np.random.default_rng(0).integers(0, 256, (60, 48, 64, 3), np.uint8)
+    with ClipWriter(path := tmp_path / "clip.mp4", 64, 48) as writer:
+        for at, picture in enumerate(pictures):
+            writer.write(Frame(picture, at / 30, 1 / 30))
+    with open_clip(path) as source:
+        played = [frame.pixels for frame in source.frames()]
+    assert np.array_equal([frame_of(path, at) for at in range(60)], played)
