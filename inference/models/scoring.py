@@ -46,16 +46,19 @@ class Scoring:
         self._waiting = []
         while len(self._running) > ahead:
             for classifier, outcome in self._running.popleft().result().items():
-                if classifier not in self._done:
-                    continue
-                if isinstance(outcome, FrameScores):
-                    (parts := self._done[classifier]).append(outcome)
-                    # Small arrays that last would pin the heap's holes where frames have been.
-                    if len(parts) > LOOSE_PARTS:
-                        parts[:] = [FrameScores.join(parts)]
-                else:
-                    del self._done[classifier]
-                    log.error("The %s model failed", classifier.card.task, exc_info=outcome)
+                if classifier in self._done:  # It may have failed on an earlier batch.
+                    self._keep(classifier, outcome)
+
+    def _keep(self, classifier: Classifier, outcome: FrameScores | Exception) -> None:
+        if isinstance(outcome, Exception):
+            del self._done[classifier]
+            log.error("The %s model failed", classifier.card.task, exc_info=outcome)
+            return
+        parts = self._done[classifier]
+        parts.append(outcome)
+        # Small arrays that last would pin the heap's holes where frames have been.
+        if len(parts) > LOOSE_PARTS:
+            parts[:] = [FrameScores.join(parts)]
 
 
 def _score(

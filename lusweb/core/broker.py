@@ -38,7 +38,8 @@ class Channel(filesystem.Channel):
     def _get(self, queue: str, timeout: Any = None) -> Any:
         # Listed afresh only when the last list is used up, since an archive leaves thousands.
         listed = self._listed[queue]
-        listed += () if listed else sorted(self._folder(queue).glob("*.msg"), reverse=True)
+        if not listed:
+            listed.extend(sorted(self._folder(queue).glob("*.msg"), reverse=True))
         while listed:
             path = listed.pop()
             try:

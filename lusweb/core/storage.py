@@ -57,7 +57,7 @@ class Folder(FileSystemStorage):
             folder.mkdir(mode=0o700, exist_ok=True)
         path.chmod(0o600)
         _sync(path)  # First, or a power cut could leave part of it under its name.
-        shutil.move(path, target)
+        shutil.move(path, target)  # Between file systems this copies, so it is flushed again.
         for each in (target, *(made.parent for made in (target, *new))):
             _sync(each)
 

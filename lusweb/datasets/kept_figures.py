@@ -53,8 +53,9 @@ def prepare_figures() -> None:
             figures_now("partitions", scope)
             # A month is quick to count. A model may have seen every clip.
             by_model = (replace(scope, model=m) for m in figures_now("dashboard", scope)["models"])
-            if missing := next((each for each in by_model if not _kept("dashboard", each)), None):
-                _count("dashboard", missing)
+            missing = (each for each in by_model if not _kept("dashboard", each).exists())
+            if first := next(missing, None):
+                _count("dashboard", first)
 
 
 def _kept(kind: str, scope: Scope) -> QuerySet[KeptFigures]:

@@ -8,8 +8,8 @@ import pytest
 
 from inference.errors import BadBundle
 from inference.models.bundle import CARD, STARTERS, WEIGHTS, Bundle
-from inference.models.card import Calibration
-from inference.models.onnx_backbones import GRAPHS
+from inference.models.card import Architecture, Calibration
+from inference.models.onnx_backbones import EARLY_GRAPH, late_graph
 from inference.models.runner import Classifier
 
 
@@ -26,11 +26,13 @@ def test_shipped_weights_are_small_and_say_what_they_are():
         assert card.figures and all(figure.method for figure in card.figures)
 
 
-@pytest.mark.parametrize("path", sorted(GRAPHS.iterdir()), ids=lambda path: path.stem)
-def test_the_graphs_hold_no_weights(path):
-    graph = onnx.load(path, load_external_data=False).graph
-    assert len(graph.initializer) > 50
-    assert not any(each.raw_data or each.float_data for each in graph.initializer)
+@pytest.mark.parametrize(("stride", "stages"), [(16, 5), (16, 7), (32, 7)])
+def test_the_graphs_hold_no_weights(stride, stages):
+    halves = EARLY_GRAPH, late_graph(Architecture(stride=stride, stages=stages, outputs=1))
+    graphs = [onnx.load(path, load_external_data=False).graph for path in halves]
+    slots = [each for graph in graphs for each in graph.initializer]
+    assert len(slots) > 200
+    assert not any(each.raw_data or each.float_data for each in slots)
 
 
 def test_a_pickle_is_refused_and_not_run(folder):

@@ -42,3 +42,15 @@ def test_models_answer_together_as_they_do_alone(change, early_runs):
     for model in filter(None, models):
         model.score(np.zeros((1, 128, 128, 1), np.uint8), shared)
     assert len(shared) == early_runs
+
+
+def test_a_long_clips_scores_keep_their_order_when_they_are_joined_on_the_way(monkeypatch):
+    monkeypatch.setattr("inference.models.scoring.LOOSE_PARTS", 2)
+    model = Classifier(VIEW)
+    beams = [frame.picture for frame in SimulatedClip(0, aim=2, height_px=160).frames(22)]
+    with ThreadPoolExecutor(2) as pool:
+        scoring = Scoring([model], pool)
+        for beam in beams:
+            scoring.add(beam)
+        (scores,) = scoring.results()
+    assert np.allclose(scores.log_odds, model(beams).log_odds, atol=1e-4)
