@@ -14,105 +14,10 @@ from lusweb.analysis import uploads
 from lusweb.analysis.registry import register
 from lusweb.urls import socket_patterns, urlpatterns
 from tests.clinic import Clinic, Person
+from tests.routes import ALL, OWN, PUBLIC, accounts, datasets, exams, imports
 
-N, P, A = {"nurse"}, {"physician"}, {"admin"}
-ALL, PUBLIC = N | P | A, "public"
-OWN = "own"  # A step of signing in, which depends on the steps before; test_signing_in.py has them.
-# For each route and method, who may use it. A route that is not here fails the test.
-ROUTES = {
-    "home": {"get": ALL},
-    "healthz": {"get": PUBLIC},
-    "account_login": {"get": PUBLIC},
-    "metrics": {"get": set()},
-    "mfa_authenticate": {"get": OWN},
-    "forgotten": {"get": PUBLIC},
-    "mfa_index": {"get": ALL},
-    "account_reauthenticate": {"get": OWN},
-    "account_change_password": {"get": ALL},
-    "mfa_activate_totp": {"get": ALL},
-    "mfa_deactivate_totp": {"get": ALL},
-    "mfa_view_recovery_codes": {"get": OWN},
-    "mfa_generate_recovery_codes": {"get": ALL},
-    "new-token": {"get": ALL, "post": ALL},
-    "revoke-token": {"post": N},
-    "api-me": {"get": ALL},
-    "api-handover": {"get": A},
-    "api-erase": {"post": A},
-    "account_logout": {"get": ALL},
-    "setup": {"get": set()},
-    "join": {"get": PUBLIC},
-    "people": {"get": A, "post": A},
-    "member": {"post": A},
-    "service": {"get": A, "post": A},
-    "new-service": {"post": A},
-    "visit": {"get": PUBLIC},
-    "service-worker": {"get": PUBLIC},
-    "worklist": {"get": P},
-    "reading": {"get": P},
-    "held": {"get": P | A},
-    "repair": {"get": P | A},
-    "clip": {"get": P | A},
-    "labelling": {"get": P},
-    "sprint": {"get": P},
-    "dashboard": {"get": A},
-    "imports": {"get": A},
-    "sprints": {"get": A},
-    "exports": {"get": A},
-    "models": {"get": A},
-    "patients": {"get": A},
-    "audit": {"get": A},
-    "schema": {"get": PUBLIC},
-    "api-patients": {"post": N | P},
-    "api-patient-search": {"post": ALL},
-    "api-patient": {"get": ALL, "patch": ALL},
-    "api-visit": {"get": N},
-    "api-worklist": {"post": P},
-    "api-uploads": {"post": N},
-    "api-upload": {"head": N, "patch": N, "delete": N},
-    "api-exam": {"get": ALL, "put": N},
-    "api-exam-clips": {"post": N},
-    "api-visit-exam": {"get": N},
-    "api-move": {"post": ALL},
-    "api-notices": {"post": P},
-    "api-reading": {"get": P},
-    "api-claim": {"post": P, "delete": P},
-    "api-draft": {"put": P},
-    "api-sign": {"post": P},
-    "api-video": {"get": ALL},
-    "api-poster": {"get": ALL},
-    "api-timeline": {"get": ALL},
-    "api-heatmaps": {"get": P | A},
-    "api-runs": {"post": P | A},
-    "api-answers": {"post": P},
-    "api-report-identifier": {"post": ALL},
-    "api-repair": {"get": P | A, "put": P | A},
-    "api-confirm": {"post": P | A},
-    "api-original": {"get": P | A},
-    "api-answer": {"delete": P},
-    "api-acknowledge": {"post": N},
-    "api-report": {"get": ALL},
-    "api-pdf": {"get": ALL},
-    "api-fhir": {"get": ALL},
-    "api-addenda": {"post": P},
-    "api-clip": {"get": ALL},
-    "api-imports": {"post": A},
-    "api-confirm-import": {"post": A},
-    "api-exports": {"post": A},
-    "api-jobs": {"get": A},
-    "api-sprints": {"get": A, "post": A},
-    "api-turn": {"get": P, "post": P},
-    "api-close-sprint": {"post": A},
-    "api-models": {"get": A, "post": A},
-    "api-train": {"post": A},
-    "api-compare": {"post": A},
-    "api-activate": {"post": A},
-    "api-roll-back": {"post": A},
-    "api-audit": {"get": A},
-    "api-dashboard": {"get": A},
-    "api-dashboard-clips": {"get": A},
-    "api-job": {"get": A, "delete": A},
-    "api-snapshot-file": {"get": A},
-}
+TABLES = accounts, datasets, exams, imports
+ROUTES = {name: methods for table in TABLES for name, methods in table.ROUTES.items()}
 SOCKETS = {"ws-updates", "ws-exam"}  # tests/browser/test_server.py opens these on a real server.
 
 
@@ -159,6 +64,11 @@ def ids(clinic):
         "token_id": clinic.nurse.user.tokens.create(name="Script", expires_at=timezone.now()).pk,
         "model": "view",
         "frame": 0,
+    } | {
+        name: value
+        for table in TABLES
+        if hasattr(table, "ids")
+        for name, value in table.ids(clinic).items()
     }
 
 

@@ -1,0 +1,35 @@
+from allauth.account import views as allauth
+from allauth.mfa.base import views as codes
+from allauth.mfa.recovery_codes import views as recovery
+from allauth.mfa.totp import views as totp
+from django.urls import path
+
+from lusweb.accounts import entrance, own
+from lusweb.accounts import views as accounts
+from lusweb.core.routes import api
+
+urlpatterns = [
+    path("", entrance.home, name="home"),
+    path("login/", allauth.login, name="account_login"),
+    path("login/code/", codes.authenticate, name="mfa_authenticate"),
+    path("login/forgotten/", entrance.forgotten, name="forgotten"),
+    path("account/", own.account_page, name="mfa_index"),
+    path("account/confirm/", allauth.reauthenticate, name="account_reauthenticate"),
+    path("account/password/", allauth.password_change, name="account_change_password"),
+    path("account/authenticator/", totp.activate_totp, name="mfa_activate_totp"),
+    path("account/authenticator/change/", own.change_phone, name="mfa_deactivate_totp"),
+    path("account/codes/", recovery.view_recovery_codes, name="mfa_view_recovery_codes"),
+    path(
+        "account/codes/new/", recovery.generate_recovery_codes, name="mfa_generate_recovery_codes"
+    ),
+    path("account/tokens/", own.new_token, name="new-token"),
+    path("account/tokens/<uuid:token_id>/revoke/", own.revoke_token, name="revoke-token"),
+    path("logout/", allauth.logout, name="account_logout"),
+    path("setup/<token>/", entrance.setup, name="setup"),
+    path("join/<int:user_id>/<token>/", entrance.join, name="join"),
+    path("people/", accounts.people_page, name="people"),
+    path("people/<uuid:member_id>/", accounts.change_member, name="member"),
+    path("service/", accounts.service_page, name="service"),
+    path("service/new/", accounts.new_service, name="new-service"),
+    api("me/", own.Me, "me"),
+]

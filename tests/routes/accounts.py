@@ -1,0 +1,25 @@
+from tests.routes import ALL, OWN, PUBLIC, A, N
+
+ROUTES = {
+    "home": {"get": ALL},
+    "account_login": {"get": PUBLIC},
+    "mfa_authenticate": {"get": OWN},
+    "forgotten": {"get": PUBLIC},
+    "mfa_index": {"get": ALL},
+    "account_reauthenticate": {"get": OWN},
+    "account_change_password": {"get": ALL},
+    "mfa_activate_totp": {"get": ALL},
+    "mfa_deactivate_totp": {"get": ALL},
+    "mfa_view_recovery_codes": {"get": OWN},
+    "mfa_generate_recovery_codes": {"get": ALL},
+    "new-token": {"get": ALL, "post": ALL},
+    "revoke-token": {"post": N},
+    "api-me": {"get": ALL},
+    "account_logout": {"get": ALL},
+    "setup": {"get": set()},
+    "join": {"get": PUBLIC},
+    "people": {"get": A, "post": A},
+    "member": {"post": A},
+    "service": {"get": A, "post": A},
+    "new-service": {"post": A},
+}

@@ -1,0 +1,6 @@
+from tests.routes import A
+
+ROUTES = {
+    "api-imports": {"post": A},
+    "api-confirm-import": {"post": A},
+}
