@@ -44,6 +44,8 @@ class Options:
     progress: Progress = lambda stage: None
     # By task, in place of the pipeline's own. None is a model that has failed.
     classifiers: Mapping[str, Classifier | None] = field(default_factory=dict)
+    # A scale known from an original that has expired, used in place of the source's.
+    mm_per_px: float | None = None
 
 
 class Pipeline:
@@ -69,6 +71,7 @@ class Pipeline:
         options = options or Options()
         with open_clip(path) as opened, ThreadPoolExecutor(self._threads) as pool:
             kept, stage = replayed(opened), "reading"
+            kept = replace(kept, mm_per_px=options.mm_per_px or kept.mm_per_px)
             source = _decoded_ahead(kept, report := lambda: options.progress(stage))
             survey = survey_clip(source.frames())
             stage = "anonymising"

@@ -14,6 +14,7 @@ LONG_SIDE_PX = 1920
 CELL_PX = 16
 SAMPLES = 7  # Between this many evenly spaced frames and twice as many are kept.
 STROKE_FLOOR = 16
+THUMBNAIL_PX = 48
 PEN, UPRIGHT = np.ones((1, 7), np.uint8), np.ones((3, 1), np.uint8)
 
 
@@ -23,12 +24,16 @@ class Survey:
     times_s: Floats
     duration_s: float
     first: Picture
-    # These four are `scale` times the source's size.
+    # These five are `scale` times the source's size.
     scale: float
     steady: Picture  # the median brightness over time, in which a brief overlay leaves no ghost
     peak: Picture  # the most that each pixel ever is
     moving: Mask  # pixels that change again and again
     strokes: Picture  # (frames, rows, columns): how much of each cell looks like pen strokes
+    samples: list[Picture]  # the brightness of a few evenly spaced frames
+    # (frames, 48, 48), stretched over the whole picture.
+    thumbnails: Picture
+    grain: Picture  # how much of each cell is rough, as echoes are, from 0 to 255
 
 
 def brightness(pixels: Picture) -> Picture:
@@ -56,6 +61,7 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
     """Most of a screen never changes, so each frame is worked on only where it differs."""
     times_s: list[float] = []
     strokes = bytearray()  # An array for each frame would pin the heap's holes between frames.
+    glances = bytearray()
     samples: list[Picture] = []
     stride, steps = 1, 0
     for index, frame in enumerate(frames):
@@ -83,10 +89,12 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
         previous = frame.pixels
         times_s.append(frame.time_s)
         strokes += cells.tobytes()
+        glances += _glance(grey).tobytes()
         if index % stride == 0:
             samples.append(grey.copy())
             if len(samples) > 2 * SAMPLES:
                 samples, stride = samples[::2], stride * 2
+    small = np.frombuffer(glances, np.uint8).reshape(-1, THUMBNAIL_PX, THUMBNAIL_PX, 2)
     return Survey(
         size=(first.shape[1], first.shape[0]),
         times_s=np.array(times_s),
@@ -97,7 +105,17 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
         peak=peak,
         moving=changes > max(0.2 * steps, 3),
         strokes=np.frombuffer(strokes, np.uint8).reshape(-1, *cells.shape),
+        samples=samples,
+        thumbnails=small[..., 0],
+        grain=small[..., 1],
     )
+
+
+def _glance(grey: Picture) -> Picture:
+    """A thumbnail and its grain, from a few pixels of each cell, which is cheap at any size."""
+    picked = cv2.resize(grey, (4 * THUMBNAIL_PX,) * 2, interpolation=cv2.INTER_NEAREST_EXACT)
+    rough = cv2.threshold(cv2.absdiff(picked, cv2.blur(picked, (3, 3))), 1, 255, cv2.THRESH_BINARY)
+    return np.dstack([resized(picked, 0.25), resized(rough[1], 0.25)])
 
 
 def _difference(pixels: Picture, previous: Picture, scale: float) -> Box | None:
