@@ -11,6 +11,7 @@ from lusweb.audit.log import record
 from lusweb.core import files
 from lusweb.core.errors import Refused
 from lusweb.core.text import fold
+from lusweb.datasets.erased import leave_marks
 from lusweb.datasets.snapshots import purge_spoiled
 from lusweb.exams.models import Exam, Patient
 from lusweb.reviews.models import Report
@@ -24,6 +25,7 @@ def erase_patient(patient: Patient, *, by: User, name: str) -> None:
         raise Refused("That is not this patient's name. Nothing has been erased.")
     with transaction.atomic():
         patient.lock()
+        leave_marks(patient)
         for exam in patient.exams.select_for_update():
             record(by, "exam.erased", exam, patient=patient.pk)
             _erase_exam(exam)

@@ -34,6 +34,19 @@ class Job(Work):
         return self.move(since=self.State.RUNNING, state=self.State.DONE, stage="", result=result)
 
 
+class BarredClip(models.Model):
+    """It was imported as "no research use", which holds even if its patient consents."""
+
+    clip = models.OneToOneField(Clip, models.CASCADE, primary_key=True, related_name="bar")
+
+
+class ErasureMark(models.Model):
+    """`erased.py` explains."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    service = models.ForeignKey(Service, models.CASCADE)
+
+
 class Snapshot(Record):
     """A frozen export. Its file is never rewritten: it can only be blocked, or deleted."""
 
@@ -81,6 +94,14 @@ class SprintClip(models.Model):
     is_disputed = models.BooleanField(default=False)
 
 
+class Reservation(models.Model):
+    """A clip that a reader has been handed. Until it lapses, nobody else gets that read."""
+
+    item = models.ForeignKey(SprintClip, models.CASCADE, related_name="reservations")
+    reader = models.ForeignKey(User, models.CASCADE, related_name="+")
+    until = models.DateTimeField()
+
+
 class SprintRead(Record):
     class Outcome(models.TextChoices):
         LABEL = "label"
@@ -92,6 +113,8 @@ class SprintRead(Record):
     outcome = models.CharField(max_length=8, choices=Outcome)
     seconds = models.FloatField()
     answer = models.ForeignKey(Answer, models.CASCADE, null=True, related_name="+")
+    is_adjudication = models.BooleanField(default=False)
+    can_undo = models.BooleanField(default=False)  # until its reader's next read
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "reader"], name="read_once")]

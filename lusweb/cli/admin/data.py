@@ -1,6 +1,5 @@
-"""Imports, exports, sprints, the dashboard and the audit log."""
+"""Imports."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -42,89 +41,3 @@ def import_(acting: Acting, /, confirm: bool, **options: Any) -> None:
         (finished(confirm_import(job, acting.user)) if confirm else job).result
         | {"imported": confirm}
     )
-
-
-@admin.command()
-@click.option(
-    "--out", type=click.File("wb"), help="Also copy the zip here, which counts as a download."
-)
-@click.option("--since", help="Like 2031-03-09.")
-@click.option("--until")
-@click.option("--kind", help="clinical or archive.")
-@click.option("--view")
-@click.option("--labelled-only", is_flag=True)
-@click.option("--frames", is_flag=True)
-@click.option("--heatmaps", is_flag=True)
-@click.pass_obj
-def export(acting: Acting, /, out: Any, **options: Any) -> None:
-    """Make a snapshot."""
-    from lusweb.core.files import store
-    from lusweb.datasets.api.jobs import SnapshotSerializer
-    from lusweb.datasets.jobs import start_job
-    from lusweb.datasets.snapshots import hand_out
-
-    snapshot = finished(
-        start_job(acting.service, acting.user, "export", checked("ExportTerms", options))
-    ).snapshot
-    if out:
-        with store().stream(hand_out(snapshot, acting.user)) as file:
-            shutil.copyfileobj(file, out)
-    show(SnapshotSerializer(snapshot).data)
-
-
-@admin.command()
-@click.argument("name")
-@click.option("--pool", required=True, help="partition, random, unsure or corrected.")
-@click.option("--reader", "readers", multiple=True, required=True, help="A user name; repeat it.")
-@click.option("--view", help="The relevant one.  [default: parenchymal]")
-@click.option("--size", type=int)
-@click.option("--blind/--not-blind", default=True)
-@click.option("--adjudicator", help="Makes it a double read.")
-@click.pass_obj
-def sprint(acting: Acting, /, **options: Any) -> None:
-    """Build a labelling sprint."""
-    from lusweb.datasets.api.sprints import SprintSerializer
-    from lusweb.datasets.sprints import create_sprint
-
-    terms = checked("SprintTerms", options | {"double_read": bool(options["adjudicator"])})
-    show(SprintSerializer(create_sprint(acting.service, acting.user, **terms)).data)
-
-
-@admin.command()
-@click.pass_obj
-def sprints(acting: Acting) -> None:
-    """The partitions, the sprints and their report."""
-    from lusweb.datasets.api.sprints import sprints_overview
-
-    show(sprints_overview(acting.service))
-
-
-@admin.command()
-@click.option("--model", help="A version.")
-@click.option("--month", help="Like 2031-03.")
-@click.pass_obj
-def dashboard(acting: Acting, /, **options: Any) -> None:
-    """The dashboard's figures."""
-    from lusweb.datasets import dashboard
-
-    show(
-        dashboard.dashboard(
-            dashboard.Scope([acting.service.pk], **checked("DashboardTerms", options))
-        )
-    )
-
-
-@admin.command()
-@click.option("--actor", default="")
-@click.option(
-    "--action", default="", help="Like export.downloaded, or export for all of that kind."
-)
-@click.option("--subject", default="", help="An id.")
-@click.option("--before", type=int, help="An event's id, for the next hundred.")
-@click.pass_obj
-def audit(acting: Acting, /, **options: Any) -> None:
-    """Search the audit log."""
-    from lusweb.audit.search import search_events
-    from lusweb.datasets.api.insight import EventSerializer
-
-    show(EventSerializer(search_events(acting.service.pk, **options), many=True).data)
