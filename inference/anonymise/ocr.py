@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -20,6 +20,11 @@ CLOSER_LOOKS = 6
 TALLEST_PX = 120  # of a line that is taken for text without being read
 LEAST_STROKES = 1.0  # Lines of text average 8 or more, and bright tissue under 0.5.
 STRONG_STROKE, STROKES_IN_A_WORD = 40, 5
+
+
+class Reading(NamedTuple):
+    text: str
+    confidence: float
 
 
 class TextFinder:
@@ -66,6 +71,10 @@ class TextFinder:
         boxes = (Box.around(quad / scale + (area.left, area.top)) for quad in found.boxes)
         size = picture.shape[1], picture.shape[0]
         return [(box.within(*size), score) for box, score in zip(boxes, found.scores, strict=True)]
+
+    def read(self, line: Picture) -> Reading:
+        read = self._ocr.recognize_txt([_three_channels(line)])
+        return Reading(read.txts[0], float(read.scores[0]))
 
     def find(self, picture: Picture, area: Box, kept: Mask) -> list[Box]:
         """The text that has ink where `kept` is set. Pleural lines and speckle are left out."""

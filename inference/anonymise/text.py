@@ -2,8 +2,8 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -23,11 +23,19 @@ LOOKS, LOOKS_PER_S = 40, 10  # More than this is not a still label but, say, a s
 class FoundText:
     covers: list[Cover]
     complete: bool  # False if there was too much to read it all
+    readouts: list[Cover] = field(default_factory=list)  # to cover too, but with no hold
 
 
 def find_text(
-    finder: TextFinder, survey: Survey, frames: Callable[[], Iterator[Frame]], kept: Mask
+    finder: TextFinder,
+    survey: Survey,
+    frames: Callable[[], Iterator[Frame]],
+    kept: Mask,
+    ruler: Sequence[Box] = (),
 ) -> FoundText:
+    kept = kept.copy()
+    for box in ruler:
+        kept[box.slices] = 0
     left, top, width, height = cv2.boundingRect(kept)
     area = Box(left, top, left + width, top + height).grown(8, 8)
     if len(survey.times_s) == 1:
