@@ -100,7 +100,7 @@ class Pipeline:
             times_s=survey.times_s,
             duration_s=survey.duration_s,
             timing_assumed=source.timing_assumed,
-            mm_per_px=source.mm_per_px,
+            mm_per_px=plan.mm_per_px,
             patient=source.patient,
             plan=plan,
             hold=hold,

@@ -1,4 +1,4 @@
-"""The orientation marker and the depth scale: found where they can be known, and redrawn by us."""
+"""The orientation marker, and the foot of the ruler, where they can be known."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,9 +8,7 @@ import numpy as np
 
 from inference.anonymise.echoes import Echoes
 from inference.anonymise.shapes import Box, opened, outline_mask
-from inference.arrays import Floats, Picture
-
-INK = (90, 190, 230)
+from inference.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -59,20 +57,3 @@ def ruler_foot(echoes: Echoes) -> float | None:
             is_even = (np.abs(gaps / np.median(gaps) - 1) < 0.15).mean() > 0.7
             best = ticks if is_even and np.median(gaps) > unit else best
     return float(best[-1]) + 1 if len(best) else None
-
-
-def draw_guides(
-    backdrop: Picture, outline: Floats, marker: Marker | None, mm_per_px: float | None
-) -> None:
-    """A dot for the marker, and a tick for each centimetre from the skin, longer at every fifth."""
-    height, width, _ = backdrop.shape
-    unit = max(round(min(width, height) / 100), 2)
-    if marker:
-        cv2.circle(backdrop, (round(marker.x), round(marker.y)), unit, INK, -1, cv2.LINE_AA)
-    if mm_per_px:
-        box = Box.around(outline)
-        middle = outline_mask(outline, width, height)[:, (box.left + box.right) // 2]
-        x = min(box.right + 3 * unit, width - 1)
-        for centimetre, y in enumerate(np.arange(middle.argmax(), box.bottom, 10 / mm_per_px)):
-            length = unit * (1 if centimetre % 5 else 2)
-            cv2.line(backdrop, (x - length, round(y)), (x, round(y)), INK, max(unit // 4, 1))

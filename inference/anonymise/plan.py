@@ -8,9 +8,12 @@ import cv2
 import numpy as np
 
 from inference.anonymise.beam import fit_beam
-from inference.anonymise.echoes import Echoes, find_echoes
-from inference.anonymise.marker import Marker, draw_guides, find_marker
+from inference.anonymise.echoes import Echoes
+from inference.anonymise.guides import INK, centimetre_ticks, draw_marker
+from inference.anonymise.layout import Layout, find_layout
+from inference.anonymise.marker import Marker, find_marker
 from inference.anonymise.ocr import TextFinder
+from inference.anonymise.ruler import Ruler, read_ruler
 from inference.anonymise.shapes import Box, Cover, outline_mask
 from inference.anonymise.surround import clean_surround
 from inference.anonymise.survey import Survey, survey_clip
@@ -45,6 +48,10 @@ class Plan:
     covers: list[Cover]
     marker: Marker | None
     hold: str | None  # why a person must look before any export
+    layout: Layout
+    mm_per_px: float | None
+    old_ticks: list[Box]  # the scanner's, where they lie over the beam
+    new_ticks: list[Box]
 
     @cached_property
     def box(self) -> Box:
@@ -53,6 +60,10 @@ class Plan:
     def apply(self, index: int, pixels: Picture) -> Picture:
         clean, where = self.backdrop.copy(), self.box.grown(1, 1).slices
         cv2.copyTo(pixels[where], self.kept[where], clean[where])
+        for tick in self.old_ticks:
+            clean[tick.slices] = COVER_COLOUR
+        for tick in self.new_ticks:
+            clean[tick.slices] = INK
         for cover in self.covers:
             if cover.applies_to(index):
                 clean[cover.box.slices] = COVER_COLOUR
@@ -71,11 +82,9 @@ def find_outline(echoes: Echoes | None, source: Source) -> Floats | None:
 def make_plan(
     finder: TextFinder, source: Source, survey: Survey, *, keep_surround: bool, repair: Repair
 ) -> Plan:
-    echoes = find_echoes(survey)
-    if repair.outline:
-        outline: Floats | None = np.clip(np.array(repair.outline, float), 0, survey.size)
-    else:
-        outline = find_outline(echoes, source)
+    drawn = np.clip(np.array(repair.outline, float), 0, survey.size) if repair.outline else None
+    layout = find_layout(survey, source, drawn)
+    outline, echoes = layout.outline, layout.echoes
     is_beam = outline is not None
     if outline is None:
         outline = Box(0, 0, *survey.size).corners
@@ -83,23 +92,47 @@ def make_plan(
     if cv2.countNonZero(kept) < 64:
         raise PlainError("The outline keeps almost none of the picture.")
 
+    is_upright = is_beam and not layout.turns
+    ruler = read_ruler(finder, layout.survey, outline) if is_upright else Ruler()
+    mm_per_px = None if layout.depth_changes else source.mm_per_px or ruler.mm_per_px
+    old_ticks, numerals = _over(kept, ruler.ticks), _over(kept, ruler.numerals)
+    new_ticks = (
+        centimetre_ticks(outline, survey.size, mm_per_px) if mm_per_px and is_upright else []
+    )
+
     text = FoundText([], complete=True)
     if repair.automatic_boxes:
-        text = find_text(finder, survey, source.frames, kept)
-    marker = find_marker(echoes, outline) if echoes and is_beam else None
+        text = find_text(finder, survey, source.frames, kept, old_ticks + numerals)
+    marker = find_marker(echoes, outline) if echoes and is_upright else None
     backdrop = np.zeros_like(survey.first)
     if is_beam and keep_surround:
         backdrop = clean_surround(finder, survey.first, kept)
-    elif is_beam:
-        draw_guides(backdrop, outline, marker, source.mm_per_px)
+    elif marker:
+        draw_marker(backdrop, marker)
     doubts = (
         (not is_beam, NO_SINGLE_BEAM),
         (text.covers, TEXT_IN_BEAM),
         (not text.complete, TOO_MUCH_TEXT),
     )
     hold = next((reason for doubt, reason in doubts if doubt), None)
-    covers = text.covers + [Cover(box) for box in repair.boxes]
-    return Plan(outline, is_beam, kept, backdrop, covers, marker, hold)
+    covers = text.covers + text.readouts + [Cover(box) for box in (*numerals, *repair.boxes)]
+    return Plan(
+        outline=outline,
+        is_beam=is_beam,
+        kept=kept,
+        backdrop=backdrop,
+        covers=covers,
+        marker=marker,
+        hold=hold,
+        layout=layout,
+        mm_per_px=mm_per_px,
+        old_ticks=old_ticks,
+        new_ticks=new_ticks,
+    )
+
+
+def _over(kept: Mask, boxes: tuple[Box, ...]) -> list[Box]:
+    return [box for box in boxes if kept[box.slices].any()]
 
 
 def text_left_in(finder: TextFinder, frames: Callable[[], Iterator[Frame]], area: Box) -> bool:

@@ -1,0 +1,94 @@
+"""The small bright marks of a screen, sorted into possible ticks and possible words."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inference.anonymise.shapes import Box
+from inference.arrays import Floats, Picture
+
+FAINTEST = 24  # grey levels above the ground
+MOST_MARKS = 500  # of each kind; the boldest are kept
+
+
+@dataclass(frozen=True)
+class Mark:
+    box: Box
+    level: float  # its brightest pixel
+
+    @property
+    def middle(self) -> Floats:
+        return np.array([self.box.left + self.box.right, self.box.top + self.box.bottom]) / 2
+
+
+@dataclass(frozen=True)
+class Ink:
+    contrast: Picture
+    ticks: list[Mark]
+    words: list[Mark]  # with the words that stand close beside them
+
+
+def ink_contrast(grey: Picture, long_side: int) -> Picture:
+    """How far each pixel stands above its ground. Patches and long lines count as ground."""
+    pen, line = long_side // 180 * 2 + 5, long_side // 50 * 2 + 7
+    ground = np.zeros_like(grey)
+    for shape in ((pen, pen), (1, line), (line, 1)):
+        # With nothing beyond the edge, a tick that touches it is no longer than it looks.
+        worn = cv2.erode(grey, np.ones(shape, np.uint8), borderValue=(0,))
+        ground = cv2.max(ground, cv2.dilate(worn, np.ones(shape, np.uint8)))
+    return cv2.subtract(grey, ground)
+
+
+def find_ink(grey: Picture) -> Ink:
+    long_side = max(grey.shape)
+    contrast = ink_contrast(grey, long_side)
+    # A mark ends where it falls to half its height, and must stand out of the speckle around it.
+    half = cv2.dilate(contrast, np.ones((5, 5), np.uint8)) // 2
+    around = long_side // 60 * 2 + 9
+    speckle = cv2.blur(cv2.min(contrast, (FAINTEST,)), (around, around))  # type: ignore[call-overload]
+    inked = (contrast > half) & (half > FAINTEST // 2 + speckle)
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(inked.astype(np.uint8))
+    levels, boldness = np.zeros(count, np.uint8), np.zeros(count, np.uint8)
+    np.maximum.at(levels, owners := labels[inked], grey[inked])
+    np.maximum.at(boldness, owners, contrast[inked])
+
+    _, _, width, height, area = boxes.T
+    is_solid = area > 0.6 * width * height
+    is_dot = (height <= width + 1) & (height <= long_side / 110 + 2) & is_solid
+    is_tick = is_dot | ((height <= long_side / 400 + 3) & (height <= width + 1))
+    is_glyph = ~is_tick & (height >= 5) & (height < long_side / 22) & (width < 5 * height)
+
+    def marks(chosen: Picture) -> list[Mark]:
+        found = np.flatnonzero(chosen & (boldness > 0))
+        found = found[np.argsort(255 - boldness[found], kind="stable")[:MOST_MARKS]]
+        return [
+            Mark(Box(left, top, left + wide, top + tall), float(level))
+            for (left, top, wide, tall, _), level in zip(
+                boxes[found].tolist(), levels[found], strict=True
+            )
+        ]
+
+    return Ink(contrast, marks(is_tick), _words(marks(is_glyph)))
+
+
+def _words(glyphs: list[Mark]) -> list[Mark]:
+    words: list[Mark] = []
+    for glyph in sorted(glyphs, key=lambda each: each.box.left):
+        at = next((at for at in reversed(range(len(words))) if _follows(glyph, words[at])), None)
+        if at is None:
+            words.append(glyph)
+        else:
+            both = Box.around(np.concatenate([words[at].box.corners, glyph.box.corners]))
+            words[at] = Mark(both, max(words[at].level, glyph.level))
+    return words
+
+
+def _follows(glyph: Mark, word: Mark) -> bool:
+    one, other = glyph.box, word.box
+    tall = max(one.height, other.height)
+    return (
+        min(one.bottom, other.bottom) - max(one.top, other.top) > 0.55 * tall
+        and one.left - other.right < 1.3 * tall
+        and abs(glyph.level - word.level) < 0.3 * max(glyph.level, word.level)
+    )
