@@ -6,10 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from inference.sheets import BadSheet, Row, whole_number
+from inference.sheets import is_missing, whole_number
 
-FILE_COLUMNS = ("file", "file name", "video file", "video", "clip", "path")
-PATIENT_COLUMNS = ("patient", "patient id", "subject", "group")
 PATIENT_IN_NAME = r"(?i)(?<![a-z])(?:patient|subject|pat|pt)[ _-]?(\d+)"
 
 
@@ -37,17 +35,12 @@ class FileFinder:
     def _key(name: str) -> str:
         return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
 
-    def find(self, row: Row) -> str | None:
-        parts = self._key(row["file"]).split("/")
+    def find(self, listed: str) -> set[str]:
+        parts = self._key(listed).split("/")
         tails = ("/".join(parts[start:]) for start in range(len(parts)))
         # A sheet may give the whole path on another computer, but must not contradict a folder.
         found = next((self._names[tail] for tail in tails if tail in self._names), set())
-        found = {name for name in found if self._fits(parts[:-1], self._key(name).split("/")[:-1])}
-        if len(found) > 1:
-            raise BadSheet(
-                f"Row {row.number}: {len(found)} files match. Give the folder and extension."
-            )
-        return next(iter(found), None)
+        return {name for name in found if self._fits(parts[:-1], self._key(name).split("/")[:-1])}
 
     @staticmethod
     def _fits(said: list[str], actual: list[str]) -> bool:
@@ -56,6 +49,8 @@ class FileFinder:
 
 def patient_key(text: str) -> str:
     """A spreadsheet turns 007 into 7. Joining two patients is harmless here; parting one is not."""
+    if is_missing(text):
+        return ""
     number = whole_number(text)
     return " ".join(text.casefold().split()) if number is None else str(number)
 

@@ -1,15 +1,17 @@
 """What the words and numbers in a label column mean."""
 
+import re
 from dataclasses import dataclass
 
 from inference.models.card import Task
 from inference.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, VIEWS
-from inference.sheets import BadSheet, plain, whole_number
+from inference.sheets import BadSheet, is_missing, plain, whole_number
 
 YES = {"yes", "y", "true", "present", "positive", "blinespresent", "ja", "oui", "si", "sí", "wahr"}
 NO = {"no", "n", "false", "absent", "negative", "none", "noblines", "nein", "non", "falsch"}
-BLANK = {"na", "nan", "null", "unknown"}
+COVERAGE_NAMES = ("grade", "coverage", "coverage grade", "B-line grade", "B-line coverage")
 PRESENT, COVERAGE = "present", "coverage"  # the two ways to label on the coverage scale
+PRESENCE_NAME = re.compile("blines(?!score|count)|present")
 MOST_SCORES = 16
 Allowed = tuple[bool, ...]  # For each of a model's labels, whether it would be right.
 
@@ -26,7 +28,8 @@ class LabelScheme:
     def read(self, cell: str) -> Allowed | None:
         """None for a blank. Raises ValueError with what was expected."""
         word, number = plain(cell), whole_number(cell)
-        if not cell or word in BLANK:
+        # A lone dash or "nil" may mean "no B-lines" as well as "no label", and is not guessed at.
+        if not cell or (is_missing(cell) and word not in ("", "none", "nil")):
             return None
         if self.kind == "view":
             if word.removesuffix("view") not in VIEWS:
@@ -48,13 +51,15 @@ def label_scheme(task: Task, column: str, cells: list[str], scale: str | None) -
     if task == "view":
         return LabelScheme("view", VIEWS)
     name, numbers = plain(column), [n for cell in cells if (n := whole_number(cell)) is not None]
-    if scale is None and name in ("grade", "coverage", "coveragegrade"):
+    # "Grade (0-3)" is coverage. Any other hint, as in "Grade (Soldati)", may name another scale.
+    bare = re.sub("0(?:to)?3$", "", name).replace("blines", "bline")
+    if scale is None and bare in map(plain, COVERAGE_NAMES):
         scale = COVERAGE
     elif scale is None and max(numbers, default=0) <= 1:
-        if 1 in numbers and "blines" not in name and "present" not in name:
+        if 1 in numbers and not PRESENCE_NAME.search(name):
             raise BadSheet(
-                f"Column {column!r} holds only 0 and 1, which may mean absent and present, or two "
-                "grades. Say which with --scale present or --scale coverage."
+                "The label column holds only 0 and 1, which may mean absent and present, or two "
+                "grades. Say which: give the scale as present or as coverage."
             )
         scale = PRESENT
     if scale in (PRESENT, COVERAGE, COVERAGE_SCALE):

@@ -11,8 +11,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from inference.anonymise.echoes import find_echoes
-from inference.anonymise.plan import find_outline
+from inference.anonymise.layout import find_layout
 from inference.anonymise.shapes import Box, outline_mask
 from inference.anonymise.survey import survey_clip
 from inference.arrays import Floats, Picture
@@ -36,15 +35,17 @@ def file_beams(path: Path) -> Beams:
     with ExitStack() as stack:
         source = replayed(stack.enter_context(open_clip(path)))
         survey = survey_clip(source.frames())
-        outline = find_outline(find_echoes(survey), source)
+        layout = find_layout(survey, source)
         still_open = stack.pop_all()
-    outline = Box(0, 0, *survey.size).corners if outline is None else outline
+    outline = Box(0, 0, *survey.size).corners if layout.outline is None else layout.outline
     where = Box.around(outline).within(*survey.size).slices
     inside = outline_mask(outline, *survey.size)[where]
 
     def pictures() -> Iterator[Picture]:
         with still_open:
-            yield from (cv2.copyTo(frame.pixels[where], inside) for frame in source.frames())
+            for frame in source.frames():
+                beam = cv2.copyTo(frame.pixels[where], inside)
+                yield np.ascontiguousarray(np.rot90(beam, layout.turns))
 
     return Beams(survey.times_s, survey.duration_s, pictures())
 

@@ -1,25 +1,16 @@
-"""A folder of clips with a sheet of labels."""
+"""A folder of clips with a sheet of labels, as data to train on."""
 
 import logging
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
-from inference.file_names import (
-    FILE_COLUMNS,
-    PATIENT_COLUMNS,
-    PATIENT_IN_NAME,
-    FileFinder,
-    names_in,
-    patient_in_name,
-    patient_key,
-)
-from inference.label_words import Allowed, label_scheme
+from inference.file_names import PATIENT_IN_NAME, names_in, patient_in_name
+from inference.labelled_files import VIEW_SCHEME, ListedFile, Listing, list_files, open_label_sheet
 from inference.models.card import Task
-from inference.sheets import BadSheet, Row, read_sheet, whole_number
+from inference.sheets import BadSheet, Choices, Sheet
 from inference.training.clips import ClipData, LabelledClip, file_beams, file_mark
 
-LABEL_COLUMNS = {"view": ("view", "label"), "b_lines": ("grade", "coverage", "B-lines", "label")}
 log = logging.getLogger(__name__)
 
 
@@ -32,79 +23,69 @@ class Columns:
     label: str | None = None
     patient_pattern: str = PATIENT_IN_NAME
     scale: str | None = None
+    tab: str | None = None
+    encoding: str | None = None
 
 
 def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Columns) -> ClipData:
-    fields = {
-        "file": [columns.file] if columns.file else FILE_COLUMNS,
-        "patient": [columns.patient] if columns.patient else PATIENT_COLUMNS,
-        "label": [columns.label] if columns.label else LABEL_COLUMNS[task],
-        "first": ("first frame", "start frame", "from frame"),
-        "last": ("last frame", "end frame", "to frame"),
-    }
-    sheet = read_sheet(sheet_path, fields, ["file", "label", *["patient"] * bool(columns.patient)])
-    cells = [row["label"] for row in sheet.rows]
-    scheme = label_scheme(task, sheet.headers["label"], cells, columns.scale)
-    finder, clips, missing = FileFinder(names_in(folder)), dict[str, LabelledClip](), []
-    for row in sheet.rows:
-        try:
-            label = scheme.read(row["label"])
-        except ValueError as expected:
-            raise BadSheet(
-                f"Row {row.number}: the label {row['label']!r} is not {expected}."
-            ) from None
-        if label is None:
-            continue
-        if (name := finder.find(row)) is None:
-            missing.append(row.number)
-            continue
-        patient = _patient(
-            row, name, columns.patient_pattern, has_column="patient" in sheet.headers
-        )
-        mark = file_mark(path := folder / name)
-        # By content, since a copy under another patient would put one chest on both sides of a split.
-        clip = clips.setdefault(
-            mark, LabelledClip(name, patient, partial(file_beams, path), (mark,))
-        )
-        if clip.patient != patient:
-            raise BadSheet(f"Row {row.number}: this clip is listed earlier under another patient.")
-        _add_label(clip, row, label)
+    target, other = ("view", "label") if task == "view" else ("label", "view")
+    said = {"file": columns.file, "patient": columns.patient, target: columns.label}
+    # Columns that this task has no use for are left out, so that a fault in one stops nothing.
+    chosen = {name: column for name, column in said.items() if column} | {other: "", "zone": ""}
+    sheet = open_label_sheet(sheet_path, Choices(chosen, columns.tab, columns.encoding), [target])
+    mark = cache(lambda name: file_mark(folder / name))
+    # By content, since a copy under another patient would put one chest on both sides of a split.
+    listing = list_files(sheet, names_in(folder), columns.scale, identity=mark)
+    if wrong := next((problem for problem in listing.problems if problem.files), None):
+        raise BadSheet(str(wrong))
+    clips = []
+    for file in sorted(listing.files, key=lambda file: file.name):
+        if file.labels:
+            beams = partial(file_beams, folder / file.name)
+            patient = _patient(file, sheet, columns.patient_pattern)
+            clips.append(LabelledClip(file.name, patient, beams, (mark(file.name),)))
+            _add_labels(clips[-1], file)
     if not clips:
         raise BadSheet(f"No labelled row of the sheet names a file in {folder}.")
-    if missing:
-        log.warning(
-            "Left out %d rows whose files are missing, the first at row %d.",
-            len(missing),
-            missing[0],
-        )
-    ordered = sorted(clips.values(), key=lambda clip: clip.name)
-    return ClipData(ordered, scheme.labels, scheme.scale, "a label sheet")
+    _say_what_was_passed_over(sheet, listing)
+    scheme = VIEW_SCHEME if task == "view" else listing.scheme
+    return ClipData(clips, scheme.labels, scheme.scale, "a label sheet")
 
 
-def _patient(row: Row, name: str, pattern: str, *, has_column: bool) -> str:
-    if row["patient"]:
-        return patient_key(row["patient"])
-    if not has_column and (found := patient_in_name(name, pattern)):
-        return found
+def _patient(file: ListedFile, sheet: Sheet, pattern: str) -> str:
+    if "patient" in sheet.columns:
+        patients = {file.patient}
+    else:
+        patients = {patient_in_name(name, pattern) for name in file.copies}
+    if len(patients) > 1:
+        raise BadSheet(f"Row {file.row}: a copy of this clip is listed under another patient.")
+    if patient := patients.pop():
+        return patient
     raise BadSheet(
-        f"Row {row.number} has no patient, and splits must be by patient. Fill in a patient column, "
+        f"Row {file.row} has no patient, and splits must be by patient. Fill in a patient column, "
         "or give --patient-pattern to find one in the file's name."
     )
 
 
-def _add_label(clip: LabelledClip, row: Row, label: Allowed) -> None:
-    if not row["first"] and not row["last"]:
-        if clip.label not in (None, label):
-            raise BadSheet(f"Row {row.number}: this clip has another label in an earlier row.")
-        clip.label = label
-        return
-    first, last = whole_number(row["first"]), whole_number(row["last"] or row["first"])
-    if first is None or last is None or not 1 <= first <= last:
-        raise BadSheet(
-            f"Row {row.number}: frames count from 1, and the first comes before the last."
+def _add_labels(clip: LabelledClip, file: ListedFile) -> None:
+    for frames, said in file.labels.items():
+        label = said.view or said.label
+        if frames and label:
+            clip.ranges.append((*frames, label))
+        else:
+            clip.label = label
+
+
+def _say_what_was_passed_over(sheet: Sheet, listing: Listing) -> None:
+    if missing := listing.problems:
+        log.warning(
+            "Left out %d rows whose files are missing, the first at row %d.",
+            len(missing),
+            missing[0].row,
         )
-    if any(
-        start < last and first <= end + 1 and other != label for start, end, other in clip.ranges
-    ):
-        raise BadSheet(f"Row {row.number}: these frames have another label in an earlier row.")
-    clip.ranges.append((first - 1, last - 1, label))
+    if sheet.ignored:
+        log.warning(
+            "Columns that were not used: %s.", ", ".join(map(sheet.describe, sheet.ignored))
+        )
+    if sheet.unread_tabs:
+        log.warning("Tabs that were not read: %s. Choose with --tab.", ", ".join(sheet.unread_tabs))

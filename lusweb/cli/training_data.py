@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from inference.sheets.files import ENCODINGS
+
 if TYPE_CHECKING:
     from inference.models.card import Task
     from inference.training.clips import ClipData
@@ -29,6 +31,13 @@ OPTIONS = (
         "--patient-pattern", help="A regular expression for the patient in a file's name."
     ),
     click.option("--scale", help='"present", "coverage", or a name for a scale of your own.'),
+    click.option("--tab", help="The workbook's tab.  [default: the first with labels]"),
+    click.option(
+        "--encoding",
+        type=click.Choice(list(ENCODINGS)),
+        metavar="NAME",
+        help="Like cp1250, if a CSV is not UTF-8, UTF-16 or Windows-1252.",
+    ),
 )
 
 
@@ -60,7 +69,15 @@ def labelled_clips(task: "Task", options: dict[str, Any], splits: tuple[str, ...
         pattern = re.compile(options["patient_pattern"] or PATIENT_IN_NAME).pattern
     except re.error as error:
         raise click.UsageError(f"--patient-pattern is not a regular expression: {error}.") from None
-    names = (options[f"{field}_column"] for field in ("file", "patient", "label"))
-    data = read_label_sheet(task, path, sheet, Columns(*names, pattern, options["scale"]))  # type: ignore[call-arg]
+    columns = Columns(
+        file=options["file_column"],
+        patient=options["patient_column"],
+        label=options["label_column"],
+        patient_pattern=pattern,
+        scale=options["scale"],
+        tab=options["tab"],
+        encoding=options["encoding"],
+    )
+    data = read_label_sheet(task, path, sheet, columns)
     click.echo(f"Read {data.description}. Their scale is {data.scale}.", err=True)
     return data

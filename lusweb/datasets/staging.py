@@ -12,6 +12,7 @@ from django.utils import timezone
 from lusweb.core import files
 from lusweb.core.errors import Refused
 from lusweb.core.files import ORIGINALS
+from lusweb.datasets.models import Job
 
 FOLDER, KEPT_FOR = "staged", timedelta(days=2)
 
@@ -41,6 +42,11 @@ def discard(places: dict[str, Any]) -> None:
 
 
 def expire_staged() -> None:
+    cutoff = timezone.now() - KEPT_FOR
     for name, written in list(files.store(ORIGINALS).walk(FOLDER)):
-        if written < timezone.now() - KEPT_FOR:
+        if written < cutoff:
             files.store(ORIGINALS).remove(name)
+    # A preview quotes its sheet, and may name people who were never imported.
+    for job in Job.objects.filter(result__has_key="rows", created_at__lt=cutoff):
+        kept = {name: job.result[name] for name in ("counts", "problems") if name in job.result}
+        Job.objects.filter(pk=job.pk).update(result=kept)

@@ -4,14 +4,19 @@ from typing import Any
 
 from rest_framework import serializers
 
+from inference.labelled_files import FIELDS as LABEL_FIELDS
 from inference.models.card import TASKS
 from inference.scales import PARENCHYMAL, VIEWS
+from inference.sheets.files import ENCODINGS
 from lusweb.datasets.dashboard import CELLS
 from lusweb.datasets.imports.dates import ORDERS
 from lusweb.datasets.imports.outcome import CONSENT_BASES
+from lusweb.datasets.imports.patient_sheet import FIELDS as PATIENT_FIELDS
 from lusweb.datasets.models import Sprint
 from lusweb.exams.models import Exam
 from lusweb.exams.protocols import DEFAULT_PROTOCOL, PROTOCOLS
+
+MAY_BE_UNSAID: dict[str, Any] = {"required": False, "allow_null": True}
 
 
 def checked(terms: type[serializers.Serializer], given: Any) -> dict[str, Any]:
@@ -39,12 +44,36 @@ class ImportTerms(serializers.Serializer):
     protocol = serializers.ChoiceField(list(PROTOCOLS), default=DEFAULT_PROTOCOL)
     label_column = serializers.CharField(max_length=80, required=False)
     scale = serializers.CharField(
-        max_length=80, required=False, help_text="present, coverage, or your own."
+        max_length=80, help_text="present, coverage, or your own.", **MAY_BE_UNSAID
     )
     own_patients = serializers.BooleanField(
         default=False, help_text="Its patients are your record numbers."
     )
-    date_order = serializers.ChoiceField(ORDERS, required=False)
+    folder_level = serializers.IntegerField(
+        min_value=1,
+        max_value=9,
+        help_text="Which folders are patients; 1 is the top.",
+        **MAY_BE_UNSAID,
+    )
+    date_order = serializers.ChoiceField(ORDERS, **MAY_BE_UNSAID)
+    columns = serializers.DictField(
+        child=serializers.CharField(max_length=80, allow_blank=True),
+        required=False,
+        help_text='By field: a header, a place like "column C", or "" for none.',
+    )
+    tab = serializers.CharField(
+        max_length=80, help_text='Its name, or a place like "tab 2".', **MAY_BE_UNSAID
+    )
+    encoding = serializers.ChoiceField(list(ENCODINGS), **MAY_BE_UNSAID)
+    header_row = serializers.IntegerField(
+        min_value=0, max_value=1000, help_text="0 if there is no header.", **MAY_BE_UNSAID
+    )
+
+    def validate_columns(self, columns: dict[str, str]) -> dict[str, str]:
+        fields = [*PATIENT_FIELDS, *LABEL_FIELDS]
+        if not set(columns) <= set(fields):
+            raise serializers.ValidationError(f"The fields are {', '.join(fields)}.")
+        return columns
 
 
 class TrainTerms(serializers.Serializer):

@@ -102,7 +102,9 @@ def test_frame_ranges_count_from_one(read):
         ("file,patient\na,1\n", "needs a column named grade"),
         ("file,patient,grade,Grade\na,1,1,2\n", "Two columns"),
         ("file,patient,grade\nZoë, b.mp4,1,2\n", "Row 2 has more cells"),
-        ("file,patient,grade\nZoë,1,2\n".encode("cp1252"), "CSV UTF-8"),
+        ("file,patient,grade\na,#N/A,2\n", "Row 2 has no patient"),
+        ('file,patient,grade,note\na,1,2,"dim\nc,2,0,\n', "Row 2 has a quote that is left open"),
+        ("file,patient,Grade (Soldati),grade (LUS)\na,1,2,2\n", "Two columns, C and D"),
         ("file,patient,grade\nnowhere,1,2\n", "No labelled row"),
     ],
 )

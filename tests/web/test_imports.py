@@ -133,7 +133,7 @@ def test_doubtful_dates_are_asked_about_and_wrong_rows_are_listed(clinic):
         f"Row {row}:" in text and cause in text
         for row, (text, cause) in enumerate(zip(problems, causes, strict=True), 3)
     )
-    assert patients() == [("Ann", date(1950, 1, 2), "1", False)]
+    assert patients() == [("Ann", date(1950, 1, 2), "1", True)]
 
 
 @given(

@@ -4,16 +4,16 @@ from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
+from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from lusweb.accounts.access import user_of
 from lusweb.core.api import parsed
-from lusweb.datasets import jobs, staging
+from lusweb.datasets import staging
 from lusweb.datasets.api.jobs import JobSerializer, managed_job, managed_service, started
-from lusweb.datasets.imports.jobs import confirm_import
+from lusweb.datasets.imports.jobs import confirm_import, preview_again, start_import
 from lusweb.datasets.terms import ImportTerms
 
 
@@ -29,18 +29,38 @@ class Imports(APIView):
 
     @extend_schema(request=ImportFiles, responses={202: JobSerializer})
     def post(self, request: Request, service_id: UUID) -> Response:
-        """Preview an import. The job's result has its counts, and its problems by row."""
+        """Preview an import. The job's result has its counts, its first rows, its problems by
+        row, and how its sheet was read."""
         service, terms = managed_service(request, service_id), parsed(ImportFiles, request)
         places: dict[str, object] = {
             name: staging.stage(terms.pop(name).file)
             for name in ("archive", "sheet")
             if name in terms
         }
-        return started(jobs.start_import(service, user_of(request), terms, places))
+        return started(start_import(service, user_of(request), terms, places))
+
+
+class ImportChanges(ImportTerms):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        """What is left unsaid stays as it was."""
+        fields = super().get_fields()
+        for field in fields.values():
+            field.required, field.default = False, serializers.empty
+        return fields
+
+
+class PreviewAgain(APIView):
+    parser_classes = [JSONParser]
+
+    @extend_schema(request=ImportChanges, responses={202: JobSerializer})
+    def post(self, request: Request, job_id: UUID) -> Response:
+        """Preview the same files with other columns, another tab, or any other term changed."""
+        earlier = managed_job(request, job_id)
+        return started(preview_again(earlier, user_of(request), parsed(ImportChanges, request)))
 
 
 class ConfirmImport(APIView):
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, job_id: UUID) -> Response:
-        """Carry out the import that this job previewed."""
+        """Carry out the import that this job previewed. Asking twice gives the same import."""
         return started(confirm_import(managed_job(request, job_id), user_of(request)))

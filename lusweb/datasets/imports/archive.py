@@ -1,132 +1,179 @@
 """An archive of clips. Ids come from content, so importing it again adds nothing."""
 
 import uuid
-from pathlib import Path, PurePosixPath
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from inference.errors import UnreadableClip
-from inference.file_names import patient_in_name, patient_key
 from inference.readers import open_clip
-from inference.readers.source import TaggedPatient
-from lusweb.analysis.identity import PLACEHOLDER
+from inference.readers.source import Source
+from inference.sheets import Choices
 from lusweb.analysis.intake import add_clip
+from lusweb.core.errors import Refused
 from lusweb.core.files import checksum
 from lusweb.core.leases import Progress
-from lusweb.core.text import fold
+from lusweb.datasets.consent import usable_clips, withdraw_clips
+from lusweb.datasets.erased import Erased
 from lusweb.datasets.imports.archive_files import ArchiveFiles
+from lusweb.datasets.imports.archive_patients import ArchivePatients, LeftOut
 from lusweb.datasets.imports.archive_sheet import Listed, read_archive_sheet
 from lusweb.datasets.imports.outcome import Outcome
 from lusweb.datasets.models import Job
 from lusweb.exams.models import Clip, Exam, Patient
-from lusweb.exams.patients import fold_identifier, save_patient
+from lusweb.exams.patients import save_patient
 from lusweb.reviews.models import Answer
 
-NOT_CLIPS = (".csv", ".xlsx", ".txt", ".md", ".json", ".pdf", ".db", ".ini", "license", "dicomdir")
+MOST_NAMED = 5
 
 
-class LeftOut(Exception):
-    pass
-
-
-def import_archive(job: Job, path: Path, sheet: Path | None, progress: Progress) -> Outcome:
-    archive, outcome = ArchiveFiles(path), Outcome()
-    names = [name for name in archive.names if not name.lower().endswith(NOT_CLIPS)]
-    listed = read_archive_sheet(sheet, names, job.terms, outcome) if sheet else {}
-    importer = _Importer(
-        job, outcome, has_patient_folders=len({n.split("/")[0] for n in names}) > 1
-    )
-    for done, name in enumerate(names):
-        progress(f"{done // 10 * 10:,} of {len(names):,} files")
-        if (said := listed.get(name, Listed())) is None:
-            continue
+def import_archive(
+    job: Job, path: Path, sheet: Path | None, choices: Choices, outcome: Outcome, progress: Progress
+) -> None:
+    archive = ArchiveFiles(path)
+    if not archive.clips:
+        raise Refused("The archive holds no clips.")
+    listed = _read_labels(job, archive, sheet, choices, outcome)
+    patients = ArchivePatients(job, archive, sheet_has_patients="patient" in outcome.fields_found)
+    importer = _Importer(job, patients, outcome)
+    for done, name in enumerate(archive.clips):
+        progress(f"{done // 10 * 10:,} of {len(archive.clips):,} files")
         try:
             with archive.on_disk(name) as file:
-                importer.take(name, file, said)
+                importer.take(name, file, listed.get(name, Listed()))
         except (LeftOut, UnreadableClip) as cause:
             outcome.refuse(f"{name}: {cause}")
     outcome.counts["patients"] = len(set(importer.owners.values()))
-    return outcome
+    outcome.note_consent_not_given(len(importer.without_consent))
+
+
+def _read_labels(
+    job: Job, archive: ArchiveFiles, sheet: Path | None, choices: Choices, outcome: Outcome
+) -> dict[str, Listed | None]:
+    others = sorted(set(archive.names) - set(archive.clips))
+    with ExitStack() as stack:
+        if sheet is None and len(archive.label_sheets) == 1:
+            others.remove(inside := archive.label_sheets[0])
+            outcome.notes.append(f"The labels are read from {inside}, in the archive.")
+            sheet = stack.enter_context(archive.on_disk(inside))
+        if others:
+            more = f", and {len(others) - MOST_NAMED:,} more" if others[MOST_NAMED:] else ""
+            outcome.notes.append(
+                f"These are not clips, and are not read: {', '.join(others[:MOST_NAMED])}{more}. "
+                "If one holds labels, give it as the sheet."
+            )
+        return (
+            read_archive_sheet(sheet, choices, archive.clips, job.terms, outcome) if sheet else {}
+        )
 
 
 class _Importer:
-    def __init__(self, job: Job, outcome: Outcome, *, has_patient_folders: bool) -> None:
-        self._job, self._terms, self._counts = job, job.terms, outcome.counts
-        self._patient_depth = 0 if has_patient_folders else 1  # A zip may wrap all in one folder.
-        self._space = uuid.uuid5(job.service_id, fold(job.terms["name"]))
+    def __init__(self, job: Job, patients: ArchivePatients, outcome: Outcome) -> None:
+        self._job, self._patients, self._outcome = job, patients, outcome
+        self._erased = Erased(job.service)
+        self._is_preview = job.terms["preview"]
+        self._allows_research = job.terms["consent_basis"] != "none"
+        # As it was at the start, since withdrawing one clip may withdraw its patient's others.
+        usable = usable_clips().filter(exam__service=job.service).values_list("sha256", flat=True)
+        self._to_withdraw = set() if self._allows_research else set(usable)
         self.owners: dict[str, uuid.UUID] = {}  # by each file's hash
+        self.without_consent: set[uuid.UUID] = set()
 
-    def take(self, name: str, path: Path, said: Listed) -> None:
-        with open_clip(path) as source, path.open("rb") as file:
-            patient = self._patient(said.patient or self._patient_key(name, source.patient))
-            if patient.erased_at:
-                raise LeftOut("Its patient has been erased.")
+    def take(self, name: str, path: Path, listed: Listed | None) -> None:
+        with path.open("rb") as file:
             sha256 = checksum(file)
-            clip = Clip.objects.filter(sha256=sha256, exam__service=self._job.service).first()
+        copies = Clip.objects.filter(sha256=sha256, exam__service=self._job.service)
+        self._withdraw(copies, sha256)  # Whatever else is wrong with the file or its row.
+        if listed is None:
+            return
+        with open_clip(path) as source:
+            patient, said_by = self._patients.find(name, listed, source.patient)
+            clip = copies.select_related("exam").first()
+            if patient.erased_at or (not clip and self._erased.has_file(sha256)):
+                raise LeftOut("Its patient has been erased.")
             owner = self.owners.get(sha256) or (clip.exam.patient_id if clip else patient.pk)
             if owner != patient.pk:
                 raise LeftOut("This same file is here already, under another patient.")
-            self._counts["here already" if clip or sha256 in self.owners else "new clips"] += 1
-            self._counts["labelled"] += bool(said.view or said.scale)
-            self.owners[sha256] = patient.pk
-            if not self._terms["preview"]:
-                exam, by = self._exam(patient), self._job.started_by
-                self._label(clip or add_clip(exam=exam, zone=said.zone, file=file, by=by), said)
-
-    def _patient_key(self, name: str, tagged: TaggedPatient | None) -> str:
-        if (
-            tagged
-            and fold(tagged.identifier)
-            and not PLACEHOLDER.fullmatch(fold(tagged.identifier))
-        ):
-            return patient_key(tagged.identifier)
-        folders = PurePosixPath(name).parts[self._patient_depth : -1]
-        if key := patient_in_name(name) or (folders and patient_key(folders[0])):
-            return key
-        raise LeftOut(
-            "Nothing says whose it is. List it in a sheet, or give each patient a folder."
+            _check_frames(listed, source)
+        is_new = not clip and sha256 not in self.owners
+        self.owners[sha256] = patient.pk
+        consents = patient.research_consent or patient._state.adding
+        if self._allows_research and not consents:
+            self.without_consent.add(patient.pk)
+        is_barred = bool(clip and hasattr(clip, "bar"))
+        zone = self._zone(clip, listed)
+        self._outcome.counts["new clips" if is_new else "here already"] += 1
+        self._outcome.counts["labelled"] += bool(listed.answers)
+        self._outcome.show(
+            file=name,
+            patient=patient.name,
+            patient_from=said_by,
+            zone=zone,
+            labels=listed.answers,
+            research_use=self._allows_research and consents and not is_barred,
+            outcome="new" if is_new else "here already",
         )
+        if self._is_preview:
+            return
+        if clip is None:
+            with path.open("rb") as file:
+                clip = add_clip(
+                    exam=self._exam(patient), zone=zone, file=file, by=self._job.started_by
+                )
+            self._withdraw(copies, sha256)
+        self._label(clip, zone, listed.answers)
 
-    def _patient(self, key: str) -> Patient:
-        patients = self._job.service.patient_set
-        if self._terms["own_patients"]:  # Their own consent stands, whatever the importer states.
-            digits = fold_identifier(key).lstrip("0")
-            alike = patients.exclude(birth_date=None).filter(folded_identifier__endswith=digits)
-            found = [
-                each for each in alike if digits and each.folded_identifier.lstrip("0") == digits
-            ]
-            if len(found) != 1:
-                raise LeftOut("Its record number is not that of exactly one of your patients.")
-            return found[0]
-        pk = uuid.uuid5(self._space, key)
-        name = f"{self._terms['name']} {key}"[:200]
-        return patients.filter(pk=pk).first() or Patient(
-            pk=pk, service=self._job.service, name=name
+    def _withdraw(self, copies: QuerySet[Clip], sha256: str) -> None:
+        if sha256 in self._to_withdraw:
+            self._to_withdraw.remove(sha256)
+            self._outcome.counts["taken out of research"] += 1
+        if not self._allows_research and not self._is_preview:
+            withdraw_clips(copies, by=self._job.started_by)
+
+    def _zone(self, clip: Clip | None, listed: Listed) -> str:
+        """A sheet may correct an archived clip's zone, but never a nurse's."""
+        if clip is None:
+            return listed.zone
+        is_ours = (
+            clip.exam.kind == Exam.Kind.ARCHIVE
+            and clip.exam.protocol == self._job.terms["protocol"]
         )
+        return listed.zone if is_ours and listed.zone else clip.zone
 
     @transaction.atomic
     def _exam(self, patient: Patient) -> Exam:
         job = self._job
         if patient._state.adding:
-            consents = job.terms["consent_basis"] != "none"
-            save_patient(patient, by=job.started_by, research_consent=consents)
-        fields: dict[str, object] = {
+            save_patient(patient, by=job.started_by, research_consent=self._allows_research)
+        fields = {
             "service": job.service,
             "patient": patient,
             "operator": job.started_by,
+            "kind": Exam.Kind.ARCHIVE,
+            "protocol": job.terms["protocol"],
         }
-        fields |= {"kind": Exam.Kind.ARCHIVE, "protocol": job.terms["protocol"]}
-        pk = uuid.uuid5(self._space, f"{patient.pk} {job.terms['protocol']}")
+        pk = uuid.uuid5(self._patients.space, f"{patient.pk} {job.terms['protocol']}")
         return Exam.objects.get_or_create(pk=pk, defaults=fields)[0]
 
     @transaction.atomic
-    def _label(self, clip: Clip, said: Listed) -> None:
-        label = {
-            "view": said.view,
-            "grade": said.grade,
-            **({"scale": said.scale} if said.scale else {}),
-        }
+    def _label(self, clip: Clip, zone: str, answers: list[dict[str, Any]]) -> None:
+        if zone != clip.zone:
+            Clip.objects.filter(pk=clip.pk).update(zone=zone)
+        if not answers:
+            return
         earlier = clip.answers.filter(source=Answer.Source.IMPORTED, is_current=True)
-        if (said.view or said.scale) and not earlier.filter(**label).exists():
+        if list(earlier.order_by("created_at").values(*answers[0])) != answers:
             earlier.update(is_current=False)
-            clip.answers.create(reader=self._job.started_by, source=Answer.Source.IMPORTED, **label)
+            for answer in answers:
+                clip.answers.create(
+                    reader=self._job.started_by, source=Answer.Source.IMPORTED, **answer
+                )
+
+
+def _check_frames(listed: Listed, source: Source) -> None:
+    ends = [answer["last_frame"] for answer in listed.answers if answer["last_frame"] is not None]
+    if ends and max(ends) >= (count := sum(1 for _ in source.frames())):
+        raise LeftOut(f"It has {count} frames, but a label runs past that.")

@@ -1,5 +1,6 @@
 """The files of an archive, whether it is a folder or a zip."""
 
+import re
 import shutil
 import zipfile
 import zlib
@@ -15,6 +16,9 @@ from lusweb.core.errors import Refused
 from lusweb.core.scratch import scratch_folder
 
 MOST_FILES = 200_000
+SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+NOT_CLIPS = (*SHEETS, ".txt", ".md", ".json", ".pdf", ".db", ".ini", "license", "dicomdir")
+LABEL_SHEET = re.compile(r"(?i)(?:^|/)(?!~\$)[^/]*labels?\.(?:csv|tsv|txt|xlsx)$")
 
 
 class ArchiveFiles:
@@ -35,6 +39,9 @@ class ArchiveFiles:
             self.names = sorted(name for name in self._entries if not is_hidden(name))
         if len(self.names) > MOST_FILES:
             raise Refused(f"An archive may hold {MOST_FILES:,} files. Split it.")
+        self.clips = [name for name in self.names if not name.lower().endswith(NOT_CLIPS)]
+        self.label_sheets = [name for name in self.names if LABEL_SHEET.search(name)]
+        self.folder_name = path.name if path.is_dir() else ""
 
     @contextmanager
     def on_disk(self, name: str) -> Iterator[Path]:

@@ -1,77 +1,75 @@
-"""What an archive's sheet says of each file."""
+"""From what an archive's sheet says of each file to what is stored of it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from inference.file_names import FILE_COLUMNS, PATIENT_COLUMNS, FileFinder, patient_key
-from inference.label_words import PRESENT, LabelScheme, label_scheme
-from inference.scales import PARENCHYMAL, PLEURAL, PRESENCE_SCALE, VIEWS
-from inference.sheets import BadSheet, Row, plain, read_sheet
+from inference.label_words import PRESENT, LabelScheme
+from inference.labelled_files import FIELDS, Frames, ListedFile, Said, list_files, open_label_sheet
+from inference.scales import COVERAGE_SCALE, PRESENCE_SCALE, VIEWS
+from inference.sheets import Choices, plain
 from lusweb.datasets.imports.outcome import Outcome
-from lusweb.exams.protocols import PROTOCOLS
-
-LABEL_COLUMNS = ("grade", "coverage", "B-lines")
+from lusweb.exams.protocols import PROTOCOLS, Protocol
 
 
 @dataclass(frozen=True)
 class Listed:
+    row: int | None = None
     patient: str = ""
     zone: str = ""
-    view: str = ""
-    scale: str = ""
-    grade: int | None = None
+    answers: list[dict[str, Any]] = field(default_factory=list)  # each as an Answer's fields
 
 
 def read_archive_sheet(
-    path: Path, names: list[str], terms: dict[str, Any], outcome: Outcome
+    path: Path, choices: Choices, names: list[str], terms: dict[str, Any], outcome: Outcome
 ) -> dict[str, Listed | None]:
     """By file. One whose row is wrong is None, and waits until the row is mended."""
-    column = terms.get("label_column")
-    fields = {
-        "file": FILE_COLUMNS,
-        "patient": PATIENT_COLUMNS,
-        "zone": ("zone",),
-        "view": ("view",),
+    outcome.describe(sheet := open_label_sheet(path, choices), FIELDS)
+    listing = list_files(sheet, names, terms.get("scale") or None)
+    problems = [(problem.row, problem.cause) for problem in listing.problems]
+    listed: dict[str, Listed | None] = {
+        name: None for problem in listing.problems for name in problem.files
     }
-    sheet = read_sheet(
-        path,
-        fields | {"label": (column,) if column else LABEL_COLUMNS},
-        ["file", *["label"] * bool(column)],
-    )
-    cells = [row["label"] for row in sheet.rows]
-    scheme = label_scheme(
-        "b_lines", sheet.headers.get("label", ""), cells, terms.get("scale") or None
-    )
-    finder, listed = FileFinder(names), dict[str, Listed | None]()
-    for row in sheet.rows:
-        name = None
+    for file in listing.files:
         try:
-            if (name := finder.find(row)) is None:
-                raise ValueError("its file is not in the archive")
-            said = _read(row, scheme, terms["protocol"])
-            if listed.setdefault(name, said) != said:
-                raise ValueError("an earlier row says something else of this file")
-        except (BadSheet, ValueError) as cause:
-            outcome.refuse(
-                str(cause) if isinstance(cause, BadSheet) else f"Row {row.number}: {cause}."
-            )
-            listed.update({name: None} if name else {})
+            listed.setdefault(file.name, _as_stored(file, listing.scheme, terms["protocol"]))
+        except ValueError as cause:
+            listed[file.name] = None
+            problems.append((file.row, str(cause)))
+    for row, problem in sorted(problems):
+        outcome.refuse(f"Row {row}: {problem}.")
+    if unlisted := len(set(names) - set(listed)):
+        outcome.notes.append(
+            f"Files that the sheet does not list, and so has no label for: {unlisted:,}."
+        )
     return listed
 
 
-def _read(row: Row, scheme: LabelScheme, protocol: str) -> Listed:
-    zone = re.sub("^(?:(L)EFT|(R)IGHT)", r"\1\2", plain(row["zone"]).upper())
-    if zone and not PROTOCOLS[protocol].zone(zone):
-        raise ValueError(f"the zone is not in the {PROTOCOLS[protocol].name} protocol")
-    try:
-        view, label = LabelScheme("view", VIEWS).read(row["view"]), scheme.read(row["label"])
-    except ValueError as expected:
-        raise ValueError(f"a label is not {expected}") from None
-    seen = (PLEURAL if view[1] else PARENCHYMAL) if view else ""
-    if label is None:
-        return Listed(patient_key(row["patient"]), zone, seen)
-    is_presence = scheme.kind == PRESENT or sum(label) > 1
-    scale = PRESENCE_SCALE if is_presence else scheme.scale
-    return Listed(patient_key(row["patient"]), zone, seen, scale[:80], label.index(True))
+def _as_stored(file: ListedFile, scheme: LabelScheme, protocol: str) -> Listed:
+    answers = [_answer(frames, said, scheme) for frames, said in file.labels.items()]
+    return Listed(file.row, file.patient, _zone(file.zone, PROTOCOLS[protocol]), answers)
+
+
+def _zone(typed: str, protocol: Protocol) -> str:
+    """By its code, as in R1, "right 1" or 1R, or by its name."""
+    word = plain(typed).replace("zone", "")
+    code = re.sub(r"^(\d)(\D)$", r"\2\1", word.replace("left", "l").replace("right", "r"))
+    for zone in protocol.zones:
+        if code == zone.code.lower() or word == plain(zone.name):
+            return zone.code
+    if typed:
+        raise ValueError(f"the zone is not in the {protocol.name} protocol")
+    return ""
+
+
+def _answer(frames: Frames, said: Said, scheme: LabelScheme) -> dict[str, Any]:
+    first, last = frames or (None, None)
+    view = VIEWS[said.view.index(True)] if said.view else ""
+    scale, grade = COVERAGE_SCALE, None
+    if said.label:
+        is_presence = scheme.kind == PRESENT or sum(said.label) > 1
+        scale, grade = PRESENCE_SCALE if is_presence else scheme.scale[:80], said.label.index(True)
+    if frames and scale != COVERAGE_SCALE:
+        raise ValueError("a range of frames can be given only a view or a coverage grade")
+    return {"first_frame": first, "last_frame": last, "view": view, "scale": scale, "grade": grade}

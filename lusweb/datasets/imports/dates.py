@@ -12,17 +12,23 @@ ORDERS = ("day-first", "month-first")
 MONTHS = {name.lower(): number for number, name in enumerate(calendar.month_name) if name}
 TIME = re.compile(r"[T\s]+\d{1,2}:\d\d.*")
 NUMERIC = re.compile(r"(\d{1,2})[./\- ]+(\d{1,2})[./\- ]+\d{4}")
+HINTS = {
+    "day-first": re.compile(r"(?i)\b(?:dd?|jj|tt|gg)\W?mm?\W?[yaj]{2}"),
+    "month-first": re.compile(r"(?i)\bmm?\W?dd?\W?yy"),
+}
 
 
 def _bare(text: str) -> str:
     return TIME.sub("", unicodedata.normalize("NFKC", text)).strip(" .'").lower()
 
 
-def column_order(rows: Iterable[Row], field: str, stated: str | None) -> str:
+def column_order(rows: Iterable[Row], field: str, header: str, stated: str | None) -> str:
+    """The header may say it too, as in "(dd/mm/yyyy)", if no date says otherwise."""
     pairs = [
         (row, int(m[1]), int(m[2])) for row in rows if (m := NUMERIC.fullmatch(_bare(row[field])))
     ]
     seen = {ORDERS[second > 12] for _, first, second in pairs if (first > 12) != (second > 12)}
+    seen |= {order for order, hint in HINTS.items() if hint.search(header)}
     if stated or len(seen) == 1:
         return stated or seen.pop()
     if doubtful := next((row for row, first, second in pairs if first != second), None):

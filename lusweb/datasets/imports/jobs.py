@@ -1,36 +1,83 @@
+"""An import is a job that previews, any more that preview again, and one that carries it out."""
+
 from typing import Any
 
-from lusweb.accounts.models import User
+from django.db import transaction
+
+from inference.errors import PlainError
+from inference.sheets import Choices
+from inference.sheets.files import UnknownEncoding
+from lusweb.accounts.models import Service, User
 from lusweb.audit.log import record
-from lusweb.core.errors import Conflict
+from lusweb.core.errors import Conflict, Refused
 from lusweb.core.leases import Progress
 from lusweb.datasets import staging
 from lusweb.datasets.imports.archive import import_archive
+from lusweb.datasets.imports.outcome import Outcome
 from lusweb.datasets.imports.patient_list import import_patients
 from lusweb.datasets.jobs import start_job
 from lusweb.datasets.models import Job
 
 
+def start_import(
+    service: Service, admin: User, terms: dict[str, Any], places: dict[str, Any]
+) -> Job:
+    """Always a preview, which `confirm_import` then carries out."""
+    if not places:
+        raise Refused("Give an archive of clips, or a sheet of patients.")
+    kind = Job.Kind.ARCHIVE if "archive" in places else Job.Kind.PATIENTS
+    return start_job(service, admin, kind, terms | {"files": places, "preview": True})
+
+
+def preview_again(earlier: Job, admin: User, changes: dict[str, Any]) -> Job:
+    if earlier.kind not in (Job.Kind.ARCHIVE, Job.Kind.PATIENTS):
+        raise Conflict("Only an import can be previewed again.")
+    terms = earlier.terms | changes | {"revises": str(earlier.pk)}
+    terms.pop("confirms", None)
+    return start_import(earlier.service, admin, terms, terms["files"])
+
+
+@transaction.atomic
+def confirm_import(preview: Job, admin: User) -> Job:
+    """Asking twice gives the same import, unless that one failed."""
+    preview.refresh_from_db(from_queryset=Job.objects.select_for_update())
+    if not preview.terms.get("preview") or preview.state != Job.State.DONE:
+        raise Conflict("Only a finished preview can be imported.")
+    imports = preview.service.job_set.filter(terms__confirms=str(preview.pk))
+    if earlier := imports.exclude(state=Job.State.FAILED).first():
+        return earlier
+    terms = preview.terms | {"preview": False, "confirms": str(preview.pk)}
+    return start_job(preview.service, admin, preview.kind, terms)
+
+
 def run_import(job: Job, progress: Progress) -> None:
-    places: dict[str, Any] = job.terms["files"]
-    with (
-        staging.opened(places.get("archive")) as archive,
-        staging.opened(places.get("sheet")) as sheet,
-    ):
-        if archive:
-            outcome = import_archive(job, archive, sheet, progress)
-        else:
-            assert sheet
-            outcome = import_patients(job, sheet, progress)
+    places, outcome = job.terms["files"], Outcome()
+    try:
+        with (
+            staging.opened(places.get("archive")) as archive,
+            staging.opened(places.get("sheet")) as sheet,
+        ):
+            if archive:
+                import_archive(job, archive, sheet, _choices(job.terms), outcome, progress)
+            else:
+                assert sheet
+                import_patients(job, sheet, _choices(job.terms), outcome, progress)
+    except PlainError as error:
+        if isinstance(error, UnknownEncoding):
+            outcome.offer_encodings()
+        if outcome.sheet:  # With the columns before them, the admin can answer the question.
+            job.move(since=Job.State.RUNNING, result=outcome.as_json())
+        raise
     if job.finish(**outcome.as_json()) and not job.terms["preview"]:
         record(
             job.started_by, f"{job.kind}.imported", job, consent_basis=job.terms["consent_basis"]
         )
-        staging.discard(places)
+        if not outcome.has_unread_tabs:
+            staging.discard(places)
 
 
-def confirm_import(preview: Job, admin: User) -> Job:
-    if not preview.terms.get("preview") or preview.state != Job.State.DONE:
-        raise Conflict("Only a finished preview can be imported.")
-    terms = preview.terms | {"preview": False, "confirms": str(preview.pk)}
-    return start_job(preview.service, admin, preview.kind, terms)
+def _choices(terms: dict[str, Any]) -> Choices:
+    columns = terms.get("columns", {})
+    if terms.get("label_column") and "archive" in terms["files"]:
+        columns = {"label": terms["label_column"]} | columns
+    return Choices(columns, terms.get("tab"), terms.get("encoding"), terms.get("header_row"))

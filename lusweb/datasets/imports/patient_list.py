@@ -1,77 +1,115 @@
 """A sheet of patients. Rows that are wrong are listed and left out; the rest are added once."""
 
-import re
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from django.utils import timezone
-
-from inference.label_words import NO, YES
-from inference.sheets import BadSheet, Row, plain, read_sheet
+from inference.sheets import Choices
+from lusweb.core.errors import Conflict
 from lusweb.core.leases import Progress
 from lusweb.core.text import fold
-from lusweb.datasets.imports.dates import column_order, read_date
+from lusweb.datasets.erased import Erased
+from lusweb.datasets.imports.dates import column_order
 from lusweb.datasets.imports.outcome import Outcome
+from lusweb.datasets.imports.patient_sheet import FIELDS, Listed, open_patient_sheet, read_patient
 from lusweb.datasets.models import Job
 from lusweb.exams.models import Patient
 from lusweb.exams.patients import fold_identifier, save_patient
 
-FIELDS = {
-    "name": ("name", "full name", "patient name"),
-    "given": ("first name", "given name", "given names", "forename"),
-    "family": ("last name", "family name", "surname"),
-    "born": ("date of birth", "birth date", "DOB", "born", "birthday"),
-    "identifier": ("record number", "identifier", "MRN", "patient id", "NHS number", "id"),
-    "consent": ("research consent", "consent"),
+NEW, WITHDRAWN, NUMBERED, KNOWN = "new", "consent withdrawn", "record number added", "here already"
+COUNTED_AS = {
+    NEW: "new patients",
+    WITHDRAWN: "consents withdrawn",
+    NUMBERED: "record numbers added",
+    KNOWN: "here already",
 }
 
 
-def import_patients(job: Job, path: Path, progress: Progress) -> Outcome:
-    sheet, outcome = read_sheet(path, FIELDS, ["born"]), Outcome()
-    if not {"name", "family"} & set(sheet.headers):
-        raise BadSheet("The sheet needs a column named name, or first name and last name.")
-    order = column_order(sheet.rows, "born", job.terms.get("date_order"))
-    known = list(job.service.patient_set.exclude(birth_date=None))
-    by_number = {_number(each.identifier): each for each in known if each.identifier}
-    by_identity = {_identity(each.name, each.birth_date): each for each in known}
-    for done, row in enumerate(sheet.rows):
-        progress(f"{done // 100 * 100:,} of {len(sheet.rows):,} rows")
+def import_patients(
+    job: Job, path: Path, choices: Choices, outcome: Outcome, progress: Progress
+) -> None:
+    outcome.describe(sheet := open_patient_sheet(path, choices), FIELDS)
+    rows, register = sheet.rows(), _Register(job)
+    order = column_order(rows, "born", sheet.name_of("born"), job.terms.get("date_order"))
+    allows_research, still_without = job.terms["consent_basis"] != "none", 0
+    # With no column of its own, the basis that the importer states speaks for each row.
+    all_consent = allows_research and "consent" not in sheet.columns
+    if all_consent:
+        outcome.notes.append(
+            "No column is read as consent, so the basis that you stated counts for each new patient."
+        )
+    for done, row in enumerate(rows):
+        progress(f"{done // 100 * 100:,} of {len(rows):,} rows")
         try:
-            name, born, consents = _read(row, order)
-            number, identity = _number(row["identifier"]), _identity(name, born)
-            patient = by_number.get(number) or by_identity.get(identity)
-            if patient and _identity(patient.name, patient.birth_date) != identity:
-                raise ValueError("this record number belongs to another name or date of birth")
-            if patient and number and _number(patient.identifier) not in ("", number):
-                raise ValueError("this name and date of birth have another record number")
-        except ValueError as cause:
-            outcome.refuse(f"Row {row.number}: {cause}.")
+            listed = read_patient(row, order)
+            consents = (
+                all_consent if listed.consents is None else allows_research and listed.consents
+            )
+            patient, change = register.enter(listed, consents=consents)
+        except (ValueError, Conflict) as cause:
+            outcome.refuse(f"Row {row.number}: {str(cause).rstrip('.')}.")
             continue
+        still_without += consents and not patient.research_consent
+        outcome.counts[COUNTED_AS[change]] += 1
+        outcome.show(
+            row=row.number,
+            name=patient.name,
+            birth_date=listed.born.isoformat(),
+            identifier=patient.identifier,
+            research_consent=patient.research_consent,
+            outcome=change,
+        )
+    outcome.note_consent_not_given(still_without)
+
+
+class _Register:
+    """The service's patients. In a preview, it changes them only in memory."""
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._erased = job, Erased(job.service)
+        self._by_number: dict[str, Patient] = {}
+        self._by_identity: dict[tuple[object, ...], Patient] = {}
+        for patient in job.service.patient_set.exclude(birth_date=None):
+            self._remember(patient)
+
+    def enter(self, listed: Listed, *, consents: bool) -> tuple[Patient, str]:
+        changes: dict[str, Any] = {}
+        if (patient := self._find(listed)) is None:
+            patient = Patient(service=self._job.service, name=listed.name, birth_date=listed.born)
+            changes, change = {"identifier": listed.identifier, "research_consent": consents}, NEW
+        else:
+            change = KNOWN
+            if _number(listed.identifier) and not patient.identifier:
+                changes["identifier"], change = listed.identifier, NUMBERED
+            # A list never gives consent back, since it may be older than a withdrawal.
+            if listed.consents is False and patient.research_consent:
+                changes["research_consent"], change = False, WITHDRAWN
+        if changes and not self._job.terms["preview"]:
+            save_patient(patient, by=self._job.started_by, **changes)
+        vars(patient).update(changes)
+        self._remember(patient)
+        return patient, change
+
+    def _find(self, listed: Listed) -> Patient | None:
+        number, identity = _number(listed.identifier), _identity(listed.name, listed.born)
+        patient = self._by_number.get(number) or self._by_identity.get(identity)
         if patient is None:
-            patient = by_identity[identity] = Patient(
-                service=job.service, name=name, birth_date=born
-            )
-            changes: dict[str, Any] = {"identifier": row["identifier"]}
-            changes |= (
-                {"research_consent": True}
-                if consents and job.terms["consent_basis"] != "none"
-                else {}
-            )
-            outcome.counts["new patients"] += 1
-        # A list may withdraw consent. It never gives it back, since it may be older than a withdrawal.
-        elif consents is False and patient.research_consent:
-            changes = {"research_consent": False}
-            outcome.counts["consents withdrawn"] += 1
+            if self._erased.has_patient(listed.name, listed.born, listed.identifier):
+                raise ValueError("this patient has been erased")
+            return None
+        if _identity(patient.name, patient.birth_date) != identity:
+            cause = "this record number belongs to another name or date of birth"
+        elif number and _number(patient.identifier) not in ("", number):
+            cause = "this name and date of birth have another record number"
         else:
-            outcome.counts["here already"] += 1
-            continue
-        if job.terms["preview"]:
-            vars(patient).update(changes)
-        else:
-            save_patient(patient, by=job.started_by, **changes)
-        by_number.update({number: patient} if number else {})
-    return outcome
+            return patient
+        is_lost = listed.consents is False and patient.research_consent
+        raise ValueError(f"{cause}, so its withdrawal is not recorded" if is_lost else cause)
+
+    def _remember(self, patient: Patient) -> None:
+        self._by_identity[_identity(patient.name, patient.birth_date)] = patient
+        if number := _number(patient.identifier):
+            self._by_number[number] = patient
 
 
 def _number(identifier: str) -> str:
@@ -81,26 +119,3 @@ def _number(identifier: str) -> str:
 
 def _identity(name: str, born: date | None) -> tuple[object, ...]:
     return born, *sorted(fold(name).split())
-
-
-def _read(row: Row, order: str) -> tuple[str, date, bool | None]:
-    is_split = row["family"] and (row["given"] or row["name"])
-    name = " ".join(
-        (
-            f"{row['given'] or row['name']} {row['family']}"
-            if is_split
-            else row["name"] or row["family"]
-        ).split()
-    )
-    if not fold(name) or len(name) > 200 or len(row["identifier"]) > 64:
-        raise ValueError(
-            "a name is needed, of up to 200 characters, and a record number has up to 64"
-        )
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", row["identifier"], re.IGNORECASE):
-        raise ValueError("a spreadsheet has rounded this record number. Format the column as text")
-    born, word = read_date(row["born"], order), plain(row["consent"])
-    if not date(1890, 1, 1) <= born <= timezone.localdate():
-        raise ValueError("the date of birth must be in the past")
-    if row["consent"] and word not in {*YES, *NO, "0", "1"}:
-        raise ValueError("consent must be yes, no or empty")
-    return name, born, (word in YES or word == "1") if word else None

@@ -1,0 +1,18 @@
+"""Tables from CSV or XLSX, as spreadsheets really save them and people really type them."""
+
+from inference.sheets.cells import BadSheet, as_cell, is_missing, plain, whole_number
+from inference.sheets.columns import Field
+from inference.sheets.table import Choices, Row, Sheet, read_sheet
+
+__all__ = [
+    "BadSheet",
+    "Choices",
+    "Field",
+    "Row",
+    "Sheet",
+    "as_cell",
+    "is_missing",
+    "plain",
+    "read_sheet",
+    "whole_number",
+]
