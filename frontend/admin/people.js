@@ -1,11 +1,22 @@
+// For the pages of people and accounts: a button with `data-ask` asks first, and a form is sent once.
 import { ask, h } from "../shared/dom.js";
 
+let isSending = false;
+addEventListener("pageshow", () => (isSending = false));
+
+for (const form of document.forms) {
+  form.addEventListener("submit", (event) => {
+    if (isSending) event.preventDefault();
+    isSending = true;
+  });
+}
+
 for (const control of document.querySelectorAll("button")) {
-  if (!control.dataset.confirm) continue;
+  const { ask: question, effect } = control.dataset;
+  if (!question) continue;
   control.onclick = async (event) => {
     event.preventDefault();
-    const [act, name] = [control.textContent ?? "", control.closest("tr")?.querySelector("bdi")?.textContent];
-    if (await ask(`${act}: ${name}?`, h("p", {}, control.dataset.confirm), act))
+    if (await ask(question, h("p", { tabIndex: -1, autofocus: true }, effect), control.textContent ?? ""))
       control.form?.requestSubmit(control);
   };
 }

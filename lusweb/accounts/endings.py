@@ -8,6 +8,7 @@ from lusweb.audit.models import Event
 
 ACTIONS = (
     "login.ended",
+    "login.unenrolled",
     "member.removed",
     "member.reset",
     "password.set",

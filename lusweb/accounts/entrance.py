@@ -7,11 +7,10 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 
 from lusweb.accounts import links, people
@@ -46,10 +45,12 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 
 
 @login_not_required
+@transaction.atomic
 def join(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    user = get_object_or_404(User, pk=user_id)
-    if not default_token_generator.check_token(user, token):
-        raise Http404
+    # Locked, or a removal at this very moment would be undone by the new password.
+    user = User.objects.select_for_update().filter(pk=user_id).first()
+    if not (user and links.opens(user, token)):
+        return render(request, "accounts/ended_link.html", status=404)
     form = PasswordForm(user, request.POST or None)
     if form.is_valid():
         form.save()
@@ -62,14 +63,16 @@ def join(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
 
 @login_not_required
 def forgotten(request: HttpRequest) -> HttpResponse:
-    """Neither the answer nor its time tells whether the user exists. The second factor stays."""
+    """The answer does not tell whether the user exists, nor wait for mail. The second factor stays."""
     form = ForgottenForm(request.POST or None)
     if settings.EMAIL_HOST and form.is_valid():
         name = form.cleaned_data["username"].lower()
         if refusal := ratelimit.consume_or_429(request, action="reset_password", key=name):
             return refusal
-        if (user := User.objects.filter(username__iexact=name).first()) and user.roles:
-            threading.Thread(target=links.mail_join_link, args=[user]).start()
+        user = User.objects.filter(username__iexact=name).first()
+        if user and user.roles and user.email:
+            link = links.new_link(user, by=None)
+            threading.Thread(target=links.mail_link, args=[user, link]).start()
         messages.info(
             request, "If that user has an email address here, a link is on its way to it."
         )

@@ -1,7 +1,8 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
+from django.db.models import QuerySet
 
 from lusweb.accounts.models import Role, Service, User
 
@@ -29,23 +30,47 @@ class FirstAdminForm(Plain, UserCreationForm):
         help_texts = {"username": ""}
 
 
-class InviteForm(Plain, forms.ModelForm):
-    role = forms.ChoiceField(choices=Role.choices)
-
+class PersonForm(Plain, forms.ModelForm):
     class Meta:
         model = User
+        fields = ["name", "email"]
+        help_texts = {"email": "For password links, and urgent findings that go unanswered."}
+
+
+class InviteForm(PersonForm):
+    role = forms.ChoiceField(choices=Role.choices)
+
+    class Meta(PersonForm.Meta):
         fields = ["name", "username", "email"]
         labels = {"username": "User name"}
-        help_texts = {
-            "username": "",
-            "email": "For password links, and urgent findings that go unanswered.",
-        }
+        help_texts = PersonForm.Meta.help_texts | {"username": ""}
 
     def clean_username(self) -> str:
+        """A leaver keeps theirs, since the audit log names people by it."""
         username = self.cleaned_data["username"].lower()
         if User.objects.filter(username__iexact=username).exists():
-            raise forms.ValidationError("This user name is taken.")
+            raise forms.ValidationError(
+                "This user name is taken, by someone who works here or once did. Choose another."
+            )
         return username
+
+
+class _Person(forms.ModelChoiceField):
+    def label_from_instance(self, user: Any) -> str:
+        return " · ".join(filter(None, (user.name, user.username, user.email)))
+
+
+class ColleagueForm(Plain, forms.Form):
+    person = _Person(User.objects.none(), empty_label="Choose…")
+    role = forms.ChoiceField(choices=Role.choices)
+
+    def __init__(self, data: Any, *, known: QuerySet[User]) -> None:
+        super().__init__(data, prefix="colleague")
+        cast(_Person, self.fields["person"]).queryset = known
+
+
+class NewServiceForm(Plain, forms.Form):
+    name = forms.CharField(label="Name of the new service", max_length=120)
 
 
 class ServiceForm(Plain, forms.ModelForm):

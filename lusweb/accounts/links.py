@@ -1,14 +1,25 @@
 """Links that let someone in: to become the first admin, or to choose a password."""
 
 import logging
+import secrets
+from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.mail import send_mail
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
 from lusweb.accounts.models import User
+
+
+class _Signer(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        return super()._make_hash_value(user, timestamp) + user.link_key
+
+
+_signer = _Signer()
 
 
 def setup_token() -> str | None:
@@ -17,16 +28,30 @@ def setup_token() -> str | None:
 
 
 def join_link(user: User) -> str:
-    """Lets the user choose a password, once, within three days."""
-    token = default_token_generator.make_token(user)
-    return settings.PUBLIC_URL + reverse("join", args=[user.pk, token])
+    """Lets the user choose a password, once, within three days, unless it is ended sooner."""
+    return settings.PUBLIC_URL + reverse("join", args=[user.pk, _signer.make_token(user)])
 
 
-def mail_join_link(user: User) -> bool:
+def new_link(user: User, *, by: User | None) -> str:
+    """Only the newest link works."""
+    user.link_key, user.link_made_by = secrets.token_hex(16), by
+    user.save(update_fields=["link_key", "link_made_by"])
+    return join_link(user)
+
+
+def end_links(users: QuerySet[User]) -> None:
+    users.update(link_key=secrets.token_hex(16), link_made_by=None)
+
+
+def opens(user: User, token: str) -> bool:
+    return bool(user.roles) and _signer.check_token(user, token)
+
+
+def mail_link(user: User, link: str) -> bool:
     if not (settings.EMAIL_HOST and user.email):
         return False
     body = (
-        f"Choose a password for your lusweb user name, {user.username}:\n\n{join_link(user)}\n\n"
+        f"Choose a password for your lusweb user name, {user.username}:\n\n{link}\n\n"
         "The link works once, within three days. If you did not expect it, tell your admin.\n"
     )
     try:

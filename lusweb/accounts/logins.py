@@ -69,11 +69,12 @@ def _note_activity(request: HttpRequest) -> None:
         request.session[ACTIVE] = active
 
 
-def end_logins(user: User) -> None:
-    for session in Session.objects.filter(expire_date__gt=timezone.now()).iterator():
+def end_logins(user: User, *, but: str | None = None) -> None:
+    """`but` is the key of a session to spare."""
+    standing = Session.objects.filter(expire_date__gt=timezone.now()).exclude(pk=but)
+    for session in standing.iterator():
         if session.get_decoded().get(SESSION_KEY) == str(user.pk):
             session.delete()
-    user.tokens.all().delete()
 
 
 @receiver(user_logged_in)

@@ -50,6 +50,9 @@ class Service(Record):
 class User(AbstractUser):
     first_name = last_name = None  # type: ignore[assignment]
     name = models.CharField("full name", max_length=150)
+    # A password link is signed with this, so changing it ends every earlier link.
+    link_key = models.CharField(max_length=32, blank=True, editable=False)
+    link_made_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     def __str__(self) -> str:
         return self.name or self.username
@@ -58,6 +61,11 @@ class User(AbstractUser):
         return str(self)
 
     get_short_name = get_full_name
+
+    @property
+    def is_invited(self) -> bool:
+        """Has never been let in, and has yet to choose a password."""
+        return not (self.last_login or self.has_usable_password())
 
     @cached_property
     def roles(self) -> dict[UUID, str]:

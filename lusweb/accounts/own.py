@@ -17,7 +17,7 @@ from rest_framework.views import APIView
 from lusweb.accounts import tokens
 from lusweb.accounts.access import user_of
 from lusweb.accounts.forms import TokenForm
-from lusweb.accounts.logins import VERIFIED
+from lusweb.accounts.logins import VERIFIED, end_logins
 from lusweb.audit.log import record_account
 from lusweb.core.errors import Refused
 
@@ -55,11 +55,16 @@ def revoke_token(request: HttpRequest, token_id: UUID) -> HttpResponse:
 @reauthentication_required
 def change_phone(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        lead = "Your present app and recovery codes stop working, and you then set up the new one."
+        lead = (
+            "Your present app and recovery codes stop working, and you are signed out everywhere "
+            "but here. You then set up the new app."
+        )
         page = {"title": "Move to another phone", "lead": lead, "action": "Go on"}
         return render(request, "accounts/form.html", page)
     Authenticator.objects.filter(user=(user := user_of(request))).delete()
     request.session.pop(VERIFIED, None)
+    request.session.cycle_key()
+    end_logins(user, but=request.session.session_key)
     record_account(user, "login.unenrolled")
     return redirect("mfa_activate_totp")
 

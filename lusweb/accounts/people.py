@@ -1,8 +1,12 @@
 """Adding and removing the people of a service."""
 
+from contextlib import suppress
+
 from allauth.mfa.models import Authenticator
 from django.db import transaction
+from django.db.models import ProtectedError, QuerySet
 
+from lusweb.accounts.links import end_links
 from lusweb.accounts.logins import end_logins
 from lusweb.accounts.models import Membership, Role, Service, User
 from lusweb.audit.log import record
@@ -17,41 +21,99 @@ def add_member(*, service: Service, user: User, role: str, by: User | None) -> N
     )
     record(by, "member.set", member, user=user.username, role=role)
     _keep_an_admin(service, had_one=by is not None)
+    if role != Role.ADMIN:
+        _end_links_made_by(member)
+
+
+@transaction.atomic
+def add_colleague(*, service: Service, user: User, role: str, by: User) -> None:
+    """Someone who had left every service starts afresh, whenever it was that they left."""
+    if not user.memberships.exists():
+        _end_access(user)
+    add_member(service=service, user=user, role=role, by=by)
 
 
 @transaction.atomic
 def remove_member(*, member: Membership, by: User) -> None:
-    record(by, "member.removed", member, user=member.user.username)
+    user, was_invited = member.user, member.user.is_invited
+    record(by, "member.removed", member, user=user.username)
     member.delete()
     _keep_an_admin(member.service, had_one=True)
-    if not member.user.memberships.exists():  # Otherwise each request finds this service closed.
-        end_logins(member.user)
+    _end_links_made_by(member)
+    end_links(User.objects.filter(pk=user.pk))
+    if user.memberships.exists():  # Each request now finds this service closed.
+        return
+    _end_access(user)
+    if was_invited and not Event.objects.filter(actor=user.username).exists():
+        with suppress(ProtectedError):  # Otherwise the user name is free again.
+            user.delete()
 
 
 @transaction.atomic
 def reset_sign_in(user: User, *, by: User | None) -> None:
     """For a lost phone. The password goes too, or it alone could enrol a new one."""
-    user.set_unusable_password()
-    user.save(update_fields=["password"])
-    Authenticator.objects.filter(user=user).delete()
-    end_logins(user)
+    _end_access(user)
     for member in user.memberships.all():
         record(by, "member.reset", member, user=user.username)
 
 
 @transaction.atomic
+def correct_person(*, member: Membership, name: str, email: str, by: User) -> None:
+    person = User.objects.filter(pk=member.user_id)
+    if person.exclude(email=email).exists():  # A link may have gone to the wrong address.
+        end_links(person)
+    person.update(name=name, email=email)
+    member.user.refresh_from_db()
+    record(by, "member.corrected", member, user=member.user.username)
+
+
+def check_manages(admin: User, user: User) -> None:
+    """A link, or the address that links go to, also opens the user's other services."""
+    if not set(user.roles) <= set(admin.services(Role.ADMIN)):
+        raise Refused("This person also works in a service that you do not manage.")
+
+
+@transaction.atomic
 def create_service(*, name: str, admin: User) -> Service:
+    """Asked twice for one name, as by a double click, it gives the same service."""
+    User.objects.select_for_update().get(pk=admin.pk)
+    managed = Service.objects.filter(memberships__user=admin, memberships__role=Role.ADMIN)
+    if existing := managed.filter(name=name).first():
+        return existing
     service = Service.objects.create(name=name)
     add_member(service=service, user=admin, role=Role.ADMIN, by=admin)
     return service
 
 
-def known_colleague(admin: User, username: str) -> User | None:
-    """Someone who is or was in a service of this admin's, and so can be added to another."""
+def known_colleagues(admin: User, service: Service) -> QuerySet[User]:
+    """Who is or was in a service of this admin's, and so can be added to this one."""
     services = admin.services(Role.ADMIN)
-    once = Event.objects.filter(service_id__in=services, action="member.set", detail__user=username)
-    now = Membership.objects.filter(service_id__in=services, user__username=username)
-    return User.objects.filter(username=username).first() if now.exists() or once.exists() else None
+    removals = Event.objects.filter(service_id__in=services, action="member.removed")
+    left_at = dict(removals.order_by("id").values_list("detail__user", "at"))
+    # A cancelled invitation's user name may since have gone to a stranger.
+    leavers = [
+        user.pk
+        for user in User.objects.filter(username__in=left_at)
+        if user.date_joined < left_at[user.username]
+    ]
+    present = Membership.objects.filter(service_id__in=services).values("user")
+    known = User.objects.filter(pk__in=leavers) | User.objects.filter(pk__in=present)
+    return known.exclude(memberships__service=service).order_by("name")
+
+
+def _end_access(user: User) -> None:
+    """All that lets them in. Password links end with the password that they were signed with."""
+    user.set_unusable_password()
+    user.save(update_fields=["password"])
+    Authenticator.objects.filter(user=user).delete()
+    user.tokens.all().delete()
+    end_logins(user)
+
+
+def _end_links_made_by(former_admin: Membership) -> None:
+    """An admin sees each link that they make, and could still use it."""
+    colleagues = User.objects.filter(memberships__service=former_admin.service)
+    end_links(colleagues.filter(link_made_by=former_admin.user))
 
 
 def _keep_an_admin(service: Service, *, had_one: bool) -> None:

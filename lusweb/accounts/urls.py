@@ -29,6 +29,7 @@ urlpatterns = [
     path("join/<int:user_id>/<token>/", entrance.join, name="join"),
     path("people/", accounts.people_page, name="people"),
     path("people/<uuid:member_id>/", accounts.change_member, name="member"),
+    path("people/<uuid:member_id>/details/", accounts.correct_member, name="member-details"),
     path("service/", accounts.service_page, name="service"),
     path("service/new/", accounts.new_service, name="new-service"),
     api("me/", own.Me, "me"),

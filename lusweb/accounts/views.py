@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -10,39 +11,49 @@ from django.views.decorators.http import require_POST
 
 from lusweb.accounts import links, people
 from lusweb.accounts.access import chosen_service, lookup, services_of, user_of
-from lusweb.accounts.forms import InviteForm, ServiceForm
+from lusweb.accounts.forms import ColleagueForm, InviteForm, NewServiceForm, PersonForm, ServiceForm
 from lusweb.accounts.models import Membership, Role, User
 from lusweb.audit.log import record
 from lusweb.core.errors import Refused
 
 
 def _offer_link(request: HttpRequest, user: User) -> None:
-    lead = (
-        f"{user} has been mailed this link"
-        if links.mail_join_link(user)
-        else f"Send {user} this link"
+    link = links.new_link(user, by=user_of(request))
+    is_mailed = links.mail_link(user, link)
+    lead = f"This link has been mailed to {user.email}" if is_mailed else f"Send {user} this link"
+    messages.info(
+        request, f"{lead}. It works once, within three days, and no earlier one does: {link}"
     )
-    messages.info(request, f"{lead}. It works once, within three days: {links.join_link(user)}")
 
 
 def people_page(request: HttpRequest) -> HttpResponse:
-    service = chosen_service(request, Role.ADMIN)
-    form = InviteForm(request.POST or None)
-    colleague = people.known_colleague(user_of(request), request.POST.get("username", ""))
-    if colleague and service.pk not in colleague.roles and request.POST.get("role") in Role.values:
-        people.add_member(
-            service=service, user=colleague, role=request.POST["role"], by=user_of(request)
-        )
-        messages.success(request, f"{colleague} is added, and signs in as before.")
-        return redirect("people")
+    service, admin = chosen_service(request, Role.ADMIN), user_of(request)
+    known, is_colleague = people.known_colleagues(admin, service), "colleague-role" in request.POST
+    form = InviteForm(None if is_colleague else request.POST or None)
+    colleague_form = ColleagueForm(request.POST if is_colleague else None, known=known)
     if form.is_valid():
         form.instance.set_unusable_password()
-        user, role = form.save(), form.cleaned_data["role"]
-        people.add_member(service=service, user=user, role=role, by=user_of(request))
+        with transaction.atomic():
+            user, role = form.save(), form.cleaned_data["role"]
+            people.add_member(service=service, user=user, role=role, by=admin)
         _offer_link(request, user)
         return redirect("people")
-    members = service.memberships.select_related("user").order_by("user__name")
-    page = {"service": service, "members": members, "form": form, "choices": Role}
+    if colleague_form.is_valid():
+        user, role = colleague_form.cleaned_data["person"], colleague_form.cleaned_data["role"]
+        is_back = not user.roles
+        people.add_colleague(service=service, user=user, role=role, by=admin)
+        if is_back:
+            _offer_link(request, user)
+        else:
+            messages.success(request, f"{user} is added, and signs in as before.")
+        return redirect("people")
+    page = {
+        "service": service,
+        "members": service.memberships.select_related("user").order_by("user__name"),
+        "form": form,
+        "colleague_form": colleague_form if known else None,
+        "choices": Role,
+    }
     return render(request, "accounts/people.html", page)
 
 
@@ -54,10 +65,9 @@ def change_member(request: HttpRequest, member_id: UUID) -> HttpResponse:
     try:
         if act == "remove":
             people.remove_member(member=member, by=admin)
+            messages.success(request, f"{member.user} is no longer in {member.service}.")
         elif act in ("link", "reset"):
-            # The link is as good as the password, which also opens the user's other services.
-            if not set(member.user.roles) <= set(admin.services(Role.ADMIN)):
-                raise Refused("This person also works in a service that you do not manage.")
+            people.check_manages(admin, member.user)
             if member.user == admin:
                 raise Refused("Change your own password and authenticator under Account.")
             record(admin, "member.link", member, user=member.user.username)
@@ -71,6 +81,32 @@ def change_member(request: HttpRequest, member_id: UUID) -> HttpResponse:
     return redirect("people" if User.objects.get(pk=admin.pk).services(Role.ADMIN) else "home")
 
 
+def correct_member(request: HttpRequest, member_id: UUID) -> HttpResponse:
+    admin = user_of(request)
+    member = lookup(Membership.objects.all(), admin, member_id, Role.ADMIN)
+    try:
+        people.check_manages(admin, user := member.user)
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect("people")
+    form = PersonForm(request.POST or None, initial={"name": user.name, "email": user.email})
+    if form.is_valid():
+        people.correct_person(member=member, by=admin, **form.cleaned_data)
+        messages.success(request, f"The details of {user} are saved.")
+        if user.is_invited and "email" in form.changed_data:
+            _offer_link(request, user)
+        return redirect("people")
+    page = {
+        "title": f"Details of {user}",
+        "lead": "Changing the address ends any password link. If the wrong person may have used "
+        "one already, reset the sign-in too. Signed reports keep the name they were signed with.",
+        "action": "Save",
+        "back": reverse("people"),
+        "form": form,
+    }
+    return render(request, "accounts/form.html", page)
+
+
 def service_page(request: HttpRequest) -> HttpResponse:
     service = chosen_service(request, Role.ADMIN)
     form = ServiceForm(request.POST or None, instance=service)
@@ -82,8 +118,19 @@ def service_page(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/service.html", {"service": service, "form": form})
 
 
-@require_POST
 def new_service(request: HttpRequest) -> HttpResponse:
     services_of(admin := user_of(request), Role.ADMIN)
-    service = people.create_service(name="New service", admin=admin)
-    return redirect(f"{reverse('service')}?service={service.pk}")
+    form = NewServiceForm(request.POST or None)
+    if form.is_valid():
+        service = people.create_service(admin=admin, **form.cleaned_data)
+        messages.success(request, f"You are the admin of {service}.")
+        return redirect(f"{reverse('service')}?service={service.pk}")
+    page = {
+        "title": "Start another service",
+        "lead": "A service has its own people, patients and models, and shares nothing with any "
+        "other. It can be renamed, but not deleted.",
+        "action": "Start this service",
+        "back": reverse("service"),
+        "form": form,
+    }
+    return render(request, "accounts/form.html", page)

@@ -20,6 +20,7 @@ ROUTES = {
     "join": {"get": PUBLIC},
     "people": {"get": A, "post": A},
     "member": {"post": A},
+    "member-details": {"get": A, "post": A},
     "service": {"get": A, "post": A},
-    "new-service": {"post": A},
+    "new-service": {"get": A, "post": A},
 }

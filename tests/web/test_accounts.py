@@ -3,7 +3,7 @@ import re
 from django.test import Client
 from django.utils import timezone
 
-from lusweb.accounts.models import ApiToken, Membership
+from lusweb.accounts.models import ApiToken, Membership, Service
 from lusweb.accounts.tokens import issue_token
 from lusweb.core.throttle import PerUser
 from tests.clinic import Clinic
@@ -46,15 +46,23 @@ def test_pages_are_not_cached_and_changes_need_the_csrf_token(clinic):
 
 def test_a_colleague_can_join_a_second_service_but_a_stranger_cannot_be_taken(clinic):
     stranger = Clinic.make("other-").nurse.user
-    clinic.admin.post("/service/new/", follow=True)
+    clinic.admin.post("/service/new/", {"name": "North"}, format="multipart", follow=True)
     for user in (clinic.nurse.user, stranger):
-        form = {"name": "Whoever", "username": user.username, "role": "physician"}
+        form = {"colleague-person": user.pk, "colleague-role": "physician"}
         clinic.admin.post("/people/", form, format="multipart")
     assert sorted(clinic.nurse.user.memberships.values_list("role", flat=True)) == [
         "nurse",
         "physician",
     ]
     assert stranger.memberships.count() == 1
+    clinic.nurse.call("get", "me/")
+
+
+def test_starting_a_service_needs_a_name_and_happens_once(clinic):
+    assert "not deleted" in clinic.admin.get("/service/new/").text
+    for form in ({}, {"name": " "}, {"name": "North"}, {"name": "North"}):
+        clinic.admin.post("/service/new/", form, format="multipart")
+    assert sorted(Service.objects.values_list("name", flat=True)) == ["Care", "North"]
 
 
 def test_a_token_is_shown_once_kept_as_a_hash_and_can_be_revoked(clinic):
