@@ -24,7 +24,7 @@ USER 10001
 
 FROM caddy:2.11 AS proxy
 COPY deploy/Caddyfile /etc/caddy/Caddyfile
-RUN chown -R 10001 /data /config
+RUN chown -R 10001 /data /config /etc/caddy
 USER 10001
 
 FROM chrislusf/seaweedfs:4.18 AS s3

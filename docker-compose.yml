@@ -137,6 +137,7 @@ services:
     # Its master, volume and filer servers ask for no password, so only S3 leaves loopback.
     command:
       - weed
+      - -logtostderr=true
       - server
       - -dir=/store
       - -ip=127.0.0.1
@@ -144,11 +145,14 @@ services:
       - -master.volumeSizeLimitMB=256
       - -master.garbageThreshold=0.05
       - -volume.max=0
+      - -volume.preStopSeconds=0 # Its default pause would use up the time that Docker allows it to stop.
       - -s3
       - -s3.ip.bind=0.0.0.0
       - -s3.port=8333
       - -s3.port.iceberg=0
     environment:
+      # The image's own filer.toml keeps the index of files in /data, which is not our volume.
+      WEED_LEVELDB2_DIR: /store/filerldb2
       AWS_ACCESS_KEY_ID: lusweb
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET:?run deploy/make-env}
     volumes: ["files:/store"]

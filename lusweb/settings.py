@@ -1,40 +1,28 @@
 """Django's settings, from LUSWEB_* variables. docs/deployment.md lists them."""
 
-import os
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import dj_database_url
 
-from inference.errors import PlainError
-from lusweb.core.data_folder import prepare_data_folder
+from lusweb.core.configuration import read_configuration
+from lusweb.core.data_folder import DataFolder
 
 PACKAGE = Path(__file__).parent
 # A wheel carries templates/ and frontend/ inside the package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").exists() else PACKAGE.parent
 
+given = read_configuration()
+DATA = given.data.resolve()
+DATA_FOLDER = DataFolder(DATA, holds_database=not given.database_url, may_create=given.create_data)
+SECRET_KEY = given.secret_key or DATA_FOLDER.secret_key()
+IS_DEMO = (DATA / "DEMO").exists() and not given.database_url
+REDIS_URL, METRICS_TOKEN = str(given.redis_url or ""), given.metrics_token
 
-def env(name: str, default: str = "") -> str:
-    return os.environ.get(f"LUSWEB_{name}") or default
-
-
-def number(name: str, default: int) -> int:
-    if not (text := env(name, str(default))).isdecimal() or not int(text):
-        raise PlainError(f"LUSWEB_{name} must be a whole number above 0.")
-    return int(text)
-
-
-DATA = Path(env("DATA", "lusweb-data")).resolve()
-_FOLDER_KEY = prepare_data_folder(DATA)
-SECRET_KEY = env("SECRET_KEY", _FOLDER_KEY)
-IS_DEMO = (DATA / "DEMO").exists() and not env("DATABASE_URL")
-REDIS_URL, METRICS_TOKEN = env("REDIS_URL"), env("METRICS_TOKEN")
-
-PUBLIC_URL = env("URL", "http://127.0.0.1:8000").rstrip("/")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(PUBLIC_URL).hostname or ""]
-ALLOWED_HOSTS += env("INTERNAL_HOSTS").split()
+PUBLIC_URL = str(given.url).rstrip("/")
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", given.url.host or ""]
+ALLOWED_HOSTS += given.internal_hosts.split()
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 IS_HTTPS = PUBLIC_URL.startswith("https:")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = IS_HTTPS
@@ -43,7 +31,7 @@ SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # These are asked from behind the proxy.
 SESSION_COOKIE_AGE = 12 * 3600
 # A phone locks its own screen, and must send its outbox and show urgent findings between visits.
-IDLE_S, NURSE_IDLE_S = 60 * number("IDLE_MINUTES", 30), 60 * number("NURSE_IDLE_MINUTES", 240)
+IDLE_S, NURSE_IDLE_S = 60 * given.idle_minutes, 60 * given.nurse_idle_minutes
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -69,6 +57,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "lusweb.core.headers.PrivateHeaders",
     "lusweb.core.headers.CompressedJson",
+    "lusweb.core.views.only_with_data_folder",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -98,7 +87,7 @@ TEMPLATES = [
 
 SQLITE = {
     "ENGINE": "django.db.backends.sqlite3",
-    "NAME": DATA / "lusweb.sqlite3",
+    "NAME": f"{DATA_FOLDER.database.as_uri()}?mode=rw",  # By default, SQLite would create it.
     "OPTIONS": {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
         "transaction_mode": "IMMEDIATE",
@@ -106,9 +95,9 @@ SQLITE = {
     },
 }
 DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(url) if (url := env("DATABASE_URL")) else SQLITE
+    "default": dj_database_url.parse(given.database_url) if given.database_url else SQLITE
 }
-if url:
+if "postgresql" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 CACHES = {
@@ -127,12 +116,18 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 
 def _store(folder: str) -> dict[str, object]:
-    if not env("S3_BUCKET"):
+    if not given.s3_bucket:
         return {"BACKEND": "lusweb.core.storage.Folder", "OPTIONS": {"location": DATA / folder}}
-    names = {"bucket_name": "BUCKET", "endpoint_url": "URL", "region_name": "REGION"}
-    names |= {"access_key": "KEY_ID", "secret_key": "SECRET"}
-    given = {option: value for option, name in names.items() if (value := env(f"S3_{name}"))}
-    return {"BACKEND": "lusweb.core.bucket.Bucket", "OPTIONS": given | {"location": folder}}
+    options = {
+        "bucket_name": given.s3_bucket,
+        "endpoint_url": str(given.s3_url or "").rstrip("/"),
+        "region_name": given.s3_region,
+        "access_key": given.s3_key_id,
+        "secret_key": given.s3_secret,
+        "location": folder,
+    }
+    chosen = {name: value for name, value in options.items() if value}
+    return {"BACKEND": "lusweb.core.bucket.Bucket", "OPTIONS": chosen}
 
 
 STORAGES = {
@@ -141,7 +136,7 @@ STORAGES = {
     "staticfiles": {"BACKEND": "servestatic.storage.CompressedStaticFilesStorage"},
 }
 FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
-SCRATCH = FILE_UPLOAD_TEMP_DIR = DATA / "scratch"
+SCRATCH = FILE_UPLOAD_TEMP_DIR = DATA_FOLDER.scratch
 
 STATIC_URL = "/static/"
 _PLOTLY = Path(getattr(find_spec("plotly"), "origin", "")).parent / "package_data"
@@ -165,12 +160,13 @@ MFA_ALLOW_UNVERIFIED_EMAIL = MFA_RECOVERY_CODES_SHOW_ONCE = True
 MFA_TOTP_ISSUER, MFA_TOTP_TOLERANCE = "lusweb", 1
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 
-EMAIL_HOST, EMAIL_PORT = env("SMTP_HOST"), number("SMTP_PORT", 587)
-EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = env("SMTP_USER"), env("SMTP_PASSWORD")
-EMAIL_USE_TLS, EMAIL_TIMEOUT = env("SMTP_TLS", "yes") == "yes", 20
-DEFAULT_FROM_EMAIL = env("MAIL_FROM", "lusweb@localhost")
+EMAIL_HOST, EMAIL_PORT, EMAIL_TIMEOUT = given.smtp_host, given.smtp_port, 20
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = given.smtp_user, given.smtp_password
+EMAIL_USE_TLS = given.mail_encryption == "starttls"
+EMAIL_USE_SSL = given.mail_encryption == "implicit"
+DEFAULT_FROM_EMAIL = given.mail_from
 
-LEASE_S = number("LEASE_S", 60)
+LEASE_S = given.lease_s
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 REST_FRAMEWORK = {
@@ -196,7 +192,7 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
 }
 
-TIME_ZONE, USE_TZ, USE_I18N = env("TIME_ZONE", "UTC"), True, False
+TIME_ZONE, USE_TZ, USE_I18N = given.time_zone.key, True, False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -206,6 +202,6 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "libav": {"level": "CRITICAL"},
-        "lusweb": {"level": env("LOG_LEVEL", "WARNING").upper()},
+        "lusweb": {"level": given.log_level},
     },
 }

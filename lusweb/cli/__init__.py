@@ -14,6 +14,9 @@ from lusweb.cli.serve import demo, serve
 from lusweb.cli.upkeep import backup, doctor, restore, sign_in_link
 
 TRAINING_PACKAGES = ("torch", "timm", "sklearn", "scipy", "optuna")
+FOR_FILES_AND_MODELS = (analyse, partition, train, evaluate, tune)
+FOR_RUNNING = (demo, serve, migrate, web, worker, sweeper)
+FOR_UPKEEP = (admin, backup, restore, doctor, sign_in_link)
 
 
 class _Commands(click.Group):
@@ -31,16 +34,18 @@ class _Commands(click.Group):
             if error.name not in TRAINING_PACKAGES:
                 raise
             raise click.ClickException(NEEDS_TRAINING_EXTRA) from None
+        except Exception as error:
+            from django.db import DatabaseError
+
+            if not isinstance(error, DatabaseError):
+                raise
+            cause = str(error).partition("\n")[0]  # Later lines may quote a row.
+            raise click.ClickException(
+                f"The database cannot be used: {cause.rstrip('.')}. `lusweb doctor` says more."
+            ) from None
 
 
-@click.group(
-    cls=_Commands,
-    commands=[
-        *(analyse, partition, admin, train, evaluate, tune),
-        *(demo, serve, migrate, web, worker, sweeper),
-        *(backup, restore, doctor, sign_in_link),
-    ],
-)
+@click.group(cls=_Commands, commands=[*FOR_FILES_AND_MODELS, *FOR_RUNNING, *FOR_UPKEEP])
 @click.version_option(package_name="lusweb")
 def main() -> None:
     """Remote review of lung ultrasound."""

@@ -27,12 +27,17 @@ device_option = click.option(
 )
 
 
+def expect_an_install() -> None:
+    """Neither this process nor its children will then make an empty one where it is missing."""
+    os.environ["LUSWEB_CREATE_DATA"] = "no"
+
+
 def data_option(*, must_exist: bool) -> Callable[[Any], Any]:
     """The settings read the folder from the environment."""
 
     def use(context: click.Context, option: click.Parameter, folder: Path) -> None:
-        if must_exist and not folder.is_dir() and not os.environ.get("LUSWEB_DATABASE_URL"):
-            raise click.BadParameter(f"There is no data folder at {folder}.")
+        if must_exist:
+            expect_an_install()
         os.environ["LUSWEB_DATA"] = str(folder)
 
     return click.option(

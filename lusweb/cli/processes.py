@@ -2,11 +2,13 @@
 
 import os
 import warnings
+from contextlib import suppress
 
 import click
 
-from lusweb.cli.options import device_option
+from lusweb.cli.options import device_option, expect_an_install
 from lusweb.cli.supervisor import end_with_supervisor
+from lusweb.core.data_folder import ADDRESS
 
 supervised = click.option(
     "--supervised",
@@ -23,6 +25,10 @@ def start_django() -> None:
     os.umask(0o077)
     os.environ["DJANGO_SETTINGS_MODULE"] = "lusweb.settings"
     django.setup()
+
+
+def local_url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def check_exposure(host: str) -> None:
@@ -57,8 +63,17 @@ def web(host: str, port: int) -> None:
     """Serve the pages, the API and the sockets."""
     import uvicorn
 
+    expect_an_install()
     start_django()
     check_exposure(host)
+    from django.conf import settings
+
+    if not 0 < port < 2**16:
+        raise click.BadParameter("It must be from 1 to 65535.", param_hint="--port")
+    if not os.environ.get("LUSWEB_URL"):
+        settings.PUBLIC_URL = local_url(host, port)
+    with suppress(OSError):  # It must start on a full disk too.
+        (settings.DATA / ADDRESS).write_text(settings.PUBLIC_URL)
     uvicorn.run(
         "lusweb.asgi:application",
         host=host,
@@ -89,6 +104,7 @@ def worker(queue: str, device: str, threads: int) -> None:
     # A training job's threads would spin while they wait for one that a clip has pushed aside.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.nice(18 if queue == "jobs" else 10)  # On a shared machine, pages come first.
+    expect_an_install()
     start_django()
     from lusweb.celery import app
 
@@ -101,6 +117,7 @@ def worker(queue: str, device: str, threads: int) -> None:
 def sweeper() -> None:
     """Requeue lost work, escalate urgent findings, and delete what has expired."""
     os.nice(10)
+    expect_an_install()
     start_django()
     from lusweb.sweeper import sweep_for_ever
 

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from lusweb.cli.options import FOLDER, device_option
-from lusweb.cli.processes import check_exposure, migrate, start_django
+from lusweb.cli.processes import check_exposure, local_url, migrate, start_django
 from lusweb.cli.supervisor import Supervisor
 
 
@@ -74,14 +74,20 @@ def _prepare(data: Path, host: str, port: int) -> str:
     except OSError as error:
         raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
     os.environ["LUSWEB_DATA"] = str(data.resolve())
-    url = os.environ.setdefault("LUSWEB_URL", f"http://{host}:{port}").rstrip("/")
+    os.environ["LUSWEB_URL"] = os.environ.get("LUSWEB_URL") or local_url(host, port)
     start_django()
     check_exposure(host)
+    from django.conf import settings
+
+    if settings.DATA_FOLDER.is_new:
+        click.echo(f"Making a new, empty install in {settings.DATA}.")
     click.get_current_context().invoke(migrate)
-    return url
+    return settings.PUBLIC_URL
 
 
 def _run(host: str, port: int, url: str, notes: list[str], device: str = "cpu") -> None:
+    from django.conf import settings
+
     commands = {
         "web server": ["web", f"--host={host}", f"--port={port}"],
         "clip worker": ["worker", f"--device={device}"],
@@ -93,7 +99,15 @@ def _run(host: str, port: int, url: str, notes: list[str], device: str = "cpu") 
             if _is_listening(host, port) or supervisor.stopping.wait(0.1):
                 break
         click.echo("\n".join([f"lusweb is at {url}/", *notes, "Stop it with Ctrl+C."]))
-        supervisor.watch()
+        while supervisor.watch(settings.DATA_FOLDER.is_in_place):
+            # Stopping would invite a service manager to start a new install in the lost one's place.
+            click.echo(
+                f"The data folder {settings.DATA} has gone, or is another one now. Nothing is served "
+                "until it is back. If it is back and this goes on, start lusweb again.",
+                err=True,
+            )
+            supervisor.stop("clip worker", "job worker", "sweeper")
+            supervisor.wait_until(settings.DATA_FOLDER.is_in_place)
 
 
 def _is_listening(host: str, port: int) -> bool:

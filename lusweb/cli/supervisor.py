@@ -5,10 +5,14 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import click
+
+GRACE_S = 6
 
 
 class Supervisor:
@@ -24,22 +28,34 @@ class Supervisor:
             self._start(part)
         return self
 
-    def watch(self) -> None:
+    def watch(self, can_run: Callable[[], bool]) -> bool:
+        """Restart whatever stops, until told to stop (False) or the parts cannot run (True)."""
         while not self.stopping.wait(1):
+            if not can_run():
+                return True
             for part, child in self._children.items():
                 if child.poll() is not None:
                     click.echo(f"The {part} stopped, and is being restarted.", err=True)
                     self._signal(child, signal.SIGKILL)  # A dead worker leaves its pool behind.
                     self._start(part)
+        return False
+
+    def wait_until(self, condition: Callable[[], bool]) -> None:
+        while not (condition() or self.stopping.wait(1)):
+            pass
+
+    def stop(self, *parts: str) -> None:
+        """A worker uses these few seconds to hand back the work in hand."""
+        children, deadline = [self._children[part] for part in parts], time.monotonic() + GRACE_S
+        for child in children:
+            child.terminate()
+        for child in children:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(deadline - time.monotonic())
+            self._signal(child, signal.SIGKILL)
 
     def __exit__(self, *error: Any) -> None:
-        # Work in hand is not waited for: its lease runs out, and it is done again.
-        for child in self._children.values():
-            self._signal(child, signal.SIGTERM)
-        for child in self._children.values():
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(3)
-            self._signal(child, signal.SIGKILL)
+        self.stop(*self._children)
 
     def _start(self, part: str) -> None:
         # Each child holds a pipe from us, and ends itself when that closes, however we die.

@@ -1,12 +1,14 @@
 """`lusweb backup`, `restore`, `doctor` and `sign-in-link`."""
 
 import json
+import os
 from pathlib import Path
 
 import click
 
 from lusweb.cli.options import EXISTING_FOLDER, FOLDER, data_option
 from lusweb.cli.processes import start_django
+from lusweb.core.data_folder import ADDRESS
 
 
 @click.command()
@@ -34,7 +36,7 @@ def restore(folder: Path) -> None:
     from lusweb.upkeep import restore
 
     manifest = restore.restore(folder)
-    click.echo(json.dumps({key: manifest[key] for key in ("made_at", "files", "damaged")}))
+    click.echo(json.dumps(manifest.model_dump(include={"made_at", "files", "damaged"})))
 
 
 @click.command()
@@ -62,6 +64,9 @@ def doctor(quick: bool, as_json: bool) -> None:
 @data_option(must_exist=True)
 def sign_in_link(username: str | None) -> None:
     """Print the link that creates the first admin, or reset a user's sign-in and print theirs."""
+    address = Path(os.environ["LUSWEB_DATA"], ADDRESS)
+    if not os.environ.get("LUSWEB_URL") and address.exists():
+        os.environ["LUSWEB_URL"] = address.read_text()
     start_django()
     from django.conf import settings
 
@@ -72,6 +77,6 @@ def sign_in_link(username: str | None) -> None:
         click.echo(f"{settings.PUBLIC_URL}/setup/{token}/")
     elif user := User.objects.filter(username__iexact=username or "").first():
         people.reset_sign_in(user, by=None)
-        click.echo(links.join_link(user))
+        click.echo(links.new_link(user, by=None))
     else:
         raise click.UsageError("There are users already. Give the user name of one of them.")

@@ -21,7 +21,7 @@ class Channel(filesystem.Channel):
 
     def _folder(self, queue: str) -> Path:
         """One for each queue, so that an archive's backlog does not slow the look for an exam."""
-        (folder := Path(self.data_folder_out, queue)).mkdir(parents=True, exist_ok=True)
+        (folder := Path(self.data_folder_out, queue)).mkdir(exist_ok=True)
         return folder
 
     def _put(self, queue: str, message: Any, **kwargs: Any) -> None:  # type: ignore[override]

@@ -15,6 +15,8 @@ from storages.backends.s3 import S3Storage
 
 from lusweb.core.scratch import scratch_folder
 
+FIRST_REGION = ("us-east-1", "aws-global")  # The second is boto3's name for it when none is set.
+
 
 @contextmanager
 def _as_os_errors() -> Iterator[None]:
@@ -46,7 +48,12 @@ class Bucket(S3Storage):
         with suppress(FileNotFoundError), _as_os_errors():
             self._client.head_bucket(Bucket=self.bucket_name)
             return
-        self._client.create_bucket(Bucket=self.bucket_name)
+        region = self._client.meta.region_name
+        # AWS wants to be told every region but its first, and refuses to be told that one.
+        place = {"CreateBucketConfiguration": {"LocationConstraint": region}}
+        self._client.create_bucket(
+            Bucket=self.bucket_name, **({} if region in FIRST_REGION else place)
+        )
 
     @_as_os_errors()
     def write(self, name: str, file: IO[bytes]) -> None:

@@ -1,5 +1,6 @@
 """Acts refuse with a message for the user, and views pass it on."""
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
 from inference.errors import PlainError
@@ -20,4 +21,5 @@ class Conflict(Refused):
 def is_outage(error: BaseException | None) -> bool:
     """Whether the fault is the server's own, so that the same work may well succeed later."""
     is_known = isinstance(error, OSError | OperationalError | InterfaceError)
-    return is_known and not isinstance(error, FileNotFoundError)
+    is_known = is_known and not isinstance(error, FileNotFoundError)
+    return is_known or not settings.DATA_FOLDER.is_in_place()

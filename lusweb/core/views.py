@@ -1,22 +1,37 @@
 import sys
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.db import Error, connection
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.db import Error
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
 from lusweb.core.errors import UNAVAILABLE, is_outage
+from lusweb.core.models import Disposal
+from lusweb.core.requests import View
 
 
 @login_not_required
 def healthz(request: HttpRequest) -> JsonResponse:
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
+        Disposal.objects.exists()  # Any table of ours, since an empty database would also answer.
     except Error:
         return JsonResponse({"status": "no database"}, status=503)
     return JsonResponse({"status": "ok"})
+
+
+def only_with_data_folder(answer: View) -> View:
+    """Otherwise an exam could be confirmed to its nurse, and written to a file that is gone."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if settings.DATA_FOLDER.is_in_place():
+            return answer(request)
+        if request.path == "/healthz":
+            return JsonResponse({"status": "no data folder"}, status=503)
+        return _failure(request, 503, UNAVAILABLE)
+
+    return middleware
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -26,9 +41,12 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    status, detail = (
-        (503, UNAVAILABLE) if is_outage(sys.exception()) else (500, "The server had a problem.")
-    )
+    if is_outage(sys.exception()):
+        return _failure(request, 503, UNAVAILABLE)
+    return _failure(request, 500, "The server had a problem.")
+
+
+def _failure(request: HttpRequest, status: int, detail: str) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": detail}, status=status)
     return HttpResponse(render_to_string("500.html"), status=status)

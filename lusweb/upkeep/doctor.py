@@ -1,10 +1,12 @@
 """What `lusweb doctor` checks. Each check yields its findings, and none changes any record."""
 
 import io
+import os
 import shutil
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from difflib import get_close_matches
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -20,6 +22,7 @@ from inference.models.runner import Classifier
 from lusweb.accounts.models import Service
 from lusweb.analysis.registry import active_model, stored_bundle
 from lusweb.core import files, heartbeat
+from lusweb.core.configuration import PREFIX, Configuration, variable
 from lusweb.core.models import QUEUES
 from lusweb.core.queue import backlog
 from lusweb.upkeep import rows
@@ -43,6 +46,10 @@ def _settings() -> Findings:
         yield WARNING if is_local else PROBLEM, "LUSWEB_URL is not https, which phones need."
     found = checks.run_checks(include_deployment_checks=settings.IS_HTTPS)
     yield from ((PROBLEM, f"{each.id}: {each.msg}") for each in found)
+    known = [variable(field) for field in Configuration.model_fields]
+    for name in sorted(os.environ.keys() - known):
+        if name.startswith(PREFIX) and (meant := get_close_matches(name, known, 1, 0.9)):
+            yield WARNING, f"{name} is no setting. Is it meant to be {meant[0]}?"
     if settings.IS_DEMO:
         yield WARNING, "This is the demo's folder, which asks for no second factor."
     if settings.DATA.stat().st_mode & 0o077:
@@ -90,6 +97,11 @@ def _mail() -> Findings:
             "With no LUSWEB_SMTP_HOST, nobody is mailed about unanswered urgent findings.",
         )
         return
+    if not (settings.EMAIL_USE_TLS or settings.EMAIL_USE_SSL):
+        if settings.EMAIL_HOST_PASSWORD:  # So do not connect, which would send it.
+            yield PROBLEM, "LUSWEB_SMTP_TLS is off, so the mail password is sent unencrypted."
+            return
+        yield WARNING, "LUSWEB_SMTP_TLS is off, so password links are sent unencrypted."
     with mail.get_connection():
         yield OK, "The mail server lets us in."
 
@@ -131,7 +143,14 @@ def _files() -> Findings:
 
 
 CHECKS: tuple[Callable[[], Findings], ...] = (
-    *(_settings, _database, _queue, _processes, _mail, _models, _storage, _files),
+    _settings,
+    _database,
+    _queue,
+    _processes,
+    _mail,
+    _models,
+    _storage,
+    _files,
 )
 
 

@@ -66,7 +66,7 @@ class Stack(Install):
         self._added = {
             "postgres": ["-h", "127.0.0.1", "-p", str(self.ports["postgres"]), "-k", ""],
             "redis": ["--bind", "127.0.0.1"],
-            "s3": [*weed, "-volume.preStopSeconds=0"],
+            "s3": weed,
             "proxy": ["caddy", "run", "--config", str(ROOT / "deploy/Caddyfile")],
         }
 
@@ -78,7 +78,7 @@ class Stack(Install):
             rf"\b({'|'.join(hosts)})\b", lambda port: str(self.ports[hosts[port[0]]]), text
         )
         text = text.replace("0.0.0.0", "127.0.0.1").replace("https://localhost", self.url)
-        return text.replace("=/store", f"={self.folder / name}")
+        return re.sub(r"(^|=)/store", rf"\g<1>{self.folder / name}", text)
 
     def _environment(self, name):
         (own := self.folder / name).mkdir(exist_ok=True)
@@ -150,6 +150,11 @@ class Stack(Install):
             input=b"CREATE DATABASE lusweb",
             **options,
             **AS_POSTGRES,
+        )
+        # As in SeaweedFS's image, its index is set to go where our user cannot write.
+        (self.folder / "s3").mkdir(exist_ok=True)
+        (self.folder / "s3/filer.toml").write_text(
+            f'[leveldb2]\nenabled = true\ndir = "{secret}/filerldb2"\n'
         )
         self.start(*SERVICES)
         return self

@@ -151,7 +151,7 @@ def test_every_acknowledged_upload_ends_in_one_prediction_or_one_visible_failure
             f"{kind}: {len(order)} faults, {done} of {len(of_good)} good clips analysed, "
             f"{repeats} attempts lost, {outages} of them to outages"
         )
-        assert repeats and done >= 0.9 * len(of_good)
+        assert repeats and done == len(of_good)
 
         # What a crash left half written waits twelve hours for the sweeper, so bring that forward.
         install.django(

@@ -32,6 +32,16 @@ def test_the_doctor_finds_changed_missing_and_stray_files(clinic):
     ]
 
 
+def test_the_doctor_finds_a_mail_password_in_clear_and_a_mistyped_variable(settings, monkeypatch):
+    settings.EMAIL_HOST, settings.EMAIL_HOST_PASSWORD = "127.0.0.1", "secret"
+    settings.EMAIL_USE_TLS = False
+    assert [level for level, _ in doctor._mail()] == ["problem"]
+    monkeypatch.setenv("LUSWEB_TIMEZONE", "Europe/Rome")
+    assert [detail for _, detail in doctor._settings() if "no setting" in detail] == [
+        "LUSWEB_TIMEZONE is no setting. Is it meant to be LUSWEB_TIME_ZONE?"
+    ]
+
+
 def test_a_backup_starts_a_new_moment_if_a_file_goes_while_it_runs(clinic, tmp_path, monkeypatch):
     clip, real = clinic.clip(), backup.ThreadPoolExecutor
 
@@ -63,6 +73,9 @@ def test_a_backup_names_what_the_install_has_lost_and_overwrites_nothing(clinic,
     [
         ("rows.jsonl.gz", "", "missing or changed"),
         ("SHA256SUMS", "", "cut short"),
+        ("manifest.json", "", "not a finished backup"),
+        ("manifest.json", "{}", "not a finished backup"),
+        ("manifest.json", "[]", "not a finished backup"),
         ("manifest.json", "{", "not a finished backup"),
         (
             "manifest.json",
