@@ -30,7 +30,7 @@ def one_exam(install, contents, times_ms):
         timed("An answer", "physician", "POST", f"clips/{clip['id']}/answers/", {"grade": 1})
     text = {"impression": "Congested.", "plan": "Carry on.", "revision": found["exam"]["revision"]}
     report = timed("Signing", "physician", "POST", f"exams/{exam}/sign/", text).json()["id"]
-    timed("The PDF, first time", "physician", "GET", f"reports/{report}/pdf/")
+    timed("The PDF", "physician", "GET", f"reports/{report}/pdf/")
     timed("The FHIR bundle", "physician", "GET", f"reports/{report}/fhir/")
     timed("The patient's record", "admin", "GET", f"patients/{patient}/handover/")
 

@@ -12,7 +12,7 @@ from lusweb.core import files, heartbeat, scratch
 from lusweb.core.statistics import refresh_statistics
 from lusweb.datasets import kept_figures, snapshots, staging
 from lusweb.datasets.models import Job
-from lusweb.reviews.notices import escalate_unanswered
+from lusweb.reviews.escalation import escalate_unanswered
 
 
 def say_alive() -> None:

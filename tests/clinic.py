@@ -116,6 +116,18 @@ class Clinic:
         }
         return (who or self.physician).call("post", f"exams/{exam.pk}/sign/", text | fields, expect)
 
+    def begin_addendum(self, exam, who=None):
+        return (who or self.physician).call("put", f"exams/{exam.pk}/draft/", {"is_addendum": True})
+
+    def amend(self, exam, who=None, expect=None, **fields):
+        text = {"text": "One more thing.", "revision": Exam.objects.get(pk=exam.pk).revision}
+        path = f"reports/{exam.reports.latest('created_at').pk}/addenda/"
+        return (who or self.physician).call("post", path, text | fields, expect)
+
+    def correct(self, exam, who=None, expect=None, **fields):
+        path, reason = f"exams/{exam.pk}/corrections/", {"reason": "Mistyped"}
+        return (who or self.nurse).call("post", path, reason | fields, expect)
+
     def job(self, path, data=None, **files):
         """Start an admin's job, let it run, and return it. A bare path is one of this service's."""
         path = path if path.count("/") > 1 else f"services/{self.service.pk}/{path}"

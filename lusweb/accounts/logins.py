@@ -36,8 +36,12 @@ def has_second_factor(session: SessionBase, user: User) -> bool:
     return settings.IS_DEMO or session.get(VERIFIED) == user.pk
 
 
+def idle_limit_s(user: User) -> int:
+    return settings.NURSE_IDLE_S if set(user.roles.values()) == {Role.NURSE} else settings.IDLE_S
+
+
 def has_run_out(session: SessionBase, user: User) -> bool:
-    idle_s = settings.NURSE_IDLE_S if set(user.roles.values()) == {Role.NURSE} else settings.IDLE_S
+    idle_s = idle_limit_s(user)
     ends = session.get(BEGAN, 0) + settings.SESSION_COOKIE_AGE, session.get(ACTIVE, 0) + idle_s
     return time.time() > min(ends)
 

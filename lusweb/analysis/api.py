@@ -13,14 +13,15 @@ from rest_framework.views import APIView
 from lusweb.accounts.access import services_of, user_of
 from lusweb.accounts.models import Role, User
 from lusweb.analysis import intake
+from lusweb.analysis.retakes import chosen_for_retake
 from lusweb.analysis.serializers import ClipSerializer, ExamWithClipsSerializer, NewClipSerializer
 from lusweb.analysis.status import clip_status, clip_statuses
 from lusweb.audit.log import record, record_view
 from lusweb.core.api import parsed
-from lusweb.exams.access import get_clip, get_exam, get_patient
+from lusweb.exams.access import get_clip, get_exam
 from lusweb.exams.models import Exam
 from lusweb.exams.serializers import NewExamSerializer
-from lusweb.exams.submit import submit_exam
+from lusweb.exams.submit import receive_exam
 
 
 def exam_with_clips(user: User, exam: Exam) -> Any:
@@ -40,9 +41,7 @@ class ExamDetail(APIView):
     def put(self, request: Request, exam_id: UUID) -> Response:
         """Submit an exam under a random id of your own. Sending it again changes nothing."""
         services_of(nurse := user_of(request), Role.NURSE)
-        details = parsed(NewExamSerializer, request)
-        patient = get_patient(nurse, details.pop("patient"), Role.NURSE)
-        exam, is_new = submit_exam(pk=exam_id, patient=patient, nurse=nurse, **details)
+        exam, is_new = receive_exam(pk=exam_id, nurse=nurse, **parsed(NewExamSerializer, request))
         return Response(exam_with_clips(nurse, exam), 201 if is_new else 200)
 
 
@@ -56,7 +55,8 @@ class ExamClips(APIView):
         given = parsed(NewClipSerializer, request)
         file, zone = given["file"], given["zone"]
         intake.check_room(exam, zone, file.size)
-        intake.add_clip(exam=exam, zone=zone, file=file.file, by=nurse, is_retake=given["retake"])
+        replaces = chosen_for_retake(exam, zone, given["replaces"], given["retake"])
+        intake.add_clip(exam=exam, zone=zone, file=file.file, by=nurse, replaces=replaces)
         return Response(exam_with_clips(nurse, exam), 201)
 
 

@@ -19,7 +19,7 @@ from lusweb.accounts.access import user_of
 from lusweb.analysis.models import Run
 from lusweb.analysis.serializers import HeatmapsSerializer, TimelineSerializer
 from lusweb.analysis.visibility import may_see_predictions
-from lusweb.audit.log import record_view
+from lusweb.audit.log import record_opening
 from lusweb.core import files
 from lusweb.core.downloads import serve
 from lusweb.exams.access import get_clip
@@ -27,7 +27,7 @@ from lusweb.exams.access import get_clip
 
 def shown_run(request: Request, clip_id: UUID) -> Run:
     run = get_object_or_404(get_clip(user_of(request), clip_id).runs, is_current=True)
-    record_view(request.user, "clip.viewed", run.clip)
+    record_opening(request, run.clip)
     return run
 
 

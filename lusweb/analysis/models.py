@@ -17,7 +17,7 @@ class Upload(Record):
     user = models.ForeignKey(User, models.CASCADE)
     exam = models.ForeignKey(Exam, models.CASCADE)
     zone = models.CharField(max_length=3)
-    is_retake = models.BooleanField(default=False)
+    replaces = models.UUIDField(null=True)  # the clip that it is a retake of
     length = models.PositiveBigIntegerField()
     offset = models.PositiveBigIntegerField(default=0)
     expires_at = models.DateTimeField(db_index=True)

@@ -1,6 +1,7 @@
 from rest_framework import serializers
 
 from lusweb.analysis.models import Prediction, Run
+from lusweb.analysis.status import ONE_MORE, RETAKE
 from lusweb.exams.serializers import ExamSerializer
 
 
@@ -8,8 +9,16 @@ class PredictionSerializer(serializers.ModelSerializer):
     class Meta:
         model = Prediction
         fields = [
-            *("id", "view", "pleural_probability", "view_model"),
-            *("grade", "b_line_probability", "scale", "b_line_model", "abstained", "detail"),
+            "id",
+            "view",
+            "pleural_probability",
+            "view_model",
+            "grade",
+            "b_line_probability",
+            "scale",
+            "b_line_model",
+            "abstained",
+            "detail",
         ]
 
 
@@ -20,6 +29,11 @@ class ClipSerializer(serializers.Serializer):
     zone = serializers.CharField(source="clip.zone")
     sha256 = serializers.CharField(source="clip.sha256")
     superseded_by = serializers.UUIDField(source="clip.superseded_by_id", allow_null=True)
+    replaces = serializers.UUIDField(source="clip.replaces_id", allow_null=True)
+    withdrawn = serializers.BooleanField()
+    to_read = serializers.BooleanField(source="clip.is_to_read")
+    is_late = serializers.BooleanField(source="clip.is_late", help_text="Nothing signed covers it.")
+    has_original = serializers.BooleanField(source="clip.has_original")
     hold = serializers.CharField(source="clip.hold")
     state = serializers.ChoiceField(Run.State.choices, source="latest.state")
     stage = serializers.CharField(source="latest.stage")
@@ -28,7 +42,8 @@ class ClipSerializer(serializers.Serializer):
     facts = serializers.DictField(source="shown.facts", allow_null=True)
     warnings = serializers.ListField(child=serializers.CharField())
     checked = serializers.BooleanField()
-    advice = serializers.CharField(allow_null=True)
+    advice = serializers.CharField(source="advice.text", allow_null=True)
+    advice_kind = serializers.ChoiceField([RETAKE, ONE_MORE], source="advice.kind", allow_null=True)
     prediction = PredictionSerializer(allow_null=True)
     withheld = serializers.BooleanField()
 
@@ -41,7 +56,8 @@ class ExamWithClipsSerializer(serializers.Serializer):
 class NewClipSerializer(serializers.Serializer):
     file = serializers.FileField(allow_empty_file=True)
     zone = serializers.CharField(max_length=3)
-    retake = serializers.BooleanField(default=False)
+    replaces = serializers.UUIDField(default=None, help_text="The clip that this is a retake of.")
+    retake = serializers.BooleanField(default=False, help_text="The same, for a zone's only clip.")
 
 
 class TimelineSerializer(serializers.Serializer):

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from inference.scales import PLEURAL
 from lusweb.accounts.models import Role, User
 from lusweb.analysis.models import Prediction, Run
+from lusweb.analysis.retakes import is_unexpected_view
 from lusweb.analysis.visibility import may_see_predictions
 from lusweb.exams.models import Clip, Exam
 
@@ -14,8 +15,22 @@ SEEN_ELSEWHERE = "This same file is also filed under another patient. Check whos
 OTHER_PATIENT = (
     "The name or number inside this DICOM file is not this patient's. Check whose it is."
 )
-TOO_LOW = "This shows the lung base, not the lung's surface. Move the probe up one rib space."
-TOO_HIGH = "The diaphragm is not in view, as it should be in this zone. Move the probe down."
+# Solid lung and fluid look like the lung base, so the advice is never to move away and replace.
+LOOKS_LIKE_BASE = (
+    "This is not the usual view for this zone. It is kept, and the physician will read it. "
+    "Add one more clip of this zone, from one rib space higher."
+)
+NO_DIAPHRAGM = (
+    "The diaphragm is not in view. This clip is kept, and the physician will read it. "
+    "Add one more clip of this zone, from lower down."
+)
+RETAKE, ONE_MORE = "retake", "one_more"
+
+
+@dataclass(frozen=True)
+class Advice:
+    kind: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -24,13 +39,21 @@ class ClipStatus:
     latest: Run
     shown: Run | None  # the run whose files are played
     warnings: list[str]
-    advice: str | None  # how to take it better
+    advice: Advice | None
     prediction: Prediction | None
     withheld: bool
 
     @property
+    def withdrawn(self) -> bool:
+        return self.clip.withdrawn_at is not None
+
+    @property
+    def is_in_pipeline(self) -> bool:
+        return self.latest.state in (Run.State.QUEUED, Run.State.RUNNING)
+
+    @property
     def checked(self) -> bool:
-        """Whether a lack of advice means a good clip, rather than a model that failed."""
+        """Whether a lack of advice means a clear picture, rather than a model that failed."""
         return bool(self.shown and self.shown.prediction.view_model)
 
 
@@ -48,6 +71,7 @@ def clip_statuses(user: User, exam: Exam, clips: list[Clip] | None = None) -> li
     may_see, statuses = may_see_predictions(user, exam), []
     is_nurse = user.roles.get(exam.service_id) == Role.NURSE
     for clip in with_runs(exam.clips.all()) if clips is None else clips:
+        clip.exam = exam
         runs = list(clip.runs.all())
         shown = next((run for run in runs if run.is_current), None)
         prediction = shown.prediction if shown else None
@@ -63,12 +87,11 @@ def clip_statuses(user: User, exam: Exam, clips: list[Clip] | None = None) -> li
     return statuses
 
 
-def _advice(exam: Exam, clip: Clip, prediction: Prediction | None) -> str | None:
-    if prediction is None or prediction.abstained:
-        return prediction.detail["advice"] if prediction else None
-    zone = exam.scan_protocol.zone(clip.zone)
-    if zone and prediction.view and (prediction.view == PLEURAL) != zone.pleural_expected:
-        return TOO_HIGH if zone.pleural_expected else TOO_LOW
+def _advice(exam: Exam, clip: Clip, prediction: Prediction | None) -> Advice | None:
+    if prediction and prediction.abstained:
+        return Advice(RETAKE, prediction.detail["advice"])
+    if prediction and is_unexpected_view(exam, clip, prediction):
+        return Advice(ONE_MORE, LOOKS_LIKE_BASE if prediction.view == PLEURAL else NO_DIAPHRAGM)
     return None
 
 

@@ -14,21 +14,15 @@ from inference.errors import BadBundle
 from inference.models.card import TASKS
 from inference.models.runner import Classifier
 from inference.pipeline import Options, Pipeline
-from inference.results import Analysis
-from lusweb.analysis.identity import tags_match
-from lusweb.analysis.models import Prediction, RegisteredModel, Run
+from lusweb.analysis.models import RegisteredModel, Run
+from lusweb.analysis.publishing import publish
 from lusweb.analysis.registry import active_model, stored_bundle
-from lusweb.analysis.retention import best_source, remove_unrepaired
-from lusweb.analysis.triage import raise_if_congested
+from lusweb.analysis.retention import best_source
 from lusweb.core import files
-from lusweb.core.leases import LeaseLost, Progress, leased_task
+from lusweb.core.leases import Progress, leased_task
 from lusweb.core.models import JOB_QUEUE
 from lusweb.core.scratch import scratch_folder
 
-FACTS = (
-    *("frames", "duration_s", "still", "timing_assumed", "size", "beam", "heatmap_box"),
-    *("marker_side", "mm_per_px"),
-)
 log = logging.getLogger(__name__)
 
 
@@ -78,41 +72,6 @@ def analyse_clip(run: Run, progress: Progress) -> None:
         with files.pending(run.folder) as keep:
             checksums = files.put_folder(run.folder, folder)
             with transaction.atomic():
-                _publish(run, analysis, checksums)
+                publish(run, analysis, checksums)
                 keep()
     log.info("clip analysed", extra={"fields": {"run": run.pk, "attempt": run.attempt}})
-
-
-def _publish(run: Run, analysis: Analysis, checksums: dict[str, str]) -> None:
-    clip, summary = run.clip, analysis.summary()
-    clip.exam.lock()
-    facts = {key: summary[key] for key in FACTS}
-    facts |= {"is_beam": analysis.plan.is_beam, "is_dicom": analysis.patient is not None}
-    # An archive's own patients have no true name or date of birth to compare with.
-    match = (
-        tags_match(analysis.patient, clip.exam.patient) if clip.exam.patient.birth_date else None
-    )
-    done = {"state": Run.State.DONE, "stage": "", "facts": facts, "tags_match": match}
-    if not run.move(since=Run.State.RUNNING, checksums=checksums, **done):
-        raise LeaseLost
-    clip.runs.update(is_current=False)
-    clip.runs.filter(pk=run.pk).update(is_current=True)
-    if analysis.hold:  # Only a person lifts a hold.
-        clip.exam.clips.filter(pk=clip.pk).update(hold=analysis.hold)
-    view, b_lines = summary["view"] or {}, summary["b_lines"] or {}
-    Prediction.objects.create(
-        run=run,
-        view_model=view.get("model", ""),
-        view=view.get("label") or "",
-        pleural_probability=view.get("pleural_probability"),
-        partition=view.get("partition", ""),
-        b_line_model=b_lines.get("model", ""),
-        scale=b_lines.get("scale", ""),
-        grade=b_lines.get("grade"),
-        b_line_probability=b_lines.get("probability"),
-        abstained=summary["abstained"] or "",
-        detail={key: summary[key] for key in ("view", "b_lines", "advice")},
-    )
-    clip.exam.touch(revise=True)
-    raise_if_congested(clip.exam)
-    remove_unrepaired(clip)

@@ -22,6 +22,7 @@ from lusweb.accounts.access import services_of, user_of
 from lusweb.accounts.models import Role
 from lusweb.analysis import uploads
 from lusweb.analysis.models import Upload
+from lusweb.analysis.retakes import chosen_for_retake
 from lusweb.core.errors import Refused
 from lusweb.exams.access import get_exam
 
@@ -39,6 +40,7 @@ class Metadata(serializers.Serializer):
     exam = serializers.UUIDField()
     zone = serializers.CharField(max_length=3)
     clip = serializers.UUIDField(default=uuid.uuid4)
+    replaces = serializers.UUIDField(default=None)
     retake = serializers.BooleanField(default=False)
 
 
@@ -77,7 +79,7 @@ class Uploads(TusView):
         responses={201: None, 412: None, 413: None},
     )
     def post(self, request: Request) -> Response:
-        """Start an upload. Its metadata are `exam`, `zone`, and optionally `clip` and `retake`."""
+        """Start an upload. Its metadata are `exam`, `zone`, and optionally `clip` and `replaces`."""
         services_of(user := user_of(request), Role.NURSE)
         pairs = (
             p.strip().partition(" ") for p in request.headers.get("Upload-Metadata", "").split(",")
@@ -94,7 +96,7 @@ class Uploads(TusView):
             exam=exam,
             zone=given["zone"],
             length=length,
-            is_retake=given["retake"],
+            replaces=chosen_for_retake(exam, given["zone"], given["replaces"], given["retake"]),
         )
         return _standing(upload, 201, Location=reverse("api-upload", args=[upload.pk]))
 

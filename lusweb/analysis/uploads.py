@@ -31,9 +31,11 @@ class ChecksumMismatch(Refused):
     status = 460
 
 
-def begin(*, pk: UUID, user: User, exam: Exam, zone: str, length: int, is_retake: bool) -> Upload:
+def begin(
+    *, pk: UUID, user: User, exam: Exam, zone: str, length: int, replaces: UUID | None = None
+) -> Upload:
     """Asked twice for one clip id, as when an answer was lost, it gives the same upload."""
-    wanted = {"user": user, "exam": exam, "zone": zone, "length": length, "is_retake": is_retake}
+    wanted = {"user": user, "exam": exam, "zone": zone, "length": length, "replaces": replaces}
     if clip := Clip.objects.filter(pk=pk).first():
         if (clip.exam_id, clip.size_bytes) != (exam.pk, length):
             raise Conflict("This clip id is already in use.")
@@ -94,7 +96,7 @@ def _finish(upload: Upload, last: IO[bytes]) -> None:
                     shutil.copyfileobj(file, whole)
         shutil.copyfileobj(last, whole)
         if whole.tell() == upload.length:
-            where = {"exam": upload.exam, "zone": upload.zone, "is_retake": upload.is_retake}
+            where = {"exam": upload.exam, "zone": upload.zone, "replaces": upload.replaces}
             add_clip(pk=upload.pk, file=whole, by=upload.user, **where)  # type: ignore[arg-type]
         elif not Clip.objects.filter(pk=upload.pk).exists():
             _drop_parts(upload, offset=0)

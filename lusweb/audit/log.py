@@ -29,6 +29,12 @@ def record_view(actor: Any, action: str, subject: Any) -> None:
         record(actor, action, subject)
 
 
+def record_opening(request: Any, subject: Any) -> None:
+    """A page that fetches ahead says so. That is on record too, but nobody has looked yet."""
+    how = "prefetched" if request.headers.get("X-Prefetch") else "viewed"
+    record_view(request.user, f"{subject._meta.model_name}.{how}", subject)
+
+
 def record_listing(user: Any, action: str) -> None:
     """The viewing of a list of many patients."""
     if not _is_recent(user, action, user):

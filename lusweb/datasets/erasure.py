@@ -62,7 +62,6 @@ def _erase_exam(exam: Exam) -> None:
 
 def _erase_reports(reports: QuerySet[Report]) -> None:
     for report in reports:
-        files.dispose(report.folder)
         report.delete()
 
 

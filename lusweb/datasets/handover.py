@@ -21,7 +21,8 @@ from lusweb.exams.models import Exam, Patient
 from lusweb.exams.serializers import PatientSerializer
 from lusweb.reviews.fhir import report_bundle
 from lusweb.reviews.models import Answer
-from lusweb.reviews.pdf import stored_pdf
+from lusweb.reviews.notice_states import with_states
+from lusweb.reviews.pdf import report_pdf
 from lusweb.reviews.serializers import AnswerSerializer, NoticeSerializer, ReportSerializer
 
 
@@ -50,12 +51,12 @@ def _add_exam(archive: Archive, folder: str, exam: Exam, admin: User) -> None:
             AnswerSerializer(each).data | {"reader": str(each.reader), "source": each.source}
             for each in answers.order_by("created_at")
         ],
-        "notices": NoticeSerializer(exam.notices, many=True).data,
+        "notices": NoticeSerializer(with_states(exam.notices.all()), many=True).data,
         "reports": ReportSerializer(reports, many=True).data,
     }
     archive.add(f"{folder}/exam.json", _json(record))
     for number, report in enumerate(reports, 1):
-        archive.add(f"{folder}/report-{number}.pdf", files.store().stream(stored_pdf(report)))
+        archive.add(f"{folder}/report-{number}.pdf", io.BytesIO(report_pdf(report)))
         archive.add(f"{folder}/report-{number}.fhir.json", _json(report_bundle(report)))
     for run in Run.objects.filter(clip__exam=exam, is_current=True).select_related("clip"):
         # Either may show somebody else's name, or be somebody else's lungs.

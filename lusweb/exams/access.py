@@ -2,9 +2,18 @@
 
 from uuid import UUID
 
-from lusweb.accounts.access import lookup
+from lusweb.accounts.access import lookup, require, services_of
 from lusweb.accounts.models import User
+from lusweb.core.errors import Refused
 from lusweb.exams.models import Clip, Exam, Patient
+
+
+def service_for_new_patient(user: User, named: UUID | None, *roles: str) -> UUID:
+    services = services_of(user, *roles)
+    if len(services) > 1 and named is None:
+        raise Refused("Say which of your services this patient belongs to.")
+    require(user, service_id := named or services[0], *roles)
+    return service_id
 
 
 def get_patient(user: User, pk: UUID, *roles: str) -> Patient:

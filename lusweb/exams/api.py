@@ -13,9 +13,8 @@ from lusweb.accounts.access import require, services_of, user_of
 from lusweb.accounts.models import Role
 from lusweb.audit.log import record, record_listing
 from lusweb.core.api import parsed
-from lusweb.core.errors import Refused
 from lusweb.exams import patients
-from lusweb.exams.access import get_patient
+from lusweb.exams.access import get_patient, service_for_new_patient
 from lusweb.exams.models import Patient
 from lusweb.exams.serializers import NewPatientSerializer, PatientSerializer
 
@@ -38,11 +37,9 @@ class Patients(APIView):
     def post(self, request: Request) -> Response:
         """Add a patient. Likely duplicates come back as a 409, unless `not_a_duplicate` is set."""
         user, roles = user_of(request), (Role.NURSE, Role.PHYSICIAN)
-        services = services_of(user, *roles)
+        services_of(user, *roles)
         fields = parsed(NewPatientSerializer, request)
-        if len(services) > 1 and "service" not in fields:
-            raise Refused("Say which of your services this patient belongs to.")
-        require(user, service_id := fields.pop("service", services[0]), *roles)
+        service_id = service_for_new_patient(user, fields.pop("service", None), *roles)
         identity = fields["name"], fields["birth_date"], fields.get("identifier", "")
         if not fields.pop("not_a_duplicate") and (
             alike := patients.likely_duplicates(service_id, *identity)

@@ -1,5 +1,5 @@
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 from django.db import models
@@ -14,6 +14,7 @@ from lusweb.exams.protocols import DEFAULT_PROTOCOL, PROTOCOLS, Protocol
 
 # For each priority, from routine to emergency: how soon the exam should be read.
 READ_WITHIN = (timedelta(hours=24), timedelta(hours=4), timedelta(hours=1), timedelta(minutes=15))
+TO_READ = Q(superseded_by=None, withdrawn_at=None)  # of clips
 
 
 class Patient(Record):
@@ -69,6 +70,8 @@ class Exam(Record):
     worried = models.BooleanField(default=False)
     not_scanned = models.JSONField(default=dict)  # zone code: the reason
     expected_clips = models.PositiveSmallIntegerField(default=0)
+    patient_typed_offline = models.BooleanField(default=False)  # so nobody ruled out a duplicate
+    withdrawn_at = models.DateTimeField(null=True)
 
     blind = models.BooleanField(default=False)
     waiting_since = models.DateTimeField(null=True)  # Set while it is on the worklist.
@@ -91,6 +94,11 @@ class Exam(Record):
             models.Index(fields=["service", "-signed_at"]),
             models.Index(fields=["service", "-changed_at"]),
             models.Index(fields=["operator", "-created_at"]),
+            models.Index(
+                fields=["service", "-withdrawn_at"],
+                condition=Q(withdrawn_at__isnull=False),
+                name="withdrawn",
+            ),
         ]
 
     @property
@@ -102,6 +110,10 @@ class Exam(Record):
         return news2(self.vitals, scale_2=self.spo2_scale_2)
 
     @property
+    def is_waiting(self) -> bool:
+        return self.waiting_since is not None
+
+    @property
     def due_at(self) -> datetime | None:
         return self.waiting_since and self.waiting_since + READ_WITHIN[self.priority]
 
@@ -110,9 +122,17 @@ class Exam(Record):
         is_claimed = self.claimed_until and self.claimed_until > timezone.now()
         return self.claimed_by if is_claimed else None
 
+    def clips_missing(self, arrived: int) -> int:
+        """How many are still on their way, if this many have arrived that are not retakes."""
+        return max(self.expected_clips - arrived, 0)
+
     def lock(self) -> None:
         """Acts on one exam take turns. Call this first in the transaction."""
         self.refresh_from_db(from_queryset=Exam.objects.select_for_update())
+
+    def refuse_if_withdrawn(self) -> None:
+        if self.withdrawn_at:
+            raise Conflict("This exam has been withdrawn.")
 
     def touch(self, *, revise: bool = False, **changes: Any) -> None:
         """Apply the changes and wake the pages that show this exam."""
@@ -124,16 +144,27 @@ class Exam(Record):
             setattr(self, name, value)
 
 
+class ClipQuerySet(models.QuerySet["Clip"]):
+    def to_read(self) -> Self:
+        return self.filter(TO_READ)
+
+
 class Clip(Record):
     exam = models.ForeignKey(Exam, models.PROTECT, related_name="clips")
     zone = models.CharField(max_length=3, blank=True)  # An archive's clips may have none.
     sha256 = models.CharField(max_length=64, db_index=True)
     size_bytes = models.PositiveBigIntegerField()
     original_name = models.CharField(max_length=36, blank=True)  # empty once it has expired
+    # The nurse chooses what a retake replaces. That clip is superseded once the retake proves usable.
+    replaces = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     superseded_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    withdrawn_at = models.DateTimeField(null=True)
+    is_reported = models.BooleanField(default=False)  # The signed report, as amended, covers it.
     hold = models.TextField(blank=True)  # why it must stay out of exports, while it must
     repair = models.JSONField(default=dict)
     repaired_at = models.DateTimeField(null=True)
+
+    objects = ClipQuerySet.as_manager()
 
     class Meta:
         indexes = [
@@ -149,3 +180,29 @@ class Clip(Record):
     @property
     def has_original(self) -> bool:
         return bool(self.original_name)
+
+    @property
+    def is_to_read(self) -> bool:
+        return self.superseded_by_id is None and self.withdrawn_at is None
+
+    @property
+    def is_late(self) -> bool:
+        return bool(self.exam.signed_at) and self.is_to_read and not self.is_reported
+
+
+class Correction(Record):
+    """What was put right after an exam was sent. The phone chooses the id, so twice is once."""
+
+    exam = models.ForeignKey(Exam, models.CASCADE, related_name="corrections")
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    reason = models.CharField(max_length=300)
+    changes = models.JSONField()  # each a label, an old value and a new one, as they are shown
+    withdraws_exam = models.BooleanField(default=False)
+    is_reported = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["created_at"]
+
+    @property
+    def awaits_addendum(self) -> bool:
+        return bool(self.exam.signed_at) and not self.is_reported

@@ -45,12 +45,16 @@ class News2:
     complete: bool
     measured: bool
 
+    @property
+    def level_name(self) -> str:
+        return LEVELS[self.level]
+
     def __str__(self) -> str:
         if not self.measured:
             return "NEWS2 not recorded"
         if not self.complete:
             return f"NEWS2 at least {self.total}, incomplete"
-        return f"NEWS2 {self.total}, {LEVELS[self.level]}"
+        return f"NEWS2 {self.total}, {self.level_name}"
 
 
 def news2(vitals: Mapping[str, Any], *, scale_2: bool) -> News2:

@@ -45,6 +45,27 @@ def likely_duplicates(
     return list(filter(is_alike, Patient.objects.filter(suspects, service_id=service_id)[:500]))
 
 
+def certain_match(service_id: UUID, name: str, birth_date: date, identifier: str) -> Patient | None:
+    """The only one born that day with that name, whose record number does not say otherwise."""
+    words, number = sorted(fold(name).split()), fold_identifier(identifier)
+    matches = [
+        other
+        for other in Patient.objects.filter(service_id=service_id, birth_date=birth_date)
+        if sorted(other.folded_name.split()) == words
+        and (not number or other.folded_identifier in ("", number))
+    ]
+    return matches[0] if len(matches) == 1 else None
+
+
+def likely_patients(exam: Exam) -> list[Patient]:
+    """Others whom a patient typed offline may be. The exam can then be moved to one of them."""
+    patient = exam.patient
+    if not exam.patient_typed_offline or exam.signed_at or not patient.birth_date:
+        return []
+    alike = likely_duplicates(exam.service_id, patient.name, patient.birth_date, patient.identifier)
+    return [other for other in alike if other != patient and other.birth_date]
+
+
 def own_list(nurse: User, services: list[UUID]) -> QuerySet[Patient]:
     """The patients whom this nurse has lately scanned or added."""
     since = timezone.now() - ON_LIST_FOR

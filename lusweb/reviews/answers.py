@@ -7,11 +7,25 @@ from django.db import transaction
 
 from lusweb.accounts.models import User
 from lusweb.analysis.models import Prediction, Unblinding
+from lusweb.analysis.status import clip_statuses
 from lusweb.analysis.visibility import may_see_predictions
 from lusweb.audit.log import record
 from lusweb.core.errors import Conflict, Refused
-from lusweb.exams.models import Clip
-from lusweb.reviews.models import Answer
+from lusweb.exams.models import Clip, Exam
+from lusweb.reviews.drafts import has_begun_addendum
+from lusweb.reviews.models import NORMAL_SIGNS, Answer
+from lusweb.reviews.proposal import Proposal
+
+FINDINGS = [
+    "view",
+    "grade",
+    "unreadable",
+    "wrong_zone",
+    "b_line_count",
+    "heatmap_plausible",
+    "comment",
+    *NORMAL_SIGNS,
+]
 
 
 @transaction.atomic
@@ -25,6 +39,8 @@ def save_answer(
 ) -> Answer:
     """`shown` is the prediction that was on the reader's screen, if one was."""
     clip.exam.lock()
+    if source == Answer.Source.CLINICAL:
+        _check_is_open(clip, reader)
     run = clip.runs.filter(is_current=True).first()
     if run is None:
         raise Conflict("This clip is not ready to be read.")
@@ -40,7 +56,17 @@ def save_answer(
     answer.blind &= not clip.answers.filter(reader=reader, blind=False).exists()
     answer.against_id = shown or run.prediction.pk
     if answer.first_frame is None:
-        clip.answers.filter(reader=reader, source=source, first_frame=None).update(is_current=False)
+        earlier = clip.answers.filter(
+            reader=reader, source=source, first_frame=None, is_current=True
+        )
+        # A comment or a sign added later is no second opinion on the grade.
+        if (last := earlier.first()) and last.is_complete and last.label == answer.label:
+            answer.blind, answer.shown_id, answer.against_id = (
+                last.blind,
+                last.shown_id,
+                last.against_id,
+            )
+        earlier.update(is_current=False)
         if answer.is_complete and clip.exam.blind:
             Unblinding.objects.get_or_create(clip=clip, reader=reader)
     answer.save()
@@ -51,5 +77,29 @@ def save_answer(
 @transaction.atomic
 def withdraw_answer(answer: Answer) -> None:
     """It stays on record, and no longer counts."""
+    answer.clip.exam.lock()
+    if answer.source == Answer.Source.CLINICAL:
+        _check_is_open(answer.clip, answer.reader)
     Answer.objects.filter(pk=answer.pk).update(is_current=False)
     record(answer.reader, "answer.withdrawn", answer)
+
+
+@transaction.atomic
+def mark_rest_normal(
+    *, exam: Exam, physician: User, revision: int, answers: list[UUID] | None = None
+) -> None:
+    """Each sign that she has not assessed, on the clips that she has read."""
+    exam.lock()
+    proposal = Proposal(exam, physician, clip_statuses(physician, exam))
+    proposal.check_seen(revision, answers)
+    for answer in proposal.lacking_signs:
+        findings = {name: getattr(answer, name) for name in FINDINGS}
+        normal = {sign: value for sign, value in NORMAL_SIGNS.items() if findings[sign] is None}
+        save_answer(clip=answer.clip, reader=physician, **findings | normal)
+
+
+def _check_is_open(clip: Clip, reader: User) -> None:
+    clip.exam.refuse_if_withdrawn()
+    is_signed = Clip.objects.filter(pk=clip.pk, is_reported=True).exists()
+    if is_signed and not has_begun_addendum(clip.exam, reader):
+        raise Conflict("This clip's answer has been signed. Begin an addendum to change it.")

@@ -6,6 +6,8 @@ from typing import Any
 from django.conf import settings
 
 from lusweb.reviews.models import Report
+from lusweb.reviews.printable import printable
+from lusweb.reviews.signed import amended_content, amendments
 
 LOINC, UCUM = "http://loinc.org", "http://unitsofmeasure.org"
 CHEST_ULTRASOUND = "24630-6"
@@ -30,7 +32,7 @@ def _without_blanks(resource: Resource) -> Resource:
 
 
 def report_bundle(report: Report) -> Resource:
-    content, addenda = report.content, list(report.addenda.all())
+    content, addenda = amended_content(report), amendments(report)
     entries: list[Resource] = []
 
     def add(kind: str, key: uuid.UUID | str, **fields: Any) -> Resource:
@@ -39,7 +41,7 @@ def report_bundle(report: Report) -> Resource:
         entries.append({"fullUrl": pk.urn, "resource": resource})
         return {"reference": pk.urn}
 
-    in_error = any(each.entered_in_error for each in addenda)
+    in_error = any(each["entered_in_error"] for each in addenda)
     who = content["patient"]
     patient = add(
         "Patient",
@@ -49,25 +51,36 @@ def report_bundle(report: Report) -> Resource:
         identifier=[{"value": who["identifier"]}] if who["identifier"] else [],
     )
     common = {"subject": patient, "effectiveDateTime": content["scanned_at"]}
-    observed = {"status": "entered-in-error" if in_error else "final", **common}
+
+    def observed(is_amended: bool) -> Resource:
+        status = "entered-in-error" if in_error else "amended" if is_amended else "final"
+        return {"status": status, **common}
+
     results = [
-        add("Observation", zone["code"], **observed, **_zone(zone, content["scale"]))
+        add(
+            "Observation",
+            zone["code"],
+            **observed(zone["changed"]),
+            **_zone(zone, content["scale"]),
+        )
         for zone in content["zones"]
     ]
     for sign, (code, text, unit) in VITALS.items():
         if (value := content["vitals"].get(sign)) is not None:
-            quantity = {"value": value, "unit": unit, "system": UCUM, "code": unit}
-            concept = _concept(LOINC, code, text)
-            results.append(
-                add("Observation", sign, **observed, code=concept, valueQuantity=quantity)
-            )
+            fields = observed(value != report.content["vitals"].get(sign))
+            fields["code"] = _concept(LOINC, code, text)
+            fields["valueQuantity"] = {"value": value, "unit": unit, "system": UCUM, "code": unit}
+            results.append(add("Observation", sign, **fields))
     conclusion = [
+        content["urgent"] and "Urgent finding.",
         content["impression"],
         content["total"],
         content["count_rule"],
+        "; ".join(["Vital signs: " + content["news2"], *content["vital_lines"]]),
+        *(f"Limitation: {line}" for line in content["limitations"]),
         content["comparison"] and f"Comparison: {content['comparison']}",
         f"Plan: {content['plan']}",
-        *(f"Addendum by {each.author_name}: {each.text}" for each in addenda),
+        *(f"Addendum by {each['author']}: {each['text']}" for each in addenda),
     ]
     add(
         "DiagnosticReport",
@@ -90,7 +103,7 @@ def report_bundle(report: Report) -> Resource:
         ],
         **common,
     )
-    return {"resourceType": "Bundle", "type": "collection", "entry": entries[::-1]}
+    return {"resourceType": "Bundle", "type": "collection", "entry": printable(entries[::-1])}
 
 
 def _zone(zone: dict[str, Any], scale: str) -> Resource:

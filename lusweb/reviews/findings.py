@@ -1,5 +1,6 @@
 """What a report says, put together from the signer's own answers and never from a prediction."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -9,10 +10,10 @@ from inference.scales import COVERAGE_DEFINITION, COVERAGE_GRADES, COVERAGE_SCAL
 from lusweb.accounts.models import User
 from lusweb.analysis.status import ClipStatus
 from lusweb.exams.models import Exam
-from lusweb.exams.news2 import MEASURES
 from lusweb.exams.protocols import SIDES, Zone
-from lusweb.exams.serializers import CONSCIOUSNESS
-from lusweb.reviews.models import Answer
+from lusweb.exams.vitals import vital_lines
+from lusweb.reviews.models import NORMAL_SIGNS, Answer
+from lusweb.reviews.notice_states import DECLINED, OWED, retakes
 
 POSITIVE_COUNT, POSITIVE_ZONES = 3, 2  # the 8-zone heart-failure rule
 
@@ -26,23 +27,25 @@ def describe(answer: Answer) -> str:
         parts = [f"Grade {answer.grade} ({COVERAGE_GRADES[answer.grade or 0]})"]
     if answer.b_line_count is not None:
         parts.append(f"B-lines counted: {answer.b_line_count}")
-    for sign in ("sliding", "effusion", "consolidation"):
+    for sign in NORMAL_SIGNS:
         if (seen := getattr(answer, sign)) is not None:
             parts.append(f"{sign} {'present' if seen else 'absent'}")
     if answer.wrong_zone:
         parts.append("not this zone, so not counted")
-    return "; ".join(parts) + (f". {answer.comment}" if answer.comment else "")
+    return "; ".join(parts) + (f".\n{answer.comment}" if answer.comment else "")
 
 
 def zone_findings(
     exam: Exam, zone: Zone, statuses: list[ClipStatus], answers: list[Answer]
 ) -> dict[str, Any]:
     own = [answer for answer in answers if answer.clip.zone == zone.code]
-    counted = [answer for answer in own if not answer.unreadable and not answer.wrong_zone]
+    counted = [answer for answer in own if answer.is_counted]
     grades = [answer.grade for answer in counted if answer.grade is not None]
     counts = [answer.b_line_count for answer in counted if answer.b_line_count is not None]
     if counted:
         limitation = ""
+    elif any(status.clip.zone == zone.code for status in unread_clips(statuses, answers)):
+        limitation = "its clip has not been read yet"
     elif own:
         limitation = "no usable clip"
     elif any(status.clip.zone == zone.code for status in statuses):
@@ -85,31 +88,67 @@ def count_rule(protocol: str, zones: list[dict[str, Any]]) -> str:
     )
 
 
-def vital_lines(vitals: dict[str, Any]) -> list[str]:
-    lines = [
-        f"{measure.label} {vitals[name]:g} {measure.unit}"
-        for name, measure in MEASURES.items()
-        if vitals.get(name) is not None
+def unread_clips(statuses: list[ClipStatus], answers: list[Answer]) -> list[ClipStatus]:
+    """Those with no answer that can be shown, or soon may be."""
+    answered = {answer.clip_id for answer in answers}
+    return [
+        status
+        for status in statuses
+        if status.clip.is_to_read
+        and status.clip.pk not in answered
+        and (status.shown or status.is_in_pipeline)
     ]
-    if vitals.get("on_oxygen") is not None:
-        lines.append("On oxygen" if vitals["on_oxygen"] else "On air")
-    if vitals.get("consciousness"):
-        lines.append(CONSCIOUSNESS[vitals["consciousness"]])
-    return lines
 
 
-def report_content(
-    exam: Exam, signer: User, statuses: list[ClipStatus], answers: list[Answer], **text: Any
-) -> dict[str, Any]:
-    protocol, patient = exam.scan_protocol, exam.patient
-    standing = [status for status in statuses if not status.clip.superseded_by_id]
-    zones = [zone_findings(exam, zone, standing, answers) for zone in protocol.zones]
-    limitations = [f"{z['code']} {z['name']}: {z['limitation']}" for z in zones if z["limitation"]]
-    if (missing := exam.expected_clips - len(statuses)) > 0:
-        limitations.append(f"Clips that had not arrived at signing: {missing}")
-    if unshown := sum(status.shown is None for status in standing):
-        limitations.append(f"Clips that could not be shown, and were not read: {unshown}")
+def _limitations(exam: Exam, statuses: list[ClipStatus], answers: list[Answer]) -> Iterator[str]:
+    """All but the zones that have no finding at all."""
+    counted = [answer for answer in answers if answer.is_counted]
+    for sign in NORMAL_SIGNS:
+        assessed = {answer.clip.zone for answer in counted if getattr(answer, sign) is not None}
+        if left := {answer.clip.zone for answer in counted} - assessed:
+            in_order = (zone.code for zone in exam.scan_protocol.zones if zone.code in left)
+            yield f"{sign.capitalize()} was not assessed in {', '.join(in_order)}"
+    for notice in retakes().filter(exam=exam):
+        if notice.retake_state == OWED:
+            yield f"{notice.zone}: a retake was asked for, and had not arrived"
+        elif notice.retake_state == DECLINED:
+            yield f"{notice.zone}: a retake was asked for, and could not be done ({notice.reply})"
+    if missing := exam.clips_missing(sum(not status.clip.replaces_id for status in statuses)):
+        yield f"Clips that had not arrived at signing: {missing}"
+    if unread := unread_clips(statuses, answers):
+        yield f"Clips that had not been read yet: {', '.join(each.clip.zone for each in unread)}"
+    failed = [s for s in statuses if s.clip.is_to_read and not (s.shown or s.is_in_pipeline)]
+    if failed:
+        yield f"Clips that could not be shown, and were not read: {len(failed)}"
+
+
+def exam_findings(exam: Exam, statuses: list[ClipStatus], answers: list[Answer]) -> dict[str, Any]:
+    """The part of a report that an addendum gives afresh."""
+    protocol = exam.scan_protocol
+    to_read = [status for status in statuses if status.clip.is_to_read]
+    zones = [zone_findings(exam, zone, to_read, answers) for zone in protocol.zones]
+    gaps = [f"{z['code']} {z['name']}: {z['limitation']}" for z in zones if z["limitation"]]
     shown = [answer.shown for answer in answers if answer.shown]
+    return {
+        "scanned_at": timezone.localtime(exam.scanned_at).isoformat(timespec="seconds"),
+        "indication": exam.indication,
+        "history": exam.history,
+        "position": exam.get_position_display(),
+        "vitals": exam.vitals,
+        "vital_lines": vital_lines(exam.vitals),
+        "news2": str(exam.news2),
+        "zones": zones,
+        "total": coverage_total(protocol.code, zones),
+        "count_rule": count_rule(protocol.code, zones),
+        "limitations": [*gaps, *_limitations(exam, statuses, answers)],
+        "models": sorted({name for p in shown for name in (p.view_model, p.b_line_model) if name}),
+        "answers": [str(answer.pk) for answer in answers],
+    }
+
+
+def report_heading(exam: Exam, signer: User) -> dict[str, Any]:
+    """The part that no addendum changes."""
+    patient = exam.patient
     return {
         "patient": {
             "id": str(patient.pk),
@@ -119,24 +158,10 @@ def report_content(
         },
         "service": exam.service.name,
         "operator": str(exam.operator),
-        "scanned_at": timezone.localtime(exam.scanned_at).isoformat(timespec="seconds"),
-        "indication": exam.indication,
-        "history": exam.history,
-        "protocol": protocol.name,
-        "columns": protocol.columns,
-        "position": exam.get_position_display(),
-        "vitals": exam.vitals,
-        "vital_lines": vital_lines(exam.vitals),
-        "news2": str(exam.news2),
-        "zones": zones,
-        "total": coverage_total(protocol.code, zones),
-        "count_rule": count_rule(protocol.code, zones),
-        "limitations": limitations,
+        "protocol": exam.scan_protocol.name,
+        "columns": exam.scan_protocol.columns,
         "scale": COVERAGE_SCALE,
         "scale_definition": COVERAGE_DEFINITION,
-        "models": sorted({name for p in shown for name in (p.view_model, p.b_line_model) if name}),
-        "answers": [str(answer.pk) for answer in answers],
         "signer": str(signer),
         "signed_at": timezone.localtime().isoformat(timespec="seconds"),
-        **text,
     }

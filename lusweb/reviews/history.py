@@ -2,22 +2,34 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+
 from lusweb.exams.models import Exam
-from lusweb.reviews.signing import standing_reports
+from lusweb.reviews.notice_states import plans_in_force
+from lusweb.reviews.signed import amended_content, reports_in_force
 
 MOST_EXAMS = 40
 
 
+def _visits(exam: Exam) -> QuerySet[Exam]:
+    return exam.patient.exams.filter(kind=Exam.Kind.CLINICAL, withdrawn_at=None)
+
+
+def has_later_plan(exam: Exam) -> bool:
+    plan = plans_in_force([exam.patient_id]).get(exam.patient_id)
+    return plan is not None and plan.scanned_at > exam.scanned_at
+
+
 def previous_exam(exam: Exam) -> Exam | None:
-    earlier = exam.patient.exams.filter(scanned_at__lt=exam.scanned_at, kind=Exam.Kind.CLINICAL)
+    earlier = _visits(exam).filter(scanned_at__lt=exam.scanned_at)
     return earlier.select_related("operator").order_by("-scanned_at").first()
 
 
 def trend(exam: Exam) -> list[dict[str, Any]]:
     """Coverage comes from signed reports alone, so a blind reader learns nothing of the model."""
-    clinical = exam.patient.exams.filter(kind=Exam.Kind.CLINICAL)
-    exams = list(clinical.order_by("-scanned_at")[:MOST_EXAMS])[::-1]
-    reports = dict(standing_reports().filter(exam__in=exams).values_list("exam_id", "content"))
+    exams = list(_visits(exam).order_by("-scanned_at")[:MOST_EXAMS])[::-1]
+    in_force = reports_in_force().filter(exam__in=exams).prefetch_related("addenda")
+    reports = {report.exam_id: amended_content(report) for report in in_force}
     points = []
     for other in exams:
         zones = reports[other.pk]["zones"] if other.pk in reports else []

@@ -9,10 +9,8 @@ from django.utils import timezone
 from lusweb.accounts.models import User
 from lusweb.analysis.intake import queue_run
 from lusweb.audit.log import record
-from lusweb.core import files
 from lusweb.core.errors import Conflict
 from lusweb.exams.models import Clip
-from lusweb.reviews.pdf import delete_pdfs
 
 REPORTED = "Someone who viewed this clip saw an identifier in it."
 REPAIRED = "This clip has been repaired. Check the result and confirm it."
@@ -27,12 +25,7 @@ def report_identifier(clip: Clip, by: User) -> None:
 
 @transaction.atomic
 def repair_clip(clip: Clip, by: User, **repair: Any) -> None:
-    """The key frames came from the faulty picture, so they go for good."""
     _set_hold(clip, REPAIRED, repair=repair, repaired_at=timezone.now())
-    for key_frame in clip.key_frames.all():
-        files.dispose(key_frame.name)
-        record(by, "key_frame.removed", key_frame.report, clip=clip.pk)
-    clip.key_frames.all().delete()
     queue_run(clip)
     record(by, "clip.repaired", clip)
 
@@ -51,6 +44,3 @@ def confirm_anonymous(clip: Clip, by: User, run: UUID) -> None:
 def _set_hold(clip: Clip, hold: str, **changes: Any) -> None:
     clip.exam.touch()
     Clip.objects.filter(pk=clip.pk).update(hold=hold, **changes)
-    clip.key_frames.update(withheld=bool(hold))
-    for key_frame in clip.key_frames.select_related("report"):
-        delete_pdfs(key_frame.report)

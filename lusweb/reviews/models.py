@@ -10,6 +10,9 @@ from lusweb.analysis.models import VIEW_CHOICES, Prediction
 from lusweb.core.models import Record
 from lusweb.exams.models import Clip, Exam
 
+# The signs that the model does not assess, and what each is in a healthy lung.
+NORMAL_SIGNS = {"sliding": True, "effusion": False, "consolidation": False}
+
 
 class OfExam(Record):
     exam = models.ForeignKey(Exam, models.PROTECT, related_name="%(class)ss")
@@ -35,6 +38,7 @@ class Answer(Record):
     reader = models.ForeignKey(User, models.PROTECT, related_name="+")
     source = models.CharField(max_length=12, choices=Source, default=Source.CLINICAL)
     is_current = models.BooleanField(default=True)
+    is_signed = models.BooleanField(default=False)  # It is in force, in a report or an addendum.
     shown = models.ForeignKey(Prediction, models.RESTRICT, null=True, related_name="+")
     # What the model had said at that time, seen or not, so that the two can be compared.
     against = models.ForeignKey(Prediction, models.RESTRICT, null=True, related_name="+")
@@ -73,13 +77,26 @@ class Answer(Record):
     def is_complete(self) -> bool:
         return self.unreadable or self.view == PLEURAL or self.grade is not None
 
+    @property
+    def is_counted(self) -> bool:
+        return not self.unreadable and not self.wrong_zone
+
+    @property
+    def label(self) -> tuple[str, int | None, bool]:
+        return self.view, self.grade, self.unreadable
+
 
 class Draft(OfExam):
+    """Of a report, or of an addendum, whose text is the impression."""
+
     physician = models.ForeignKey(User, models.CASCADE, related_name="+")
     comparison = models.TextField(max_length=5000, blank=True)
     impression = models.TextField(max_length=5000, blank=True)
     plan = models.TextField(max_length=5000, blank=True)
     urgent = models.BooleanField(default=False)
+    is_addendum = models.BooleanField(default=False)
+    entered_in_error = models.BooleanField(default=False)
+    version = models.PositiveBigIntegerField(default=1)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["exam", "physician"], name="one_draft")]
@@ -91,57 +108,79 @@ class Report(OfExam):
     signer = models.ForeignKey(User, models.PROTECT, related_name="+")
     content = models.JSONField()
 
-    @property
-    def folder(self) -> str:
-        return f"reports/{self.pk}"
-
 
 class Addendum(Record):
+    """`content` is the findings as they stand with it. A trigger keeps the row unchanged."""
+
     report = models.ForeignKey(Report, models.CASCADE, related_name="addenda")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     author_name = models.CharField(max_length=150)
     text = models.TextField(max_length=5000)
     entered_in_error = models.BooleanField(default=False)
-
-    class Meta:
-        ordering = ["created_at"]
-
-
-class KeyFrame(Record):
-    """Apart from the report, because one that turns out to show a name must be removable."""
-
-    report = models.ForeignKey(Report, models.CASCADE, related_name="key_frames")
-    clip = models.ForeignKey(Clip, models.CASCADE, related_name="key_frames")
-    frame = models.PositiveIntegerField()
-    sha256 = models.CharField(max_length=64, default="")
-    withheld = models.BooleanField(default=False)
+    urgent = models.BooleanField(default=False)
+    # Each of these, if given, takes the place of the report's.
+    plan = models.TextField(max_length=5000, blank=True, default="")
+    comparison = models.TextField(max_length=5000, blank=True, default="")
+    content = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["created_at"]
 
     @property
-    def name(self) -> str:
-        return f"reports/{self.report_id}/{self.pk}.jpg"
+    def service_id(self) -> UUID:
+        return self.report.service_id
+
+
+class UnseenAddendum(models.Model):
+    """A physician has yet to see what a colleague added to a report that she signed."""
+
+    addendum = models.ForeignKey(Addendum, models.CASCADE, related_name="unseen")
+    physician = models.ForeignKey(User, models.CASCADE, related_name="+")
+
+
+class KeyFrame(Record):
+    """Only which frame it is. The picture is cut from the clip as that is now, so it follows a repair."""
+
+    report = models.ForeignKey(Report, models.CASCADE, related_name="key_frames")
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="key_frames")
+    zone = models.CharField(max_length=3, default="")  # as signed; the clip may be moved later
+    frame = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["created_at"]
 
 
 class Notice(OfExam):
-    """Something that the nurse must see and acknowledge."""
+    """Something that the nurse must see and acknowledge. It is never deleted."""
 
     class Kind(models.TextChoices):
         PLAN = "plan"
         RETAKE = "retake"
         URGENT = "urgent"
 
+    class Part(models.TextChoices):
+        PLAN = "plan"
+        ADDENDUM = "addendum"
+        WITHDRAWAL = "withdrawal"
+
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=6, choices=Kind)
     zone = models.CharField(max_length=3, blank=True)
     text = models.TextField(max_length=5000)
+    # The report that it tells of, and which part of that. One sent on its own has neither.
+    report = models.ForeignKey(Report, models.CASCADE, null=True, related_name="notices")
+    part = models.CharField(max_length=10, choices=Part, blank=True)
     acknowledged_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     acknowledged_at = models.DateTimeField(null=True)
+    seen = models.BooleanField(default=False)  # The exam's own nurse has acknowledged it.
+    reply = models.CharField(max_length=300, blank=True)  # why a retake cannot be done
     escalated_at = models.DateTimeField(null=True)
+    state: str  # `notice_states.with_states` works it out.
 
     class Meta:
         ordering = ["created_at"]
         indexes = [
-            models.Index(fields=["kind"], condition=Q(acknowledged_at=None), name="open_notices")
+            models.Index(fields=["kind"], condition=Q(acknowledged_at=None), name="open_notices"),
+            models.Index(fields=["exam"], condition=Q(seen=False), name="unseen_notices"),
+            models.Index(fields=["exam"], condition=Q(kind="retake"), name="retake_notices"),
         ]

@@ -1,64 +1,68 @@
 """Plans, retake requests and urgent findings, on their way back to the nurse."""
 
 from datetime import timedelta
+from typing import Any
+from uuid import UUID
 
-from django.conf import settings
-from django.core.mail import send_mail
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from lusweb.accounts.models import Role, User
+from lusweb.accounts.models import User
 from lusweb.audit.log import record
 from lusweb.core.errors import Refused
 from lusweb.exams.models import Exam
-from lusweb.reviews.models import Notice
+from lusweb.reviews.models import Notice, Report
+from lusweb.reviews.notice_states import OWED, SENT, is_of_withdrawn_report, retakes, with_states
 
 ESCALATE_AFTER = timedelta(minutes=15)  # and again, each time that this much more has passed
-SUBJECT = "lusweb: an urgent finding has not been acknowledged"
 
 
-def open_notices() -> QuerySet[Notice]:
-    return Notice.objects.filter(acknowledged_at=None).select_related("exam__patient", "author")
+def unanswered_urgent() -> QuerySet[Notice]:
+    """The withdrawal of an urgent report is urgent too, and is chased in its place."""
+    waiting = Notice.objects.filter(kind=Notice.Kind.URGENT, acknowledged_at=None)
+    return waiting.exclude(is_of_withdrawn_report())
+
+
+def notices_for_home(nurse: User, services: list[UUID]) -> list[Notice]:
+    """What she has not seen, the retakes that she owes, and what a colleague has missed."""
+    ours = Q(exam__service_id__in=services)
+    hers = ours & Q(exam__operator=nurse)
+    parts = (
+        Notice.objects.filter(hers, seen=False),
+        retakes().filter(hers, retake_state=OWED),
+        unanswered_urgent().filter(ours, created_at__lt=timezone.now() - ESCALATE_AFTER),
+    )
+    ids = [pk for part in parts for pk in part.order_by().values_list("pk", flat=True)]
+    notices = with_states(Notice.objects.filter(pk__in=ids).order_by("-kind", "created_at"))
+    return [notice for notice in notices if notice.state != SENT]
 
 
 @transaction.atomic
-def notify(exam: Exam, author: User, kind: str, text: str, zone: str = "") -> Notice:
+def notify(exam: Exam, author: User, kind: str, text: str, zone: str = "", **more: Any) -> Notice:
     if kind == Notice.Kind.RETAKE and not exam.scan_protocol.zone(zone):
         raise Refused(f"Say which zone of the {exam.scan_protocol.name} protocol to retake.")
     exam.touch()
-    notice = Notice.objects.create(exam=exam, author=author, kind=kind, zone=zone, text=text)
+    notice = exam.notices.create(author=author, kind=kind, zone=zone, text=text, **more)
     record(author, f"notice.{kind}", notice, exam=exam.pk)
     return notice
 
 
+def tell_of_report(report: Report, author: User, part: str, text: str, *, urgent: bool) -> None:
+    kind = Notice.Kind.URGENT if urgent else Notice.Kind.PLAN
+    notify(report.exam, author, kind, text, report=report, part=part)
+
+
 @transaction.atomic
-def acknowledge(notice: Notice, nurse: User) -> None:
+def acknowledge(notice: Notice, nurse: User, reply: str = "") -> None:
+    """A colleague's acknowledgement ends the chasing. The exam's own nurse must still see it."""
     notice.exam.touch()
-    if (
-        open_notices()
-        .filter(pk=notice.pk)
-        .update(acknowledged_by=nurse, acknowledged_at=timezone.now())
+    row = Notice.objects.filter(pk=notice.pk)
+    if row.filter(acknowledged_at=None).update(
+        acknowledged_by=nurse, acknowledged_at=timezone.now()
     ):
         record(nurse, "notice.acknowledged", notice)
-
-
-def escalate_unanswered() -> None:
-    """Mail the nurse, the physician and the admins. The mail says nothing of the patient."""
-    if not settings.EMAIL_HOST:
-        return
-    limit = timezone.now() - ESCALATE_AFTER
-    urgent = open_notices().filter(kind=Notice.Kind.URGENT, created_at__lt=limit)
-    for notice in urgent.filter(Q(escalated_at=None) | Q(escalated_at__lt=limit)):
-        concerned = Q(role=Role.ADMIN) | Q(user__in=[notice.author_id, notice.exam.operator_id])
-        members = notice.exam.service.memberships.filter(concerned).exclude(user__email="")
-        body = (
-            "A physician has sent an urgent finding, and no nurse has acknowledged it.\n"
-            f"Sign in to see it, and reach the nurse by phone: {settings.PUBLIC_URL}/\n"
-        )
-        # Marked only once sent, so that a failure is tried again.
-        if send_mail(SUBJECT, body, None, list(members.values_list("user__email", flat=True))):
-            with transaction.atomic():
-                notice.exam.touch()
-                Notice.objects.filter(pk=notice.pk).update(escalated_at=timezone.now())
-                record(None, "notice.escalated", notice)
+    if nurse.pk == notice.exam.operator_id:
+        row.update(seen=True)
+    if reply and row.filter(kind=Notice.Kind.RETAKE, reply="").update(reply=reply):
+        record(nurse, "notice.declined", notice)

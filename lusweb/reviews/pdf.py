@@ -1,7 +1,5 @@
 """A report as PDF/A. Its text goes to Typst as data, never as markup."""
 
-import hashlib
-import io
 import json
 import re
 import shutil
@@ -11,53 +9,34 @@ from typing import Any
 
 import typst
 from django.conf import settings
-from django.utils import timezone
 
-from lusweb.core import files
 from lusweb.core.scratch import scratch_folder
+from lusweb.reviews.key_frames import key_picture
 from lusweb.reviews.models import Report
+from lusweb.reviews.printable import code_of, printable
+from lusweb.reviews.signed import amended_content, amendments, zone_lines
 
 MOST_MISSING_GLYPHS = 200
 
 
-def stored_pdf(report: Report) -> str:
-    """The PDF's name in storage. It is made once, and again only after an addendum or a hold."""
-    key_frames = list(report.key_frames.filter(withheld=False).select_related("clip"))
-    addenda = list(report.addenda.all())
-    edition = hashlib.sha256(repr([row.pk for row in (*key_frames, *addenda)]).encode()).hexdigest()
-    name = f"{report.folder}/{edition[:16]}.pdf"
-    if files.store().exists(name):
-        return name
-    data = report.content | {
-        "id": str(report.pk),
-        "key_frames": [
-            {"file": f"{each.pk}.jpg", "zone": each.clip.zone, "frame": each.frame + 1}
-            for each in key_frames
-        ],
-        "addenda": [
-            {
-                "author": each.author_name,
-                "at": timezone.localtime(each.created_at).isoformat(timespec="seconds"),
-                "text": each.text,
-                "entered_in_error": each.entered_in_error,
-            }
-            for each in addenda
-        ],
-    }
+def report_pdf(report: Report) -> bytes:
+    """Made afresh each time, so that no copy outlives a hold, an addendum or an erasure."""
+    content = amended_content(report)
     with scratch_folder() as folder:
         shutil.copy(settings.ASSETS / "templates" / "reviews" / "report.typ", folder)
-        for each in key_frames:
-            (folder / f"{each.pk}.jpg").write_bytes(files.read(each.name))
-        files.store().write(
-            name, io.BytesIO(_compile(folder, data, int(report.created_at.timestamp())))
-        )
-    return name
-
-
-def delete_pdfs(report: Report) -> None:
-    for name, _ in list(files.store().walk(report.folder)):
-        if name.endswith(".pdf"):
-            files.store().remove(name)
+        key_frames = []
+        for each in report.key_frames.all():
+            if picture := key_picture(each):
+                (folder / f"{each.clip_id}.jpg").write_bytes(picture)
+            file = picture and f"{each.clip_id}.jpg"
+            key_frames.append({"file": file, "zone": each.zone, "frame": each.frame + 1})
+        data = content | {
+            "id": str(report.pk),
+            "zones": [zone | {"lines": zone_lines(zone)} for zone in content["zones"]],
+            "key_frames": key_frames,
+            "addenda": amendments(report),
+        }
+        return _compile(folder, printable(data), int(report.created_at.timestamp()))
 
 
 @cache
@@ -82,5 +61,5 @@ def _compile(folder: Path, data: dict[str, Any], timestamp: int) -> bytes:
             missing = {letter for letter in quoted if ord(letter) > 127 and letter in text}
             if not missing:
                 raise
-            text = text.translate({ord(letter): f"[U+{ord(letter):04X}]" for letter in missing})
+            text = text.translate({ord(letter): code_of(letter) for letter in missing})
     raise RuntimeError("The server has no font for this report's script.")

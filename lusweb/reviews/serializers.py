@@ -4,7 +4,10 @@ from rest_framework import serializers
 
 from inference.scales import GRADES, PARENCHYMAL, PLEURAL
 from lusweb.exams.serializers import PatientSerializer
+from lusweb.reviews.answers import FINDINGS
 from lusweb.reviews.models import Addendum, Answer, Draft, Notice, Report
+from lusweb.reviews.notice_states import STATES
+from lusweb.reviews.signed import amended_content
 
 LONGEST_READ_S = 4 * 3600
 
@@ -17,11 +20,16 @@ class AnswerSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Answer
-        read_only_fields = ["clip", "blind", "scale"]
+        read_only_fields = ["clip", "blind", "scale", "is_signed"]
         fields = [
-            *("id", "shown", "seconds", "first_frame", "last_frame", "view", "grade", "unreadable"),
-            *("wrong_zone", "b_line_count", "sliding", "effusion", "consolidation"),
-            *("heatmap_plausible", "comment", "is_complete", *read_only_fields),
+            "id",
+            "shown",
+            "seconds",
+            "first_frame",
+            "last_frame",
+            "is_complete",
+            *FINDINGS,
+            *read_only_fields,
         ]
         extra_kwargs = {"grade": {"max_value": GRADES - 1}}
 
@@ -42,19 +50,84 @@ class AnswerSerializer(serializers.ModelSerializer):
         return attrs
 
 
+class SignedAnswerSerializer(AnswerSerializer):
+    reader = serializers.CharField()
+
+    class Meta(AnswerSerializer.Meta):
+        fields = [*AnswerSerializer.Meta.fields, "reader"]
+
+
+def _version() -> serializers.IntegerField:
+    about = (
+        "Of the draft that you typed over, or 0 for none. A newer draft is then not overwritten."
+    )
+    return serializers.IntegerField(min_value=0, required=False, help_text=about)
+
+
 class DraftSerializer(serializers.ModelSerializer):
+    version = _version()
+
     class Meta:
         model = Draft
-        fields = ["comparison", "impression", "plan", "urgent"]
+        fields = [
+            "comparison",
+            "impression",
+            "plan",
+            "urgent",
+            "is_addendum",
+            "entered_in_error",
+            "version",
+        ]
+
+
+class SeenSerializer(serializers.Serializer):
+    """What the page showed."""
+
+    revision = serializers.IntegerField(help_text="The exam's revision that you read.")
+    answers = serializers.ListField(
+        child=serializers.UUIDField(),
+        required=False,
+        help_text="Your whole-clip answers, as you see them.",
+    )
+
+
+class SignSerializer(SeenSerializer, serializers.ModelSerializer):
+    version = _version()
+
+    class Meta:
+        model = Draft
+        fields = ["comparison", "impression", "plan", "urgent", "revision", "answers", "version"]
+
+
+class NewAddendumSerializer(SeenSerializer, serializers.ModelSerializer):
+    version = _version()
+
+    class Meta:
+        model = Addendum
+        fields = [
+            "text",
+            "plan",
+            "comparison",
+            "urgent",
+            "entered_in_error",
+            "revision",
+            "answers",
+            "version",
+        ]
+        extra_kwargs = {"entered_in_error": {"default": False}}
 
 
 class NoticeSerializer(serializers.ModelSerializer):
+    """Of a notice from `with_states`."""
+
     author = serializers.CharField(read_only=True)
     patient = PatientSerializer(source="exam.patient", read_only=True)
+    state = serializers.ChoiceField(STATES, read_only=True)
+    acknowledged_by = serializers.CharField(read_only=True, allow_null=True)
 
     class Meta:
         model = Notice
-        read_only_fields = ["exam", "acknowledged_at", "escalated_at"]
+        read_only_fields = ["exam", "acknowledged_at", "escalated_at", "seen", "reply"]
         fields = [
             "id",
             "created_at",
@@ -63,23 +136,35 @@ class NoticeSerializer(serializers.ModelSerializer):
             "text",
             "author",
             "patient",
+            "state",
+            "acknowledged_by",
             *read_only_fields,
         ]
 
 
 class AddendumSerializer(serializers.ModelSerializer):
-    revision = serializers.IntegerField(write_only=True)
-    entered_in_error = serializers.BooleanField(default=False)
-
     class Meta:
         model = Addendum
-        read_only_fields = ["author_name"]
-        fields = ["created_at", "author_name", "text", "entered_in_error", "revision"]
+        fields = [
+            "id",
+            "created_at",
+            "author_name",
+            "text",
+            "plan",
+            "comparison",
+            "urgent",
+            "entered_in_error",
+            "content",
+        ]
 
 
 class ReportSerializer(serializers.ModelSerializer):
     addenda = AddendumSerializer(many=True)
+    amended = serializers.SerializerMethodField(help_text="`content`, with its addenda applied.")
 
     class Meta:
         model = Report
-        fields = ["id", "exam", "content", "addenda"]
+        fields = ["id", "exam", "content", "addenda", "amended"]
+
+    def get_amended(self, report: Report) -> dict[str, Any]:
+        return amended_content(report)

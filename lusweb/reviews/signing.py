@@ -1,113 +1,86 @@
-"""Signing a report, and the only two ways to correct one."""
+"""Signing a report."""
 
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db.models import Q
 
 from lusweb.accounts.models import User
-from lusweb.analysis.models import Run
 from lusweb.analysis.status import clip_statuses
-from lusweb.audit.log import record, record_view
-from lusweb.core import files
+from lusweb.audit.log import record
 from lusweb.core.errors import Conflict, Refused
 from lusweb.exams.models import Exam
-from lusweb.reviews.findings import report_content
-from lusweb.reviews.key_frames import capture_key_frames, store_key_frames
-from lusweb.reviews.models import Addendum, Answer, Draft, Notice, Report
-from lusweb.reviews.notices import notify
+from lusweb.exams.waiting import revise_exam
+from lusweb.reviews.drafts import save_draft
+from lusweb.reviews.findings import report_heading
+from lusweb.reviews.key_frames import choose_key_frames
+from lusweb.reviews.models import Answer, Notice, Report
+from lusweb.reviews.notices import tell_of_report
+from lusweb.reviews.proposal import Proposal
+from lusweb.reviews.signed import reports_in_force
 
-STALE = (
-    "This exam has changed since you opened it. Look at what is new, then sign. Your text is kept."
-)
-
-
-def standing_reports() -> QuerySet[Report]:
-    return Report.objects.exclude(addenda__entered_in_error=True)
-
-
-def own_answers(exam: Exam, physician: User) -> list[Answer]:
-    whole = Answer.objects.filter(is_current=True, first_frame=None, source=Answer.Source.CLINICAL)
-    mine = whole.filter(clip__exam=exam, clip__superseded_by=None, reader=physician)
-    return list(mine.select_related("clip", "shown").order_by("clip__created_at"))
-
-
-def save_draft(exam: Exam, physician: User, **text: Any) -> Draft:
-    record_view(physician, "draft.saved", exam)
-    return Draft.objects.update_or_create(exam=exam, physician=physician, defaults=text)[0]
+WORDS = ("comparison", "impression", "plan", "urgent")
+SIGNED_TWICE = "You have signed this already."
 
 
 def sign_report(
-    *, exam: Exam, physician: User, revision: int, answers: list[UUID] | None = None, **text: Any
+    *,
+    exam: Exam,
+    physician: User,
+    revision: int,
+    answers: list[UUID] | None = None,
+    version: int | None = None,
+    **text: Any,
 ) -> Report:
-    """`revision` and `answers` are what the physician's page showed."""
-    draft = save_draft(exam, physician, **text)  # First, so that a refusal loses no typing.
-    pictures = capture_key_frames(own_answers(exam, physician))  # Slow, so outside the lock.
-    report = Report(exam=exam, signer=physician)
-    with files.pending(report.folder) as keep, transaction.atomic():
+    hers = reports_in_force().filter(exam=exam, signer=physician).first()
+    if hers and all(hers.content[name] == text[name] for name in WORDS if name in text):
+        raise Conflict(SIGNED_TWICE)
+    # First, so that a refusal loses no typing. If a colleague has signed, it is an addendum's.
+    draft = save_draft(exam, physician, version, **text | {"is_addendum": bool(exam.signed_at)})
+    with transaction.atomic():
         exam.lock()
-        if standing_reports().filter(exam=exam).exists():
+        exam.refuse_if_withdrawn()
+        if exam.signed_at:
             raise Conflict("This exam has been signed already. Your text is kept, for an addendum.")
-        read = own_answers(exam, physician)
-        other_answers = answers is not None and set(answers) != {each.pk for each in read}
-        if revision != exam.revision or other_answers:
-            raise Conflict(STALE)
-        statuses = clip_statuses(physician, exam)
-        answered = {answer.clip_id for answer in read if answer.is_complete}
-        ready = [s.clip for s in statuses if s.shown and not s.clip.superseded_by_id]
-        if unread := [clip.zone for clip in ready if clip.pk not in answered]:
+        proposal = Proposal(exam, physician, clip_statuses(physician, exam))
+        proposal.check_seen(revision, answers)
+        if unread := [status.clip.zone for status in proposal.unread if status.shown]:
             raise Refused(f"Answer every clip before signing. Still to read: {', '.join(unread)}.")
         if not draft.impression or not draft.plan:
             raise Refused("Write an impression and a plan before signing.")
-        words = {
-            name: getattr(draft, name) for name in ("comparison", "impression", "plan", "urgent")
-        }
-        report.content = report_content(exam, physician, statuses, read, **words)
-        report.save(force_insert=True)
-        store_key_frames(report, pictures)
-        keep()
-        _close(exam, signed_at=report.created_at)
+        words = {name: getattr(draft, name) for name in WORDS}
+        content = report_heading(exam, physician) | proposal.findings | words
+        report = Report.objects.create(exam=exam, signer=physician, content=content)
+        put_in_force(report, proposal)
         draft.delete()
         record(physician, "report.signed", report, exam=exam.pk)
-        notify(
-            exam, physician, Notice.Kind.URGENT if draft.urgent else Notice.Kind.PLAN, draft.plan
-        )
+        tell_of_report(report, physician, Notice.Part.PLAN, draft.plan, urgent=draft.urgent)
     return report
 
 
-@transaction.atomic
-def add_addendum(
-    *, report: Report, author: User, revision: int, text: str, entered_in_error: bool
-) -> Addendum:
-    (exam := report.exam).lock()
-    if not standing_reports().filter(pk=report.pk).exists():
-        raise Conflict("This report has been marked as entered in error.")
-    if revision != exam.revision:
-        raise Conflict(STALE)
-    addendum = report.addenda.create(
-        author=author, author_name=str(author), text=text, entered_in_error=entered_in_error
+def put_in_force(report: Report, proposal: Proposal) -> None:
+    """Mark what a report or an addendum covers. The exam stays listed if that is not all of it."""
+    exam, signed = proposal.exam, proposal.answers
+    clinical = Answer.objects.filter(clip__exam=exam, source=Answer.Source.CLINICAL)
+    # A range of frames is signed with its reader's answer on the whole clip.
+    ranges = clinical.exclude(first_frame=None)
+    hers = [answer.clip_id for answer in proposal.open_answers if answer.is_complete]
+    kept = ranges.filter(
+        Q(clip__in=hers, reader=proposal.physician, is_current=True)
+        | Q(clip__in={answer.clip_id for answer in signed} - set(hers), is_signed=True)
     )
-    if entered_in_error:
-        exam.touch(revise=True, signed_at=None, waiting_since=timezone.now())
-        # Its plan must not be acted on. What takes its place is just as urgent.
-        withdrawn = exam.notices.exclude(kind=Notice.Kind.RETAKE).filter(acknowledged_at=None)
-        is_urgent = withdrawn.filter(kind=Notice.Kind.URGENT).exists()
-        withdrawn.delete()
-        kind = Notice.Kind.URGENT if is_urgent else Notice.Kind.PLAN
-        notify(exam, author, kind, f"The earlier report and plan are withdrawn. {text}")
-    else:
-        _close(exam)
-        notify(exam, author, Notice.Kind.PLAN, f"Addendum: {text}")
-    record(author, "report.withdrawn" if entered_in_error else "report.amended", report)
-    return addendum
-
-
-def _close(exam: Exam, **changes: Any) -> None:
-    """An exam with a clip still in the pipeline stays on the worklist, or nobody would read it."""
-    pending = Run.objects.filter(clip__exam=exam, state__in=[Run.State.QUEUED, Run.State.RUNNING])
-    waiting_since = exam.waiting_since if pending.exists() else None
-    exam.touch(
-        revise=True, waiting_since=waiting_since, claimed_by=None, claimed_until=None, **changes
+    in_force = [*(answer.pk for answer in signed), *kept.values_list("pk", flat=True)]
+    clinical.filter(is_signed=True).exclude(pk__in=in_force).update(
+        is_signed=False, is_current=False
     )
+    clinical.filter(pk__in=in_force).update(is_signed=True)
+
+    unread = [status.clip.pk for status in proposal.unread]
+    covered = {answer.clip_id for answer in signed}
+    covered |= set(exam.clips.to_read().exclude(pk__in=unread).values_list("pk", flat=True))
+    exam.clips.exclude(pk__in=covered).update(is_reported=False)
+    exam.clips.filter(pk__in=covered).update(is_reported=True)
+    exam.corrections.update(is_reported=True)
+    choose_key_frames(report, signed)
+    revise_exam(exam, signed_at=report.created_at, claimed_by=None, claimed_until=None)

@@ -2,7 +2,7 @@ from django.urls import path
 
 from lusweb.core.routes import CLIP, EXAM, REPORT, api
 from lusweb.reviews import views as reviews
-from lusweb.reviews.api import reading, repair, reports, visit
+from lusweb.reviews.api import reading, repair, reports, visit, worklist
 
 urlpatterns = [
     path("visit/", reviews.visit_page, name="visit"),
@@ -12,13 +12,15 @@ urlpatterns = [
     path("held/", reviews.held_page, name="held"),
     path(f"{CLIP}repair/", reviews.repair_page, name="repair"),
     api("visit/", visit.Visit, "visit"),
-    api("worklist/", reading.Worklist, "worklist"),
+    api("worklist/", worklist.Worklist, "worklist"),
     api(f"{EXAM}visit/", visit.VisitExam, "visit-exam"),
+    api(f"{EXAM}corrections/", visit.Corrections, "corrections"),
     api(f"{EXAM}move/", visit.Move, "move"),
     api(f"{EXAM}notices/", visit.Notices, "notices"),
     api(f"{EXAM}reading/", reading.Reading, "reading"),
     api(f"{EXAM}claim/", reading.Claim, "claim"),
     api(f"{EXAM}draft/", reports.ExamDraft, "draft"),
+    api(f"{EXAM}rest-normal/", reports.RestNormal, "rest-normal"),
     api(f"{EXAM}sign/", reports.Sign, "sign"),
     api(f"{CLIP}answers/", reading.Answers, "answers"),
     api(f"{CLIP}report-identifier/", repair.ReportIdentifier, "report-identifier"),
@@ -31,4 +33,5 @@ urlpatterns = [
     api(f"{REPORT}pdf/", reports.ReportPdf, "pdf"),
     api(f"{REPORT}fhir/", reports.ReportFhir, "fhir"),
     api(f"{REPORT}addenda/", reports.Addenda, "addenda"),
+    api("addenda/<uuid:addendum_id>/seen/", reports.AddendumSeen, "addendum-seen"),
 ]

@@ -11,26 +11,12 @@ from lusweb.accounts.models import Role, User
 from lusweb.analysis import triage
 from lusweb.analysis.models import Run
 from lusweb.analysis.visibility import may_see_predictions
-from lusweb.exams.models import READ_WITHIN, Clip, Exam, Patient
+from lusweb.exams.models import READ_WITHIN, TO_READ, Clip, Correction, Exam, Patient
 from lusweb.exams.patients import matching
 from lusweb.exams.serializers import PatientSerializer
+from lusweb.exams.waiting import URGENT
 
-FILTERS = ("waiting", "urgent", "overdue", "mine", "signed")
-SHOWN = (
-    *(
-        "service",
-        "indication",
-        "vitals",
-        "spo2_scale_2",
-        "worried",
-        "blind",
-        "raised_by_model",
-        "priority",
-    ),
-    *("expected_clips", "waiting_since", "signed_at", "claimed_until"),
-    *(f"{user}__{name}" for user in ("operator", "claimed_by") for name in ("name", "username")),
-    *(f"patient__{name}" for name in PatientSerializer.Meta.fields),
-)
+FILTERS = ("waiting", "urgent", "overdue", "mine", "signed", "withdrawn")
 
 
 def overdue() -> Q:
@@ -44,15 +30,19 @@ def overdue() -> Q:
 def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet[Exam]:
     now = timezone.now()
     ours = {"service_id__in": physician.services(Role.PHYSICIAN)}
-    exams = Exam.objects.filter(**ours)
-    exams = exams.select_related("patient", "operator", "claimed_by").only(*SHOWN)
+    exams = with_late_work(Exam.objects.filter(**ours))
+    exams = exams.select_related("patient", "operator", "claimed_by").defer(
+        "history", "not_scanned"
+    )
     if text:
         exams = exams.filter(patient__in=Patient.objects.filter(matching(text), **ours))
     if show == "signed":
         return exams.filter(signed_at__isnull=False).order_by("-signed_at")
+    if show == "withdrawn":
+        return exams.filter(withdrawn_at__isnull=False).order_by("-withdrawn_at")
     chosen = {
         "waiting": Q(),
-        "urgent": Q(priority__gte=2),
+        "urgent": Q(priority__gte=URGENT),
         "overdue": overdue(),
         "mine": Q(claimed_by=physician, claimed_until__gt=now),
     }
@@ -64,12 +54,16 @@ def rows(user: User, exams: list[Exam]) -> list[dict[str, Any]]:
     """As the API's WorklistRow. Every open worklist asks for these, and a serializer is too slow."""
     is_ready = Exists(Run.objects.filter(clip=OuterRef("pk"), is_current=True))
     clips = Clip.objects.filter(exam__in=[exam.pk for exam in exams]).values_list("exam_id")
-    counted = clips.annotate(arrived=Count("pk"), ready=Count("pk", filter=is_ready))
-    tally = {pk: (arrived, ready) for pk, arrived, ready in counted}
-    return [_row(user, exam, *tally.get(exam.pk, (0, 0))) for exam in exams]
+    counted = clips.annotate(
+        arrived=Count("pk", filter=Q(replaces=None)),
+        to_read=Count("pk", filter=TO_READ),
+        ready=Count("pk", filter=TO_READ & is_ready),
+    )
+    tally = {pk: counts for pk, *counts in counted}
+    return [_row(user, exam, *tally.get(exam.pk, (0, 0, 0))) for exam in exams]
 
 
-def _row(user: User, exam: Exam, arrived: int, ready: int) -> dict[str, Any]:
+def _row(user: User, exam: Exam, arrived: int, to_read: int, ready: int) -> dict[str, Any]:
     plain = ("id", "indication", "priority", "waiting_since", "due_at", "signed_at")
     return {name: getattr(exam, name) for name in plain} | {
         "patient": {name: getattr(exam.patient, name) for name in PatientSerializer.Meta.fields},
@@ -77,7 +71,7 @@ def _row(user: User, exam: Exam, arrived: int, ready: int) -> dict[str, Any]:
         "reasons": reasons(user, exam),
         "reader": exam.reader and str(exam.reader),
         "clips_ready": ready,
-        "clips_expected": max(exam.expected_clips, arrived),
+        "clips_expected": to_read + exam.clips_missing(arrived),
     }
 
 
@@ -89,16 +83,24 @@ def next_exam(physician: User, after: Exam) -> Any:
     )
 
 
-def has_late_clip(exam: Exam) -> bool:
-    return bool(exam.signed_at and exam.waiting_since)
+def with_late_work(exams: QuerySet[Exam]) -> QuerySet[Any]:
+    """Why each signed exam is waiting again: `has_late_clip`, and `has_late_correction`."""
+    is_signed, unreported = Q(signed_at__isnull=False), Q(exam=OuterRef("pk"), is_reported=False)
+    return exams.annotate(
+        has_late_clip=is_signed & Exists(Clip.objects.to_read().filter(unreported)),
+        has_late_correction=is_signed & Exists(Correction.objects.filter(unreported)),
+    )
 
 
-def reasons(user: User, exam: Exam) -> list[str]:
+def reasons(user: User, exam: Any) -> list[str]:
+    """The exam comes from `with_late_work`."""
     found = [str(exam.news2)]
     if exam.worried:
         found.append("The nurse is worried")
     if exam.raised_by_model and may_see_predictions(user, exam)(None):
         found.append(triage.REASON)
-    if has_late_clip(exam):
+    if exam.has_late_clip:
         found.append("A clip arrived after signing")
+    if exam.has_late_correction:
+        found.append("Corrected after signing")
     return found

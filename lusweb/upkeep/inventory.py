@@ -12,7 +12,6 @@ from lusweb.core.models import Disposal
 from lusweb.datasets import staging
 from lusweb.datasets.models import Snapshot
 from lusweb.exams.models import Clip
-from lusweb.reviews.models import KeyFrame, Report
 
 
 class Stored(NamedTuple):
@@ -56,8 +55,6 @@ def expected_files() -> Iterator[Stored]:
         for row in rows.iterator():
             for name, sha256 in row.checksums.items():
                 yield Stored(FILES, f"{row.folder}/{name}", sha256)
-    for key_frame in KeyFrame.objects.iterator():
-        yield Stored(FILES, key_frame.name, key_frame.sha256)
     for snapshot in Snapshot.objects.exclude(file_name=""):
         yield Stored(FILES, snapshot.file_name, snapshot.sha256)
 
@@ -68,13 +65,11 @@ def orphans() -> list[str]:
     with one_moment():
         known = {(each.store, each.name) for each in expected_files()}
         known |= set(Disposal.objects.values_list("store", "name"))
-        reports = {report.folder for report in Report.objects.only("pk")}
 
     def is_known(alias: str, name: str) -> bool:
         steps = name.split("/")
-        is_pdf = name.endswith(".pdf") and name.rpartition("/")[0] in reports
         has_row = any((alias, "/".join(steps[:end])) in known for end in range(1, len(steps) + 1))
-        return has_row or is_pdf or steps[0] == staging.FOLDER
+        return has_row or steps[0] == staging.FOLDER
 
     unknown = (Stored(alias, name, "") for alias, name in found if not is_known(alias, name))
     return [each.path for each in unknown if store(each.store).exists(each.name)]

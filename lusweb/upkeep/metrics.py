@@ -20,8 +20,7 @@ from lusweb.core import heartbeat
 from lusweb.core.models import QUEUES
 from lusweb.datasets.models import Job
 from lusweb.exams.models import Clip, Exam
-from lusweb.reviews.models import Notice
-from lusweb.reviews.notices import open_notices
+from lusweb.reviews.notices import unanswered_urgent
 from lusweb.reviews.worklist import overdue
 from lusweb.upkeep.backup import LAST_BACKUP
 
@@ -62,9 +61,7 @@ class _Install(Collector):
             ),
             ("exams_waiting", "On the worklist"): waiting,
             ("exams_overdue", "Past the time for their priority"): waiting.filter(overdue()),
-            ("urgent_unacknowledged", "Urgent findings"): open_notices().filter(
-                kind=Notice.Kind.URGENT
-            ),
+            ("urgent_unacknowledged", "Urgent findings"): unanswered_urgent(),
             ("clips_held", "Held for a person to check"): Clip.objects.exclude(hold=""),
         }
         yield from (_gauge(*named, rows.count()) for named, rows in counts.items())

@@ -4,33 +4,53 @@
 #let quiet = rgb("#4d5f6a")
 #let moment(iso) = iso.slice(0, 10) + " " + iso.slice(11, 16) + " (UTC" + iso.slice(19) + ")"
 #let born = if r.patient.birth_date == none { "unknown" } else { r.patient.birth_date }
-#let given(value) = if value == "" { text(fill: quiet)[Not recorded] } else { value }
+#let red = rgb("#a11a1a")
+// A line runs right to left if its first letter does, as it did where it was typed.
+#let starts-rtl = regex("^\\P{L}*[\\p{L}&&[\\p{Arabic}\\p{Hebrew}\\p{Syriac}\\p{Thaana}\\p{Nko}]]")
+#let typed(value) = stack(spacing: 0.65em, ..value.split("\n").map(line => {
+  set text(dir: if line.contains(starts-rtl) { rtl } else { ltr })
+  block(width: 100%, par(if line == "" { " " } else { line.replace("\t", "    ") }))
+}))
+#let given(value) = if value == "" { text(fill: quiet)[Not recorded] } else { typed(value) }
+#let changes(rows) = table(
+  columns: (auto, 1fr, 1fr),
+  stroke: (x: none, y: 0.4pt + luma(200)),
+  table.header([*Changed*], [*Was*], [*Is now*]),
+  ..rows.map(row => (row.label, text(fill: quiet, typed(row.old)), typed(row.new))).flatten(),
+)
 #let withdrawn = r.addenda.any(each => each.entered_in_error)
 
 #set document(title: "Lung ultrasound report")
 #set text(font: ("Noto Sans", "DejaVu Sans", "Libertinus Serif"), size: 9.5pt, lang: "en", hyphenate: false)
 #set page(
   paper: "a4",
-  margin: (x: 18mm, top: 24mm, bottom: 20mm),
+  margin: (x: 18mm, top: if r.patient.name.len() + r.service.len() > 80 { 38mm } else { 24mm }, bottom: 20mm),
   header: grid(
-    columns: (1fr, auto),
+    columns: (2fr, 1fr),
+    align: (left, right),
     gutter: 1em,
     [#box(strong(r.patient.name)) · born #born #if r.patient.identifier != "" [· #box(r.patient.identifier)]],
-    if withdrawn { text(fill: rgb("#a11a1a"), weight: "bold")[ENTERED IN ERROR] } else { r.service },
+    if withdrawn { text(fill: red, weight: "bold")[ENTERED IN ERROR] } else { r.service },
   ),
   footer: context text(size: 7.5pt, fill: quiet)[Report #r.id #h(1fr) Page #counter(page).display("1 of 1", both: true)],
 )
+// A word too long for its line may break anywhere.
+#show regex("[^\\s\\u{200B}]{30,}"): word => word.text.clusters().join(sym.zws)
 #show heading: set text(fill: accent, size: 11pt)
 #show heading.where(level: 1): set text(size: 16pt)
 
 = Lung ultrasound report
-#if r.urgent { text(fill: rgb("#a11a1a"), weight: "bold")[Urgent finding] }
+#if r.urgent { text(fill: red, weight: "bold")[Urgent finding] }
+
+#if r.addenda != () and not withdrawn [
+  *Amended.* The plan and the findings are given as they now stand. Each addendum says what it changed.
+]
 
 #grid(
   columns: (auto, 1fr),
   gutter: 0.6em,
   column-gutter: 1.5em,
-  [*Service*], r.service,
+  [*Service*], typed(r.service),
   [*Scanned*], [#moment(r.scanned_at), by #r.operator],
   [*Protocol*], [#r.protocol],
   [*Position*], given(r.position),
@@ -40,15 +60,20 @@
 )
 
 == Impression
-#r.impression
+#typed(r.impression)
 
-== Plan
-#r.plan
+== Plan #if withdrawn [(withdrawn)]
+#typed(r.plan)
 
 #for each in r.addenda [
-  == #if each.entered_in_error [Entered in error] else [Addendum]
-  #each.text \
-  #text(fill: quiet)[#each.author, #moment(each.at)]
+  == #if each.entered_in_error [Entered in error] else if each.urgent [Urgent addendum] else [Addendum]
+  #typed(each.text)
+  #if each.changes != () { changes(each.changes) }
+  #for correction in each.corrections [
+    #typed("Corrected by " + correction.author + ":\n" + correction.reason)
+    #changes(correction.changes)
+  ]
+  #text(fill: quiet)[Signed by #each.author, #moment(each.at)]
 ]
 
 == Findings
@@ -73,14 +98,14 @@
   columns: (auto, auto, 1fr),
   stroke: (x: none, y: 0.4pt + luma(200)),
   inset: (y: 3.5pt),
-  ..r.zones.map(zone => (strong(zone.code), zone.name, (zone.findings + if zone.findings == () { ("Not assessed: " + zone.limitation,) } else { () }).join("\n"))).flatten(),
+  ..r.zones.map(zone => (strong(zone.code), [#zone.name #if zone.changed [*(amended)*]], typed(zone.lines.join("\n")))).flatten(),
 )
 #text(size: 8pt, fill: quiet)[
   Scale #r.scale. #r.scale_definition A sign that is not mentioned was not assessed.
 ]
 
 == Limitations
-#if r.limitations == () [None recorded.] else { list(..r.limitations) }
+#if r.limitations == () [None recorded.] else { list(..r.limitations.map(typed)) }
 
 == Comparison with the last exam
 #given(r.comparison)
@@ -92,7 +117,11 @@
     gutter: 5pt,
     ..r.key_frames.map(each => block(breakable: false, stack(
       spacing: 3pt,
-      box(fill: black, image(each.file, width: 100%, height: 32mm, fit: "contain", alt: "Key frame of " + each.zone)),
+      if each.file == none {
+        box(stroke: 0.5pt + quiet, width: 100%, height: 32mm, inset: 6pt, text(size: 8pt)[Withheld until the clip has been confirmed as anonymous.])
+      } else {
+        box(fill: black, image(each.file, width: 100%, height: 32mm, fit: "contain", alt: "Key frame of " + each.zone))
+      },
       text(size: 8pt)[#each.zone, frame #each.frame],
     ))),
   )

@@ -39,9 +39,9 @@ def ids(clinic):
     clip = clinic.clip()
     answer, report = clinic.answer(clip, grade=0), clinic.sign(clip.exam)
     export, exam = clinic.export(), clip.exam
-    upload = uploads.begin(
-        pk=uuid.uuid4(), user=clinic.nurse.user, exam=exam, zone="L1", length=9, is_retake=False
-    )
+    addendum = clinic.amend(exam)
+    clinic.begin_addendum(exam)
+    upload = uploads.begin(pk=uuid.uuid4(), user=clinic.nurse.user, exam=exam, zone="L1", length=9)
     terms = {"name": "Sprint", "pool": "random", "readers": ["physician"], "blind": False}
     sprint = clinic.admin.call("post", f"services/{clinic.service.pk}/sprints/", terms)
     model = register(clinic.service, Bundle.load(STARTERS / "view"), clinic.admin.user)
@@ -51,7 +51,8 @@ def ids(clinic):
         "clip_id": clip.pk,
         "answer_id": answer["id"],
         "report_id": report["id"],
-        "notice_id": exam.notices.get().pk,
+        "notice_id": exam.notices.first().pk,
+        "addendum_id": addendum["id"],
         "upload_id": upload.pk,
         "sprint_id": sprint["id"],
         "model_id": model.pk,

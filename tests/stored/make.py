@@ -47,7 +47,7 @@ def fill(folder):
     registry.activate(
         registry.register(clinic.service, blank, clinic.admin.user), clinic.admin.user
     )
-    where = {"user": clinic.nurse.user, "exam": exam, "zone": "L1", "is_retake": False}
+    where = {"user": clinic.nurse.user, "exam": exam, "zone": "L1"}
     with (folder / "part").open("w+b") as part:
         part.write(b"half")
         part.seek(0)

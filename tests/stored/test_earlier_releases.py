@@ -16,7 +16,7 @@ import json
 from django.db import DatabaseError
 from lusweb.analysis.registry import active_bundle
 from lusweb.datasets.snapshots import why_blocked
-from lusweb.reviews.pdf import stored_pdf
+from lusweb.reviews.pdf import report_pdf
 report, entry = Report.objects.get(), RegisteredModel.objects.get()
 changed = []
 for model, change in ((Event, {"actor": "x"}), (Prediction, {"grade": 3}), (Report, {"content": {}})):
@@ -25,7 +25,7 @@ for model, change in ((Event, {"actor": "x"}), (Prediction, {"grade": 3}), (Repo
     except DatabaseError:
         pass
 print(json.dumps([
-    report.content["history"], report.exam.vitals["temperature"], stored_pdf(report)[-4:],
+    report.content["history"], report.exam.vitals["temperature"], report_pdf(report).count(b"DCTDecode"),
     Answer.objects.get().grade,
     active_bundle(entry.service_id, "b_lines").version == entry.version,
     why_blocked(Snapshot.objects.get()), changed,
@@ -52,7 +52,7 @@ def test_it_opens(release, part, tmp_path):
     assert json.loads(install.django(OPEN_EVERYTHING)) == [
         "Zoë’s note, 欧",
         37.4,
-        ".pdf",
+        1,
         1,
         True,
         "",

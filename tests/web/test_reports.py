@@ -11,10 +11,10 @@ from fhirclient.models.bundle import Bundle as R4Bundle
 
 from inference.encode import ClipWriter
 from inference.readers import Frame, open_clip
+from lusweb.reviews.escalation import escalate_unanswered
 from lusweb.reviews.findings import count_rule
 from lusweb.reviews.key_frames import frame_of
 from lusweb.reviews.models import Notice, Report
-from lusweb.reviews.notices import escalate_unanswered
 from tests.clinic import work_off
 
 pytestmark = pytest.mark.physician

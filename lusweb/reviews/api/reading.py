@@ -1,5 +1,6 @@
-"""The worklist, and reading one exam."""
+"""Reading one exam."""
 
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -9,53 +10,29 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from lusweb.accounts.access import lookup, services_of, user_of
+from lusweb.accounts.access import lookup, user_of
 from lusweb.accounts.models import Role
 from lusweb.analysis.serializers import ExamWithClipsSerializer
 from lusweb.analysis.status import clip_statuses
-from lusweb.audit.log import record_listing, record_view
+from lusweb.audit.log import record_opening
 from lusweb.core.api import parsed
 from lusweb.exams.access import get_clip, get_exam
+from lusweb.exams.models import Exam
+from lusweb.exams.patients import likely_patients
 from lusweb.exams.serializers import PatientSerializer
+from lusweb.exams.vitals import vital_lines
 from lusweb.reviews import answers, claims, history, worklist
-from lusweb.reviews.findings import vital_lines
-from lusweb.reviews.models import Answer, Notice
-from lusweb.reviews.notices import open_notices
+from lusweb.reviews.models import Answer
+from lusweb.reviews.notice_states import with_states
+from lusweb.reviews.proposal import Proposal
 from lusweb.reviews.serializers import (
     AnswerSerializer,
     DraftSerializer,
     NoticeSerializer,
     ReportSerializer,
+    SignedAnswerSerializer,
 )
-
-PAGE = 50
-
-
-class WorklistQuery(serializers.Serializer):
-    show = serializers.ChoiceField(worklist.FILTERS, default="waiting")
-    text = serializers.CharField(max_length=200, allow_blank=True, default="")
-    page = serializers.IntegerField(min_value=0, max_value=100_000, default=0)
-
-
-class WorklistRow(serializers.Serializer):
-    id = serializers.UUIDField()
-    patient = PatientSerializer()
-    operator = serializers.CharField()
-    indication = serializers.CharField()
-    priority = serializers.IntegerField()
-    reasons = serializers.ListField(child=serializers.CharField())
-    waiting_since = serializers.DateTimeField(allow_null=True)
-    due_at = serializers.DateTimeField(allow_null=True)
-    signed_at = serializers.DateTimeField(allow_null=True)
-    reader = serializers.CharField(allow_null=True)
-    clips_ready = serializers.IntegerField()
-    clips_expected = serializers.IntegerField()
-
-
-class WorklistSerializer(serializers.Serializer):
-    exams = WorklistRow(many=True)
-    more = serializers.BooleanField()
-    unacknowledged = NoticeSerializer(many=True)
+from lusweb.reviews.signed import amended_content, reports_in_force, signed_answers
 
 
 class TrendPoint(serializers.Serializer):
@@ -68,6 +45,21 @@ class TrendPoint(serializers.Serializer):
     not_comparable = serializers.ListField(child=serializers.CharField())
 
 
+class SignedSerializer(serializers.Serializer):
+    report = serializers.UUIDField()
+    content = serializers.DictField(help_text="The report, as its addenda have amended it.")
+    answers = SignedAnswerSerializer(many=True)
+
+
+class PreviewSerializer(serializers.Serializer):
+    zones = serializers.ListField(child=serializers.DictField())
+    limitations = serializers.ListField(child=serializers.CharField())
+    total = serializers.CharField()
+    count_rule = serializers.CharField()
+    unread = serializers.ListField(child=serializers.CharField(), help_text="A zone for each clip.")
+    unassessed = serializers.IntegerField(help_text="How many of your answers lack a sign.")
+
+
 class ReadingSerializer(ExamWithClipsSerializer):
     priority = serializers.IntegerField(source="exam.priority")
     reasons = serializers.ListField(child=serializers.CharField())
@@ -76,6 +68,11 @@ class ReadingSerializer(ExamWithClipsSerializer):
     other_reader = serializers.CharField(allow_null=True)
     answers = AnswerSerializer(many=True)
     draft = DraftSerializer(allow_null=True)
+    signed = SignedSerializer(allow_null=True, help_text="What is in force, whoever signed it.")
+    preview = PreviewSerializer(help_text="What your signature would say now.")
+    also_reading = serializers.ListField(child=serializers.CharField())
+    has_later_plan = serializers.BooleanField(help_text="The plan in force is of a later scan.")
+    likely_patients = PatientSerializer(many=True)
     reports = ReportSerializer(many=True)
     notices = NoticeSerializer(many=True)
     escalates_by_email = serializers.BooleanField()
@@ -88,48 +85,55 @@ class ClaimSerializer(serializers.Serializer):
     take_over = serializers.BooleanField(default=False)
 
 
-class Worklist(APIView):
-    @extend_schema(request=WorklistQuery, responses=WorklistSerializer)
-    def post(self, request: Request) -> Response:
-        """Fifty exams at a time. It is posted, so that a search is never in a URL."""
-        services = services_of(user := user_of(request), Role.PHYSICIAN)
-        query = parsed(WorklistQuery, request)
-        record_listing(user, "worklist.viewed")
-        start = query["page"] * PAGE
-        exams = list(worklist.worklist(user, query["show"], query["text"])[start:][: PAGE + 1])
-        urgent = open_notices().filter(kind=Notice.Kind.URGENT, exam__service_id__in=services)
-        unacknowledged = NoticeSerializer(urgent[:PAGE], many=True).data
-        rows = worklist.rows(user, exams[:PAGE])
-        return Response(
-            {"exams": rows, "more": len(exams) > PAGE, "unacknowledged": unacknowledged}
-        )
-
-
 class Reading(APIView):
     @extend_schema(responses=ReadingSerializer)
     def get(self, request: Request, exam_id: UUID) -> Response:
         """All that the reading room shows. The answers and the draft are the caller's own."""
-        exam = get_exam(user := user_of(request), exam_id, Role.PHYSICIAN)
-        record_view(user, "exam.viewed", exam)
+        exams = worklist.with_late_work(
+            Exam.objects.select_related("patient", "operator", "claimed_by")
+        )
+        exam = lookup(exams, user := user_of(request), exam_id, Role.PHYSICIAN)
+        record_opening(request, exam)
+        statuses = clip_statuses(user, exam)
         last = history.previous_exam(exam)
         own = Answer.objects.filter(clip__exam=exam, reader=user, source=Answer.Source.CLINICAL)
         reading = {
             "exam": exam,
-            "clips": clip_statuses(user, exam),
+            "clips": statuses,
             "reasons": worklist.reasons(user, exam),
-            "has_late_clip": worklist.has_late_clip(exam),
+            "has_late_clip": exam.has_late_clip,
             "vital_lines": vital_lines(exam.vitals),
             "other_reader": exam.reader if exam.reader != user else None,
             "answers": own.filter(is_current=True).order_by("created_at"),
             "draft": exam.drafts.filter(physician=user).first(),
             "reports": exam.reports.prefetch_related("addenda").order_by("created_at"),
-            "notices": exam.notices.select_related("author"),
+            "notices": with_states(exam.notices.all()),
+            "signed": _signed(exam),
+            "preview": _preview(Proposal(exam, user, statuses)),
+            "also_reading": claims.also_reading(exam, user),
+            "has_later_plan": history.has_later_plan(exam),
+            "likely_patients": likely_patients(exam),
             "escalates_by_email": bool(settings.EMAIL_HOST),
             "previous": last and {"exam": last, "clips": clip_statuses(user, last)},
             "trend": history.trend(exam),
             "next_exam": worklist.next_exam(user, exam),
         }
         return Response(ReadingSerializer(reading).data)
+
+
+def _signed(exam: Exam) -> dict[str, Any] | None:
+    if (report := reports_in_force().filter(exam=exam).first()) is None:
+        return None
+    return {
+        "report": report.pk,
+        "content": amended_content(report),
+        "answers": signed_answers(exam),
+    }
+
+
+def _preview(proposal: Proposal) -> dict[str, Any]:
+    unread = [status.clip.zone for status in proposal.unread]
+    return proposal.findings | {"unread": unread, "unassessed": len(proposal.lacking_signs)}
 
 
 class Claim(APIView):

@@ -1,5 +1,6 @@
 """Drafting, signing and fetching reports."""
 
+import io
 from uuid import UUID
 
 from django.http import StreamingHttpResponse
@@ -13,26 +14,34 @@ from lusweb.accounts.access import lookup, user_of
 from lusweb.accounts.models import Role
 from lusweb.audit.log import record_view
 from lusweb.core.api import parsed
-from lusweb.core.downloads import serve
+from lusweb.core.downloads import send
 from lusweb.exams.access import get_exam
-from lusweb.reviews import signing
+from lusweb.reviews import addenda, answers, drafts, signing
 from lusweb.reviews.fhir import report_bundle
-from lusweb.reviews.models import Draft, Report
-from lusweb.reviews.pdf import stored_pdf
-from lusweb.reviews.serializers import AddendumSerializer, DraftSerializer, ReportSerializer
+from lusweb.reviews.models import Addendum, Report
+from lusweb.reviews.pdf import report_pdf
+from lusweb.reviews.serializers import (
+    AddendumSerializer,
+    DraftSerializer,
+    NewAddendumSerializer,
+    ReportSerializer,
+    SeenSerializer,
+    SignSerializer,
+)
 
 
-class SignSerializer(DraftSerializer):
-    revision = serializers.IntegerField(help_text="The exam's revision that you read.")
-    answers = serializers.ListField(
-        child=serializers.UUIDField(),
-        required=False,
-        help_text="Your whole-clip answers, as you see them.",
+class DraftConflictSerializer(serializers.Serializer):
+    detail = serializers.CharField()
+    draft = DraftSerializer(
+        required=False, allow_null=True, help_text="The newer one, if that is why."
     )
 
-    class Meta:
-        model = Draft
-        fields = [*DraftSerializer.Meta.fields, "revision", "answers"]
+
+class SavesDraft(APIView):
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, drafts.StaleDraft):
+            return Response(DraftConflictSerializer({"detail": exc, "draft": exc.draft}).data, 409)
+        return super().handle_exception(exc)
 
 
 def viewed_report(request: Request, report_id: UUID) -> Report:
@@ -41,16 +50,36 @@ def viewed_report(request: Request, report_id: UUID) -> Report:
     return report
 
 
-class ExamDraft(APIView):
-    @extend_schema(request=DraftSerializer, responses=DraftSerializer)
+class ExamDraft(SavesDraft):
+    @extend_schema(
+        request=DraftSerializer, responses={200: DraftSerializer, 409: DraftConflictSerializer}
+    )
     def put(self, request: Request, exam_id: UUID) -> Response:
+        """Save your text. With `is_addendum`, this begins an addendum, so that signed answers can change."""
         exam = get_exam(user := user_of(request), exam_id, Role.PHYSICIAN)
-        draft = signing.save_draft(exam, user, **parsed(DraftSerializer, request))
+        draft = drafts.save_draft(exam, user, **parsed(DraftSerializer, request))
         return Response(DraftSerializer(draft).data)
 
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, exam_id: UUID) -> Response:
+        """Abandon your text, and your unsigned changes to signed answers."""
+        drafts.discard_draft(get_exam(user := user_of(request), exam_id, Role.PHYSICIAN), user)
+        return Response(status=204)
 
-class Sign(APIView):
-    @extend_schema(request=SignSerializer, responses={201: ReportSerializer})
+
+class RestNormal(APIView):
+    @extend_schema(request=SeenSerializer, responses={204: None})
+    def post(self, request: Request, exam_id: UUID) -> Response:
+        """On the clips that you have answered, record each sign not yet assessed as normal."""
+        exam = get_exam(user := user_of(request), exam_id, Role.PHYSICIAN)
+        answers.mark_rest_normal(exam=exam, physician=user, **parsed(SeenSerializer, request))
+        return Response(status=204)
+
+
+class Sign(SavesDraft):
+    @extend_schema(
+        request=SignSerializer, responses={201: ReportSerializer, 409: DraftConflictSerializer}
+    )
     def post(self, request: Request, exam_id: UUID) -> Response:
         """Sign. If that is refused, the text is kept as your draft."""
         exam = get_exam(user := user_of(request), exam_id, Role.PHYSICIAN)
@@ -67,8 +96,9 @@ class ReportDetail(APIView):
 class ReportPdf(APIView):
     @extend_schema(responses={(200, "application/pdf"): bytes})
     def get(self, request: Request, report_id: UUID) -> StreamingHttpResponse:
-        name = stored_pdf(viewed_report(request, report_id))
-        return serve(name, "application/pdf", f"lung-ultrasound-{report_id.hex[:8]}.pdf")
+        pdf = report_pdf(viewed_report(request, report_id))
+        name = f"lung-ultrasound-{report_id.hex[:8]}.pdf"
+        return send(io.BytesIO(pdf), len(pdf), "application/pdf", name)
 
 
 class ReportFhir(APIView):
@@ -79,12 +109,23 @@ class ReportFhir(APIView):
         return Response(bundle, content_type="application/fhir+json")
 
 
-class Addenda(APIView):
-    @extend_schema(request=AddendumSerializer, responses={201: AddendumSerializer})
+class Addenda(SavesDraft):
+    @extend_schema(
+        request=NewAddendumSerializer,
+        responses={201: AddendumSerializer, 409: DraftConflictSerializer},
+    )
     def post(self, request: Request, report_id: UUID) -> Response:
-        """Add to a report, or mark it as entered in error, which reopens its exam."""
+        """Add to a report, with your new answers, or mark it as entered in error, which reopens its exam."""
         report = lookup(Report.objects.all(), author := user_of(request), report_id, Role.PHYSICIAN)
-        added = signing.add_addendum(
-            report=report, author=author, **parsed(AddendumSerializer, request)
-        )
+        given = parsed(NewAddendumSerializer, request)
+        added = addenda.add_addendum(report=report, author=author, **given)
         return Response(AddendumSerializer(added).data, 201)
+
+
+class AddendumSeen(APIView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, addendum_id: UUID) -> Response:
+        """Say that you have seen what a colleague added to your report."""
+        user = user_of(request)
+        addenda.mark_seen(lookup(Addendum.objects.all(), user, addendum_id, Role.PHYSICIAN), user)
+        return Response(status=204)

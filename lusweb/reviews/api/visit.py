@@ -1,11 +1,12 @@
 """The nurse's home, and what passes between her and the physician."""
 
+import time
 from collections import defaultdict
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.conf import settings
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -14,20 +15,28 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from lusweb.accounts.access import lookup, services_of, user_of
+from lusweb.accounts.logins import BEGAN, idle_limit_s
 from lusweb.accounts.models import Role, Service
+from lusweb.analysis.api import exam_with_clips
 from lusweb.analysis.serializers import ExamWithClipsSerializer
 from lusweb.analysis.status import clip_statuses, with_runs
 from lusweb.audit.log import record_listing, record_view
 from lusweb.core.api import parsed
 from lusweb.exams.access import get_exam, get_patient
 from lusweb.exams.models import Clip, Exam
-from lusweb.exams.patients import own_list
-from lusweb.exams.serializers import PatientSerializer
+from lusweb.exams.patients import likely_patients, own_list
+from lusweb.exams.serializers import (
+    NewCorrectionSerializer,
+    PatientSerializer,
+    VisitDetailsSerializer,
+)
 from lusweb.reviews import notices
+from lusweb.reviews.corrections import correct_exam
 from lusweb.reviews.models import Notice
 from lusweb.reviews.moving import move_exam
+from lusweb.reviews.notice_states import with_states
 from lusweb.reviews.serializers import NoticeSerializer
-from lusweb.reviews.signing import standing_reports
+from lusweb.reviews.signed import reports_in_force
 
 RECENT, MOST_RECENT, MOST_PATIENTS = timedelta(days=7), 20, 300
 
@@ -38,17 +47,44 @@ class ServiceSerializer(serializers.ModelSerializer):
         fields = ["id", "name", "on_call_number"]
 
 
-class RecentExam(serializers.Serializer):
+class ClipPlace(serializers.Serializer):
     id = serializers.UUIDField()
+    zone = serializers.CharField()
+
+
+class RecentExam(VisitDetailsSerializer):
     patient = PatientSerializer()
-    created_at = serializers.DateTimeField()
-    signed_at = serializers.DateTimeField(allow_null=True)
+    is_waiting = serializers.BooleanField(help_text="A physician has yet to read something.")
+    news2_level = serializers.IntegerField(source="news2.level")
+    clips = ClipPlace(many=True, source="clips_to_read")
     needs_a_look = serializers.IntegerField(help_text="Clips with advice, a warning or a failure.")
+
+    class Meta:
+        model = Exam
+        fields = [
+            *VisitDetailsSerializer.Meta.fields,
+            "id",
+            "patient",
+            "protocol",
+            "spo2_scale_2",
+            "created_at",
+            "signed_at",
+            "withdrawn_at",
+            "is_waiting",
+            "news2_level",
+            "clips",
+            "needs_a_look",
+        ]
 
 
 class VisitSerializer(serializers.Serializer):
     user = serializers.IntegerField()
     name = serializers.CharField()
+    username = serializers.CharField()
+    server_time = serializers.DateTimeField()
+    # So that a phone with no signal can lock itself when the login ends.
+    login_idle_s = serializers.IntegerField()
+    login_left_s = serializers.IntegerField()
     services = ServiceSerializer(many=True)
     patients = PatientSerializer(many=True)
     exams = RecentExam(many=True)
@@ -58,6 +94,13 @@ class VisitSerializer(serializers.Serializer):
 class VisitExamSerializer(ExamWithClipsSerializer):
     notices = NoticeSerializer(many=True)
     report = serializers.UUIDField(allow_null=True)
+    likely_patients = PatientSerializer(many=True, help_text="Who a patient typed offline may be.")
+
+
+class AcknowledgeSerializer(serializers.Serializer):
+    reply = serializers.CharField(
+        max_length=300, allow_blank=True, default="", help_text="Why a retake cannot be done."
+    )
 
 
 class MoveSerializer(serializers.Serializer):
@@ -73,28 +116,34 @@ class Visit(APIView):
         hers = Exam.objects.filter(operator=nurse, service_id__in=services).select_related(
             "patient"
         )
+        waiting = notices.notices_for_home(nurse, services)
         recent = hers.filter(created_at__gt=timezone.now() - RECENT).order_by("-created_at")
-        exams: list[Any] = list(recent[:MOST_RECENT])
+        wanted = [
+            *recent.values_list("pk", flat=True)[:MOST_RECENT],
+            *(each.exam_id for each in waiting),
+        ]
+        exams: list[Any] = list(hers.filter(pk__in=wanted).order_by("-created_at"))
         clips = defaultdict(list)
-        for clip in with_runs(Clip.objects.filter(exam__in=exams, superseded_by=None)):
+        for clip in with_runs(Clip.objects.to_read().filter(exam__in=exams)):
             clips[clip.exam_id].append(clip)
         for exam in exams:
+            exam.clips_to_read = clips[exam.pk]
             statuses = clip_statuses(nurse, exam, clips[exam.pk])
             exam.needs_a_look = sum(
                 bool(s.advice or s.warnings or s.latest.failure) for s in statuses
             )
-        # An urgent finding that its nurse has missed goes to all her colleagues.
-        missed = Q(kind=Notice.Kind.URGENT, created_at__lt=timezone.now() - notices.ESCALATE_AFTER)
-        waiting = notices.open_notices().filter(exam__service_id__in=services)
+        began = request.session.get(BEGAN, time.time())
         home = {
             "user": nurse.pk,
             "name": str(nurse),
+            "username": nurse.username,
+            "server_time": timezone.now(),
+            "login_idle_s": idle_limit_s(nurse),
+            "login_left_s": began + settings.SESSION_COOKIE_AGE - time.time(),
             "services": Service.objects.filter(pk__in=services),
             "patients": own_list(nurse, services)[:MOST_PATIENTS],
             "exams": exams,
-            "notices": waiting.filter(Q(exam__operator=nurse) | missed).order_by(
-                "-kind", "created_at"
-            ),
+            "notices": waiting,
         }
         return Response(VisitSerializer(home).data)
 
@@ -108,8 +157,9 @@ class VisitExam(APIView):
         followed = {
             "exam": exam,
             "clips": clip_statuses(nurse, exam),
-            "notices": exam.notices.select_related("author"),
-            "report": standing_reports().filter(exam=exam).values_list("pk", flat=True).first(),
+            "notices": with_states(exam.notices.all()),
+            "likely_patients": likely_patients(exam),
+            "report": reports_in_force().filter(exam=exam).values_list("pk", flat=True).first(),
         }
         return Response(VisitExamSerializer(followed).data)
 
@@ -120,15 +170,25 @@ class Notices(APIView):
         """Ask for a retake of one zone, or send an urgent finding ahead of the report."""
         exam = get_exam(author := user_of(request), exam_id, Role.PHYSICIAN)
         notice = notices.notify(exam, author, **parsed(NoticeSerializer, request))
+        (notice,) = with_states(exam.notices.filter(pk=notice.pk))
         return Response(NoticeSerializer(notice).data, 201)
 
 
 class Acknowledge(APIView):
-    @extend_schema(request=None, responses={204: None})
+    @extend_schema(request=AcknowledgeSerializer, responses={204: None})
     def post(self, request: Request, notice_id: UUID) -> Response:
         notice = lookup(Notice.objects.all(), nurse := user_of(request), notice_id, Role.NURSE)
-        notices.acknowledge(notice, nurse)
+        notices.acknowledge(notice, nurse, **parsed(AcknowledgeSerializer, request))
         return Response(status=204)
+
+
+class Corrections(APIView):
+    @extend_schema(request=NewCorrectionSerializer, responses=ExamWithClipsSerializer)
+    def post(self, request: Request, exam_id: UUID) -> Response:
+        """Correct vital signs, time or notes, move clips to other zones, or withdraw clips or the exam."""
+        exam = get_exam(nurse := user_of(request), exam_id, Role.NURSE)
+        correct_exam(exam=exam, nurse=nurse, **parsed(NewCorrectionSerializer, request))
+        return Response(exam_with_clips(nurse, get_exam(nurse, exam_id)))
 
 
 class Move(APIView):
