@@ -58,7 +58,11 @@ def make_screen(seed, folder):
     clip = SimulatedClip(seed, aim=dice.count(0, 3), height_px=480)
     lettering = Lettering("Quennell Marbury", font_file(FONTS[dice.count(0, len(FONTS) - 1)]))
     screen = RulerScreen(seed, clip.probe, lettering)
-    frames = screen.frames(beam_pictures(dice, clip))
+    gamma = (
+        dice(0.5, 0.9) if dice.chance(0.5) else 1
+    )  # High gain puts bright tissue behind a ruler.
+    levels = (255 * np.linspace(0, 1, 256) ** gamma).astype(np.uint8)
+    frames = screen.frames([levels[picture] for picture in beam_pictures(dice, clip)])
     if dice.chance(0.2):
         path = folder / f"{seed}.{'png' if dice.chance(0.5) else 'jpg'}"
         Image.fromarray(next(frames)).save(path, quality=dice.count(70, 95))

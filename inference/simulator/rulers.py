@@ -13,7 +13,7 @@ from inference.simulator.probe import Probe
 from inference.simulator.screens import INKS, SIZES, Lettering
 
 PLACES = ("beside", "screen_edge", "over_fan", "cut_fan", "fan_edge")
-MARKS = ("dashes", "dots", "spine")
+MARKS = ("dashes", "dots", "spine", "none")
 # The last two state a depth in place of numerals. "no_ticks" draws nothing else.
 NUMBERINGS = ("cm", "decimal", "unit_last", "mm", "stated", "no_ticks")
 READOUTS = ("MI 0.7", "TIS 0.2", "Gain 54", "Lung", "28 Hz", "DR 60", "3.5 MHz", "+ 1.37 cm")
@@ -38,7 +38,9 @@ class RulerStyle:
             place = {"cut_fan": "over_fan", "fan_edge": "beside"}.get(place, place)
         else:
             depth_cm = dice.count(6, 22)
-        marks = str(dice.rng.choice(MARKS[:2] if place == "fan_edge" else MARKS))
+        marks = str(dice.rng.choice(MARKS, p=(0.4, 0.3, 0.25, 0.05)))
+        if numbering == "stated" and marks == "none":
+            numbering = "no_ticks"
         return cls(place, marks, numbering, depth_cm, 1 if dice.chance(0.6) else -1)
 
 
@@ -131,7 +133,7 @@ class RulerScreen:
         long, pen = short * dice(1, 2), max(self._text_px * dice(0.05, 0.12), 1)
         gap, rise = self._text_px * dice(0.2, 0.6), self._text_px * max(dice(-0.5, 0.3), 0)
         first = dice.count(0, 1) * numeral_cm
-        if style.marks == "spine":
+        if style.marks == "spine" and style.place != "fan_edge":
             ends = np.array([zero, zero + style.depth_cm * centimetre]) * FINE
             draw.line(ends.ravel().tolist(), 255, round(pen * FINE))
         numerals = []
@@ -139,7 +141,7 @@ class RulerScreen:
             at, is_major = zero + depth * centimetre, depth % numeral_cm == 0
             if style.marks == "dots":
                 draw.circle((at * FINE).tolist(), (pen / 2 + 0.7) * (1 + is_major / 2) * FINE, 255)
-            else:
+            elif style.marks != "none":
                 ends = np.array([at, at + side * (long if is_major else short) * ACROSS]) * FINE
                 draw.line(ends.ravel().tolist(), 255, round(pen * FINE))
             if is_major and depth >= first and style.numbering != "stated":

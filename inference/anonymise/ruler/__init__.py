@@ -7,7 +7,7 @@ import numpy as np
 from inference.anonymise.ocr import TextFinder
 from inference.anonymise.ruler import stated
 from inference.anonymise.ruler.extent import Extent
-from inference.anonymise.ruler.ink import find_ink
+from inference.anonymise.ruler.ink import Mark, find_ink
 from inference.anonymise.ruler.lettering import Length, LengthReader
 from inference.anonymise.ruler.numerals import (
     Numbering,
@@ -46,7 +46,7 @@ def read_ruler(finder: TextFinder, survey: Survey, outline: Floats) -> Ruler:
 
 
 def _differs(ruler: Ruler, steady: Picture, sample: Picture) -> bool:
-    """Whether this frame has lost some of the ruler's marks, but not the rest of the screen."""
+    """Whether this frame lacks many of the ruler's ticks, or of its numerals."""
 
     def is_lost(box: Box) -> bool:
         usual, now = (picture[box.slices].astype(int) for picture in (steady, sample))
@@ -70,14 +70,28 @@ class _Screen:
         self._read = LengthReader(finder, self._ink.contrast)
 
     def ruler(self) -> Ruler:
-        rows = find_rows(self._ink.ticks, self._grey.shape)
-        rows = [row for row in rows if row.last * row.pitch_px > 0.25 * self._extent.depth_px]
-        rows = rows[:ROWS_TRIED]
-        for row in rows:
-            if numbering := find_numbering(row, self._lengths_beside(row), self._extent):
-                return self._numbered(with_faint_numerals(numbering, self._read, self._extent))
+        rows = self._rows(self._ink.ticks, fewest=4)
+        numberings = [find_numbering(row, self._lengths_beside(row), self._extent) for row in rows]
+        rulers = [self._numbered(each, _boxes(each.row)) for each in numberings if each]
+        if rulers := rulers or self._numerals_alone():
+            return _together(rulers)
         beside = [row for row in rows if stated.runs_beside(row, self._extent)]
         return self._ticked(beside[0]) if beside else self._stated_alone()
+
+    def _rows(self, marks: list[Mark], fewest: int) -> list[Row]:
+        rows = find_rows(marks, self._grey.shape, fewest)
+        return list(filter(self._extent.could_have, rows))[:ROWS_TRIED]
+
+    def _numerals_alone(self) -> list[Ruler]:
+        """A ruler with few ticks or none is known by its evenly spaced numerals."""
+        short = [word for word in self._ink.words if word.box.width < 4 * word.box.height]
+        rulers = []
+        for row in self._rows(sorted(short, key=lambda word: -word.level)[:40], fewest=3):
+            lengths = list(filter(None, map(self._read, _boxes(row))))
+            numbering = find_numbering(row, lengths, self._extent)
+            if numbering and len(numbering.numerals) >= 3:
+                rulers.append(self._numbered(numbering, ticks=()))
+        return rulers
 
     def _lengths_beside(self, row: Row) -> list[Length]:
         return list(filter(None, map(self._read, words_beside(row, self._ink.words))))
@@ -85,11 +99,11 @@ class _Screen:
     def _stated_depths(self) -> list[Length]:
         return list(stated.stated_depths(self._ink.words, self._read, self._kept))
 
-    def _numbered(self, numbering: Numbering) -> Ruler:
-        row = numbering.row
+    def _numbered(self, numbering: Numbering, ticks: tuple[Box, ...]) -> Ruler:
+        row, numbering = numbering.row, with_faint_numerals(numbering, self._read, self._extent)
         unit = mm_per_unit(numbering, self._extent) or self._unit_by_stated_depth(numbering)
         mm_per_px = numbering.per_tick * unit / row.pitch_px if unit else None
-        return Ruler(mm_per_px, _boxes(row), tuple(n.box for n in numbering.numerals.values()))
+        return Ruler(mm_per_px, ticks, tuple(n.box for n in numbering.numerals.values()))
 
     def _unit_by_stated_depth(self, numbering: Numbering) -> int | None:
         foot = max(self._extent.span_on(numbering.row)[1], numbering.row.last)
@@ -98,13 +112,15 @@ class _Screen:
         return units[0] if len(units) == 1 else None
 
     def _ticked(self, row: Row) -> Ruler:
+        def steps_mm(depths: list[Length]) -> dict[Box, float]:
+            steps = {each.box: stated.tick_step_mm(row, self._extent, each) for each in depths}
+            return {box: step for box, step in steps.items() if step}
+
         at_foot = stated.depths_at_foot(row, self._lengths_beside(row))
-        for depths in (at_foot, self._stated_depths()):
-            steps = {d: step for d in depths if (step := stated.tick_step_mm(row, self._extent, d))}
-            if len(set(steps.values())) == 1:
-                mm_per_px = next(iter(steps.values())) / row.pitch_px
-                return Ruler(mm_per_px, _boxes(row), tuple(depth.box for depth in steps))
-        return Ruler()
+        steps = steps_mm(at_foot) or steps_mm(self._stated_depths())
+        if len(set(steps.values())) != 1:
+            return Ruler()
+        return Ruler(max(steps.values()) / row.pitch_px, _boxes(row), tuple(steps))
 
     def _stated_alone(self) -> Ruler:
         """With no ticks to check it, the depth must be the only one, and the beam seen whole."""
@@ -116,6 +132,16 @@ class _Screen:
         if len(values) != 1 or (min(values) % 5 and not depths[0].is_titled):
             return Ruler()
         return Ruler(min(values) / self._extent.depth_px, (), (depths[0].box,))
+
+
+def _together(rulers: list[Ruler]) -> Ruler:
+    """Some screens have a ruler on each side, and then they must agree."""
+    scales = [ruler.mm_per_px for ruler in rulers if ruler.mm_per_px]
+    return Ruler(
+        scales[0] if scales and max(scales) < 1.02 * min(scales) else None,
+        tuple(dict.fromkeys(box for ruler in rulers for box in ruler.ticks)),
+        tuple(dict.fromkeys(box for ruler in rulers for box in ruler.numerals)),
+    )
 
 
 def _boxes(row: Row) -> tuple[Box, ...]:

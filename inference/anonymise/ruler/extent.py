@@ -42,6 +42,13 @@ class Extent:
         first = row.number_at(np.array(skin))
         return first, first + self.depth_px / row.pitch_px
 
+    def could_have(self, row: Row) -> bool:
+        """A ruler is not short beside its beam, and one that slants runs out from the face."""
+        if row.last * row.pitch_px < 0.25 * self.depth_px:
+            return False
+        off_px = min(abs(row.aside(corner)) for corner in self.face.corners)
+        return not row.is_slanted or (off_px < 0.1 * self.depth_px and not self.is_linear)
+
     def has_sharp_ends(self, grey: Picture) -> bool:
         """Whether echoes run right up to both ends and stop there, inside the picture."""
         middle, reach = (self.face.left + self.face.right) // 2, self.box.width // 16 + 1

@@ -69,16 +69,20 @@ def find_ink(grey: Picture) -> Ink:
             )
         ]
 
-    return Ink(contrast, marks(is_tick), _words(marks(is_glyph)))
+    # A small, bold letter is as solid as a dot. A broken one can part a word, until the second go.
+    words = _joined(_joined(marks(is_glyph), marks(is_tick & (height >= 5))), [])
+    return Ink(contrast, marks(is_tick), words)
 
 
-def _words(glyphs: list[Mark]) -> list[Mark]:
+def _joined(glyphs: list[Mark], dots: list[Mark]) -> list[Mark]:
+    """From left to right. A dot begins no word, and joins one only if it sits on its line."""
     words: list[Mark] = []
-    for glyph in sorted(glyphs, key=lambda each: each.box.left):
+    ordered = [(glyph, False) for glyph in glyphs] + [(dot, True) for dot in dots]
+    for glyph, is_dot in sorted(ordered, key=lambda each: each[0].box.left):
         at = next((at for at in reversed(range(len(words))) if _follows(glyph, words[at])), None)
         if at is None:
-            words.append(glyph)
-        else:
+            words += [] if is_dot else [glyph]
+        elif not is_dot or _is_small_letter(glyph.box, words[at].box):
             both = Box.around(np.concatenate([words[at].box.corners, glyph.box.corners]))
             words[at] = Mark(both, max(words[at].level, glyph.level))
     return words
@@ -86,9 +90,15 @@ def _words(glyphs: list[Mark]) -> list[Mark]:
 
 def _follows(glyph: Mark, word: Mark) -> bool:
     one, other = glyph.box, word.box
+    if one.top >= other.bottom or other.top >= one.bottom:
+        return False
     tall = max(one.height, other.height)
     return (
-        min(one.bottom, other.bottom) - max(one.top, other.top) > 0.55 * tall
-        and one.left - other.right < 1.3 * tall
-        and abs(glyph.level - word.level) < 0.3 * max(glyph.level, word.level)
+        one.left - other.right < 1.3 * tall
+        and min(one.bottom, other.bottom) - max(one.top, other.top) > 0.45 * tall
+        and abs(glyph.level - word.level) < 0.35 * max(glyph.level, word.level)
     )
+
+
+def _is_small_letter(dot: Box, word: Box) -> bool:
+    return dot.top > word.top and dot.bottom - word.bottom in range(-word.height // 4, 2)

@@ -12,10 +12,11 @@ from inference.arrays import Picture
 
 LEAST_SURE = 0.6
 MM_PER_UNIT = {"cm": 10, "mm": 1}
-# A tick beside a numeral is read as a dash or a stop. Measurements have two decimals; depths do not.
+# A tick beside it is read as a dash or a stop, and a frame around it as brackets.
+# A measurement has two decimals, and a depth does not.
 LENGTH = re.compile(
-    r"[-—_·•]*(?P<title>d|p|depth|prof|tiefe)?[:=.]?"
-    r"(?P<number>[\doil|]{1,3}(?:[.,][\do])?)(?P<unit>cm|mm)?[-—_·•.]*"
+    r"[-—_·•(\[{]*(?P<title>d|p|depth|prof|tiefe)?[:=.]?"
+    r"(?P<number>[\doil|]{1,3}(?:[.,][\do])?)(?P<unit>cm|mm)?[-—_·•.)\]}]*"
 )
 LOOKALIKES = str.maketrans("oil|,", "0111.")
 
@@ -50,7 +51,7 @@ class LengthReader:
             black_on_white, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=(255,)
         )
         reading = self._finder.read(framed)
-        match = LENGTH.fullmatch(reading.text.lower().replace(" ", ""))
+        match = LENGTH.fullmatch(re.sub(r"(?<!\d) | (?!\d)", "", reading.text.lower()))
         if not match or reading.confidence < LEAST_SURE:
             return None
         value = float(match["number"].translate(LOOKALIKES))

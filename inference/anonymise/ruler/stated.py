@@ -53,10 +53,9 @@ def runs_beside(row: Row, extent: Extent) -> bool:
 def tick_step_mm(row: Row, extent: Extent, depth: Length) -> float | None:
     """The round step that makes the ruler as deep as is stated."""
     skin, foot = extent.span_on(row)
-    zero = round(skin) if abs(skin - round(skin)) < 0.03 * (foot - skin) else skin
-    # Where echoes fade out, the beam ends somewhere before the next tick.
-    least = max(foot, row.last) - zero
-    most = least if foot > row.last + 0.2 else row.last + 0.9 - zero
+    # Zero is at the skin or the first tick. Echoes that fade out end before the next tick.
+    least = max(foot, row.last) - max(skin, 0)
+    most = (foot if foot > row.last + 0.2 else row.last + 0.9) - min(skin, 0)
     steps = np.array(TICK_STEPS_MM)
     ticks = depth_mm(depth) / steps
     fitting = steps[(ticks > 0.96 * least) & (ticks < max(1.04 * least, most))]

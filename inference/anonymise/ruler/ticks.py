@@ -7,7 +7,7 @@ import numpy as np
 from inference.anonymise.ruler.ink import Mark
 from inference.arrays import Floats, Integers
 
-FEWEST_TICKS = 4
+LEAST_PITCH_PX = 5
 MOST_WALKS = 60
 SLANTS = (0.25, 1.4)  # across over down, for the side of a fan
 
@@ -62,10 +62,10 @@ class _Ticks:
         is_level = np.abs(self.middles[found, 1] - points[:, 1]) < self._slack
         return np.where(is_level, found, -1)
 
-    def seeds(self) -> list[tuple[int, int, Floats, Floats]]:
+    def seeds(self, fewest: int) -> list[tuple[int, int, Floats, Floats]]:
         """Two ticks that may be neighbours, with the first's place and the step; likeliest first."""
         y = self.middles[:, 1]
-        one, other = np.nonzero(y[None] - y[:, None] > max(self.shape[0] / 130, 5))
+        one, other = np.nonzero(y[None] - y[:, None] > LEAST_PITCH_PX)
         steps, starts = self.middles[other] - self.middles[one], self.middles[one]
         # Long ticks and short ones share an end or a middle, so some column crosses them all.
         left = np.maximum(self.lefts[one], self.lefts[other])
@@ -74,9 +74,9 @@ class _Ticks:
         steps[upright, 0], starts[upright, 0] = 0, (left + right)[upright] / 2
         slant = np.abs(steps[:, 0]) / steps[:, 1]
         along_a_fan = (slant > SLANTS[0]) & (slant < SLANTS[1]) & (steps[:, 1] < self.shape[0] / 6)
-        chosen = np.flatnonzero((upright & (steps[:, 1] < self.shape[0] / 3)) | along_a_fan)
+        chosen = np.flatnonzero((upright & (steps[:, 1] < self.shape[0] / 2.4)) | along_a_fan)
         met = np.sum([self.at(starts[chosen] + n * steps[chosen]) >= 0 for n in (-2, -1, 2, 3)], 0)
-        order = np.lexsort((steps[chosen, 1], -met))[: np.count_nonzero(met >= 2)]
+        order = np.lexsort((steps[chosen, 1], -met))[: np.count_nonzero(met >= fewest - 2)]
         return [(one[at], other[at], starts[at], steps[at]) for at in chosen[order]]
 
     def walk(self, one: int, other: int, start: Floats, step: Floats) -> Row:
@@ -111,13 +111,13 @@ def _unbroken(found: dict[int, int]) -> dict[int, int]:
     return {number: found[number] for number in numbers}
 
 
-def find_rows(marks: list[Mark], shape: tuple[int, ...]) -> list[Row]:
+def find_rows(marks: list[Mark], shape: tuple[int, ...], fewest: int) -> list[Row]:
     """The fullest rows first. No two share most of their ticks."""
-    if len(marks) < FEWEST_TICKS:
+    if len(marks) < fewest:
         return []
     ticks, rows = _Ticks(marks, shape), list[Row]()
     walked: list[set[Mark]] = []
-    for one, other, start, step in ticks.seeds():
+    for one, other, start, step in ticks.seeds(fewest):
         if len(rows) == MOST_WALKS:
             break
         if not any(marks[one] in each and marks[other] in each for each in walked):
@@ -126,7 +126,7 @@ def find_rows(marks: list[Mark], shape: tuple[int, ...]) -> list[Row]:
     best, taken = [], set[Mark]()
     for row in sorted(rows, key=lambda row: -(len(row.ticks) ** 2) / (row.last + 1)):
         own = set(row.ticks.values())
-        if len(own - taken) >= max(FEWEST_TICKS, 0.4 * (row.last + 1)):
+        if len(own - taken) >= max(fewest, 0.4 * (row.last + 1)):
             best.append(row)
             taken |= own
     return best
