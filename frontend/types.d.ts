@@ -69,6 +69,7 @@ interface Prediction {
   abstained: string;
   detail: Record<Model, Verdict | null> & { advice: string | null };
 }
+type Box = [left: number, top: number, right: number, bottom: number];
 interface Facts {
   frames: number;
   duration_s: number;
@@ -77,7 +78,9 @@ interface Facts {
   is_beam: boolean;
   size: [number, number];
   beam: [number, number][];
-  heatmap_box: [number, number, number, number];
+  heatmap_box: Box;
+  /** Absent from clips that were analysed by the first release. */
+  covered?: Box[];
 }
 interface Clip {
   id: string;
@@ -94,6 +97,20 @@ interface Clip {
   advice: string | null;
   prediction: Prediction | null;
   withheld: boolean;
+  replaces: string | null;
+  withdrawn: boolean;
+  to_read: boolean;
+  is_late: boolean;
+  advice_kind: "retake" | "one_more" | null;
+  has_original: boolean;
+}
+interface Correction {
+  id: string;
+  created_at: string;
+  author: string;
+  reason: string;
+  changes: { label: string; old: string; new: string }[];
+  awaits_addendum: boolean;
 }
 interface Exam {
   id: string;
@@ -109,6 +126,12 @@ interface Exam {
   news2: string;
   not_scanned: Record<string, string>;
   expected_clips: number;
+  withdrawn_at: string | null;
+  news2_level: number;
+  operator_id: number;
+  corrections: Correction[];
+  vitals: Vitals;
+  worried: boolean;
 }
 interface ExamWithClips {
   exam: Exam;
@@ -125,6 +148,10 @@ interface Notice {
   exam: string;
   acknowledged_at: string | null;
   escalated_at: string | null;
+  state: "in_force" | "superseded" | "withdrawn" | "owed" | "sent" | "declined";
+  acknowledged_by: string | null;
+  reply: string;
+  seen: boolean;
 }
 interface Findings {
   view: string;

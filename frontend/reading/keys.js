@@ -50,12 +50,12 @@ const KEYS = [
   [
     ["f"],
     "Mark this frame; the next grade labels it",
-    () => viewer.player && mark("both", viewer.player.target),
+    () => viewer.player && mark("both", viewer.player.frames.target),
   ],
   [
     ["[", "]"],
     "Mark the start or end of a range",
-    (index) => viewer.player && mark(index ? "last" : "first", viewer.player.target),
+    (index) => viewer.player && mark(index ? "last" : "first", viewer.player.frames.target),
   ],
   [["Backspace"], "Undo a frame label", undo],
   [["l"], "Show the last exam beside this one", () => update({ compare: !room.compare })],

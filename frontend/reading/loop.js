@@ -1,7 +1,7 @@
 // A small looping picture of a clip, cut to its beam. It plays only while it can be seen.
 import { fill, h } from "../shared/dom.js";
 import { when } from "../shared/format.js";
-import { framing, loopingVideo, videoAddress } from "./media.js";
+import { framing, notePlayed, videoAddress } from "./media.js";
 import { room } from "./room.js";
 
 /** @type {Set<HTMLVideoElement>} */ const inView = new Set();
@@ -27,6 +27,19 @@ document.addEventListener("visibilitychange", resumeLoops);
 export const firstFrame = new Promise((resolve) =>
   document.addEventListener("playing", resolve, { capture: true, once: true }),
 );
+
+/** @param {Clip} clip */
+function loopingVideo(clip) {
+  const video = h("video", { muted: true, loop: true, playsInline: true, "aria-hidden": true, tabIndex: -1 });
+  video.ontimeupdate = () => {
+    let seconds = 0;
+    for (let index = 0; index < video.played.length; index++) {
+      seconds += video.played.end(index) - video.played.start(index);
+    }
+    notePlayed(clip, seconds);
+  };
+  return video;
+}
 
 /** @param {Clip} clip */
 export function loop(clip) {

@@ -1,11 +1,13 @@
 // A clip's video, curves and heatmaps, each fetched once and kept in memory only.
 import { api, request } from "../shared/api.js";
-import { h } from "../shared/dom.js";
 import { room, update } from "./room.js";
 
+export const PREFETCH = { "X-Prefetch": "1" };
 const PLAYED_SHARE = 0.9;
 const PLAYED_ENOUGH_S = 15;
 /** @type {Map<string, Promise<any>>} */ const kept = new Map();
+/** Clips that were fetched ahead, and have not been shown yet. @type {Set<string>} */ const unviewed =
+  new Set();
 
 /** @template T @param {Clip} clip @param {string} what @param {() => Promise<T>} fetchIt @returns {Promise<T>} */
 function once(clip, what, fetchIt) {
@@ -18,11 +20,28 @@ function once(clip, what, fetchIt) {
   return /** @type {Promise<T>} */ (kept.get(key));
 }
 
-/** A blob can be sought through with no further request. @param {Clip} clip */
-export const videoAddress = (clip) =>
-  once(clip, "video", async () =>
-    URL.createObjectURL(await (await request("GET", `/api/clips/${clip.id}/video/`)).blob()),
+/** @param {Clip} clip @param {Record<string, string>} [headers] */
+const fetchVideo = (clip, headers) =>
+  once(clip, "file", async () =>
+    (await request("GET", `/api/clips/${clip.id}/video/`, undefined, headers)).blob(),
   );
+
+/** Fetch a clip that nobody has opened yet. The audit log tells that from a viewing. @param {Clip} clip */
+export function prefetchVideo(clip) {
+  if (!kept.has(`${clip.run} file`)) unviewed.add(clip.id);
+  return fetchVideo(clip, PREFETCH);
+}
+
+/** For showing it now. A clip that was fetched ahead is audited by the request for its timeline. @param {Clip} clip */
+export async function videoFile(clip) {
+  if (unviewed.has(clip.id)) await timelineOf(clip);
+  unviewed.delete(clip.id);
+  return fetchVideo(clip);
+}
+
+/** A blob can be looped with no further request. @param {Clip} clip */
+export const videoAddress = (clip) =>
+  once(clip, "video", async () => URL.createObjectURL(await videoFile(clip)));
 
 /** @param {Clip} clip @returns {Promise<Columns>} */
 export const timelineOf = (clip) =>
@@ -48,20 +67,12 @@ export function forgetAllBut(clips) {
   }
 }
 
-/** A looping video that notes when its clip has been played through. @param {Clip} clip */
-export function loopingVideo(clip) {
-  const video = h("video", { muted: true, loop: true, playsInline: true, "aria-hidden": true, tabIndex: -1 });
-  video.ontimeupdate = () => {
-    if (!clip.run || room.played.has(clip.run)) return;
-    let seconds = 0;
-    for (let index = 0; index < video.played.length; index++) {
-      seconds += video.played.end(index) - video.played.start(index);
-    }
-    if (seconds < Math.min(PLAYED_SHARE * (clip.facts?.duration_s ?? 0), PLAYED_ENOUGH_S)) return;
-    room.played.add(clip.run);
-    update();
-  };
-  return video;
+/** Note how much of a clip has played on screen. @param {Clip} clip @param {number} seconds */
+export function notePlayed({ run, facts }, seconds) {
+  if (!run || room.played.has(run)) return;
+  if (seconds < Math.min(PLAYED_SHARE * (facts?.duration_s ?? 0), PLAYED_ENOUGH_S)) return;
+  room.played.add(run);
+  update();
 }
 
 /** The beam with room round it for the marker and the ruler. @param {Facts} facts */

@@ -56,10 +56,10 @@ export async function undo() {
 
 /** @param {import("./player.js").Player} player */
 export function drawRanges(player) {
-  const duration = player.endOf(player.times.length - 1);
+  const duration = player.frames.duration;
   /** @param {number} first @param {number} last @param {string} text @param {string} [kind] */
   const bar = (first, last, text, kind = "") => {
-    const style = `left: ${(100 * player.times[first]) / duration}%; right: ${100 - (100 * player.endOf(last)) / duration}%`;
+    const style = `left: ${(100 * player.frames.times[first]) / duration}%; right: ${100 - (100 * player.frames.endOf(last)) / duration}%`;
     return h("div", { class: `range ${kind}`, style, "aria-hidden": true }, text);
   };
   /** @param {number} first @param {number} last */
@@ -82,9 +82,9 @@ export function drawRanges(player) {
   };
   fill(
     byId("labels"),
-    button("Mark from here", () => mark("first", player.target)),
+    button("Mark from here", () => mark("first", player.frames.target)),
     open && [
-      button("Mark to here", () => mark("last", player.target)),
+      button("Mark to here", () => mark("last", player.frames.target)),
       `Label ${span(open.first, open.last)} as`,
       [0, 1, 2, 3].map((grade) => button(`Grade ${grade}`, () => labelMarked({ grade }))),
       button("Pleural", () => labelMarked({ view: "pleural" })),

@@ -1,9 +1,11 @@
 // The large view: opens the selected clip, and wires its controls to the player.
 import { button, byId, field, fill, h, reporting } from "../shared/dom.js";
 import { drawCurves } from "./curves.js";
+import { frameAt } from "./frames.js";
 import { earlierTile, loop } from "./loop.js";
-import { heatmapsOf, timelineOf, videoAddress } from "./media.js";
-import { frameAt, PLAIN_LOOK, Player } from "./player.js";
+import { heatmapsOf, notePlayed, timelineOf, videoFile } from "./media.js";
+import { Pictures } from "./pictures.js";
+import { PLAIN_LOOK, Player } from "./player.js";
 import { drawRanges } from "./ranges.js";
 import { earlierClip, onChange, room, selectedClip, update, zoneName } from "./room.js";
 
@@ -43,7 +45,7 @@ export const toggleHeatmap = () => ((viewer.heatmap = !viewer.heatmap), update()
 export const switchModel = () => ((viewer.model = viewer.model === "view" ? "b_lines" : "view"), update());
 export function showKeyFrame() {
   const verdict = selectedClip()?.prediction?.detail[viewer.model];
-  if (verdict) viewer.player?.seek(verdict.key_frame);
+  if (verdict) viewer.player?.frames.seek(verdict.key_frame);
 }
 
 /** @param {Player} player */
@@ -57,9 +59,10 @@ function showLook(player) {
 function showFrame() {
   const [{ player }, clip] = [viewer, selectedClip()];
   if (!player || !clip) return;
-  const { frame, times, facts, look } = player;
-  const middle = (times[frame] + player.endOf(frame)) / 2;
-  Object.assign(byId("marker").style, { left: `${(100 * middle) / player.endOf(times.length - 1)}%` });
+  const { frames, facts, look } = player;
+  const { shown: frame, times } = frames;
+  const middle = (times[frame] + frames.endOf(frame)) / 2;
+  Object.assign(byId("marker").style, { left: `${(100 * middle) / frames.duration}%` });
   byId("marker").dataset.frame = byId("frame").value = frame;
   const place = facts.still ? "still picture" : `frame ${frame + 1} of ${times.length}`;
   const notes = [facts.timing_assumed && "speed assumed", look.speed !== 1 && `speed ×${look.speed}`].filter(
@@ -70,7 +73,7 @@ function showFrame() {
     place,
     ...notes,
   ].join(" · ");
-  const label = player.video.paused ? "Play" : "Pause";
+  const label = frames.isPlaying ? "Pause" : "Play";
   if (playButton.textContent !== label) playButton.textContent = label;
 }
 
@@ -78,7 +81,7 @@ function showFrame() {
 async function open(clip) {
   const run = (opened = clip?.run ?? "");
   const { brightness, contrast, opacity, speed } = viewer.player?.look ?? PLAIN_LOOK;
-  viewer.player?.dispose();
+  viewer.player?.frames.dispose();
   viewer.player = undefined;
   byId("picture").width = 0; // The last clip must never show under this one's name.
   byId("caption").textContent = "Loading…";
@@ -86,15 +89,25 @@ async function open(clip) {
   if (!clip) return;
   viewer.model =
     clip.prediction && clip.prediction.grade === null && clip.prediction.view ? "view" : "b_lines";
-  const [address, columns] = await Promise.all([videoAddress(clip), timelineOf(clip)]).catch((error) => {
+  const loading = Promise.all([videoFile(clip).then(Pictures.open), timelineOf(clip)]);
+  const [pictures, columns] = await loading.catch((error) => {
     if (opened === run) byId("caption").textContent = `This clip could not be fetched. ${error.message}`;
     throw error;
   });
   if (opened !== run || viewer.player) return;
-  viewer.player = new Player(byId("picture"), clip, address, columns.time_s, showFrame);
-  Object.assign(viewer.player.look, { brightness, contrast, opacity, speed });
+  const player = new Player(byId("picture"), /** @type {Facts} */ (clip.facts), pictures, columns.time_s);
+  player.frames.addEventListener("change", () => {
+    showFrame();
+    notePlayed(clip, player.frames.playedS);
+  });
+  player.frames.addEventListener("error", () => {
+    byId("caption").textContent = "This browser cannot play the clip.";
+  });
+  Object.assign(player.look, { brightness, contrast, opacity, speed });
   byId("frame").max = columns.time_s.length - 1;
-  showLook(viewer.player);
+  viewer.player = player;
+  player.frames.play();
+  showLook(player);
   update();
 }
 
@@ -115,7 +128,7 @@ async function overlay(clip, player) {
   if (overlaid !== wanted) return;
   if (maps) player.heat = { ...maps, strengths: model === "b_lines" ? columns.b_lines : undefined };
   player.paint();
-  await drawCurves(curves, columns, model, verdict, player.endOf(player.times.length - 1));
+  await drawCurves(curves, columns, model, verdict, player.frames.duration);
 }
 
 /** @param {Clip} clip */
@@ -177,9 +190,7 @@ function draggable(element, onDrag) {
 }
 draggable(byId("track"), (event, player) => {
   const { left, width } = byId("track").getBoundingClientRect();
-  player.seek(
-    frameAt(player.times, ((event.clientX - left) / width) * player.endOf(player.times.length - 1)),
-  );
+  player.frames.seek(frameAt(player.frames.times, ((event.clientX - left) / width) * player.frames.duration));
 });
 draggable(byId("picture"), (event, player) => {
   player.look.panX += event.movementX;
@@ -190,7 +201,7 @@ byId("picture").onwheel = (/** @type {WheelEvent} */ event) => (
   event.preventDefault(),
   adjust("zoom", -Math.sign(event.deltaY))
 );
-byId("frame").oninput = () => viewer.player?.seek(byId("frame").valueAsNumber);
+byId("frame").oninput = () => viewer.player?.frames.seek(byId("frame").valueAsNumber);
 fill(
   byId("adjust"),
   Object.entries(SLIDERS).map(([name, [label, min, max, step]]) =>

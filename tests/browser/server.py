@@ -30,7 +30,7 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 from lusweb.accounts.models import Membership, Service, User
 password, later = make_password({PASSWORD!r}), timezone.now() + timedelta(days=1)
-for number in range(30):
+for number in range(90):
     service = Service.objects.create(name="Care", blind_percent=0, on_call_number="555 0100")
     for name in ("nurse", "nurse2", "physician", "physician2", "admin"):
         user = User.objects.create(username=f"{{name}}-{{number}}", name=name.title(), password=password)

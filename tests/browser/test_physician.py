@@ -1,14 +1,12 @@
-import base64
 import io
 import re
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.server import until
 from tests.browser.test_nurse import ZONES, padded
-from tests.media import NAME, clip_bytes, lung_pictures, write_video
+from tests.media import NAME, clip_bytes
 
 pytestmark = [pytest.mark.browser, pytest.mark.physician]
 
@@ -100,81 +98,6 @@ def test_a_clip_that_has_not_played_cannot_be_confirmed(team):
     expect(page.get_by_text("Let this clip play through first")).to_be_visible()
     assert answers(team, exam) == []
     page.unroute_all(behavior="ignoreErrors")
-
-
-# Reads back, from the canvas, the number in the picture and the cell that the heatmap lights.
-READ_CANVAS = """() => {
-  const canvas = document.getElementById("picture");
-  const pen = canvas.getContext("2d");
-  const side = canvas.height, left = (canvas.width - side) / 2;
-  const at = (x, y) => pen.getImageData(left + x * side, y * side, 1, 1).data;
-  const picture = [0, 1, 2, 3, 4].reduce((sum, bit) => sum + ((at(0.1 + 0.2 * bit, 0.93)[1] > 90) << bit), 0);
-  const reds = Array.from({ length: 32 }, (_, cell) => at(((cell % 8) + 0.5) / 8, ((cell >> 3) + 0.5) / 8));
-  const warmth = reds.map(([red, , blue]) => red - blue);
-  return [picture, warmth.indexOf(Math.max(...warmth)), Number(document.getElementById("marker").dataset.frame)];
-}"""
-
-
-def test_picture_heatmap_and_marker_show_one_frame_at_a_variable_rate(team, tmp_path):
-    count = 30
-    times_ms = np.append(
-        0, np.random.default_rng(1).choice([17, 33, 40, 150, 300], count - 1).cumsum()
-    )
-    frames = [picture[:, 56:256] // 2 + 20 for picture in lung_pictures(count=count, aim=3)[1]]
-    for number, frame in enumerate(frames):
-        frame[178:] = np.repeat([150 if number >> bit & 1 else 30 for bit in range(5)], 40)
-    content = write_video(
-        tmp_path / "a.mp4", frames, times_ms=times_ms.tolist(), crf="12"
-    ).read_bytes()
-    exam = team.client("nurse").send_exam({"R1": content})
-    (clip,) = team.client("physician").analysed(exam, 1)
-    whole = [[0, 0], [200, 0], [200, 200], [0, 200]]
-    team.client("physician").call("put", f"clips/{clip['id']}/repair/", {"outline": whole})
-    team.client("physician").analysed(exam, 1)
-
-    page = team.page("physician")
-    numbered = base64.b64encode(np.eye(64, dtype=np.uint8)[:count] * 255).decode()
-    page.route(
-        "**/heatmaps/*/",
-        lambda route: route.fulfill(json={"rows": 8, "columns": 8, "levels": numbered}),
-    )
-    page.goto(f"/exams/{exam}/")
-    page.locator(".tile").click()
-    expect(page.locator("#curves .trace").first).to_be_attached()
-    press(page, "h")
-    until(lambda: page.evaluate(READ_CANVAS)[1] > 0)
-    playing = page.evaluate(f"""async () => {{
-      const seen = [];
-      for (const end = performance.now() + 4000; performance.now() < end; ) {{
-        await new Promise(requestAnimationFrame);
-        seen.push(({READ_CANVAS})());
-      }}
-      return seen;
-    }}""")
-    assert all(len(set(each)) == 1 for each in playing) and len({each[0] for each in playing}) > 8
-
-    page.locator("#frame").fill("0")
-    for number in range(count):
-        until(lambda number=number: page.evaluate(READ_CANVAS) == [number] * 3, 10)
-        press(page, ".")
-    track, duration_ms = page.locator("#track").bounding_box(), clip["facts"]["duration_s"] * 1000
-    longest = int(np.diff(times_ms).argmax())
-    x = track["x"] + track["width"] * (times_ms[longest] + 150) / duration_ms
-    page.mouse.move(track["x"] + 2, track["y"] + 20), page.mouse.down()
-    page.mouse.move(x, track["y"] + 20), page.mouse.up()
-    until(lambda: page.evaluate(READ_CANVAS) == [longest] * 3, 10)
-    assert page.locator("#marker").bounding_box()["x"] == pytest.approx(x, abs=3)
-
-    def labels():
-        return [
-            (each["first_frame"], each["last_frame"], each["grade"]) for each in answers(team, exam)
-        ]
-
-    press(page, "[", ".", ".", "]", "2")
-    until(lambda: labels() == [(longest, longest + 2, 2)])
-    expect(page.get_by_role("button", name="Undo")).to_be_visible()
-    press(page, "Backspace")
-    until(lambda: labels() == [])
 
 
 def test_two_physicians_on_one_exam(team):

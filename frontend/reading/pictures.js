@@ -1,0 +1,76 @@
+// A clip's pictures by frame number. They are decoded here because a <video> cannot be trusted to say
+// which frame it shows: Firefox's may be several frames out while it plays, and WebKit's after a seek.
+import { readIndex } from "./mp4.js";
+
+/** @param {Promise<ImageBitmap[]>} group */
+const release = (group) =>
+  group.then(
+    (pictures) => pictures.forEach((picture) => picture.close()),
+    () => {},
+  );
+
+export class Pictures {
+  /** The group of frames in use and the one after it, by key frame. @type {Map<number, Promise<ImageBitmap[]>>} */
+  #groups = new Map();
+  #file;
+  #index;
+
+  /** @param {Blob} file @param {Awaited<ReturnType<typeof readIndex>>} index */
+  constructor(file, index) {
+    this.#file = file;
+    this.#index = index;
+  }
+
+  /** @param {Blob} file */
+  static open = async (file) => new Pictures(file, await readIndex(file));
+
+  /** The picture lasts until the next call. @param {number} frame @param {boolean} readAhead */
+  async get(frame, readAhead) {
+    const { keyFrames } = this.#index;
+    const place = keyFrames.findLastIndex((first) => first <= frame);
+    const [first, next] = [keyFrames[place], keyFrames[place + 1] ?? 0];
+    for (const [key, group] of this.#groups) {
+      if (key === first || key === next) continue;
+      release(group);
+      this.#groups.delete(key);
+    }
+    const pictures = await this.#group(first);
+    if (readAhead) this.#group(next).catch(() => {}); // It fails in its own turn.
+    return pictures[frame - first];
+  }
+
+  /** @param {number} first */
+  #group(first) {
+    const group = this.#groups.get(first) ?? this.#decode(first);
+    this.#groups.set(first, group);
+    return group;
+  }
+
+  /** @param {number} first a key frame */
+  async #decode(first) {
+    const { config, offsets, keyFrames } = this.#index;
+    const end = keyFrames.find((frame) => frame > first) ?? offsets.length - 1;
+    const bytes = await this.#file.slice(offsets[first], offsets[end]).arrayBuffer();
+    /** @type {Promise<ImageBitmap>[]} */ const pictures = [];
+    const decoder = new VideoDecoder({
+      // A hardware decoder stalls unless it soon gets each frame back.
+      output: (frame) => pictures.push(createImageBitmap(frame).finally(() => frame.close())),
+      error: () => {}, // `flush` rejects with it.
+    });
+    decoder.configure(config);
+    for (let frame = first; frame < end; frame++) {
+      const data = bytes.slice(offsets[frame] - offsets[first], offsets[frame + 1] - offsets[first]);
+      const type = frame === first ? "key" : "delta";
+      decoder.decode(new EncodedVideoChunk({ type, timestamp: frame * 1000, data }));
+    }
+    await decoder.flush();
+    decoder.close();
+    if (pictures.length !== end - first) throw new Error("Some of its frames were lost.");
+    return Promise.all(pictures);
+  }
+
+  dispose() {
+    this.#groups.forEach(release);
+    this.#groups.clear();
+  }
+}
