@@ -1,15 +1,22 @@
 import { api, coalesced } from "../shared/api.js";
-import { button, byId, fill, h, reporting } from "../shared/dom.js";
-import { when } from "../shared/format.js";
+import { button, byId, fill, h, note, reporting } from "../shared/dom.js";
+import { identity, when } from "../shared/format.js";
 import { filled, SERVICE, table } from "./parts.js";
 
 const PAGE = 100;
-/** @type {any} */ const form = byId("terms");
-/** @type {string[][]} */ let before = [];
+const MOST_OFFERED = 8;
+// Anything else may be a name that was typed in the wrong field, and must stay out of the address.
+const SUBJECT = /^([a-z]+ +)?(\d+|[\da-f]{8}[\da-f-]*)$/i;
+/** @type {HTMLFormElement} */ const form = byId("terms");
+/** @type {{patient?: Patient, before?: number}} */ const chosen = {};
 
 /** @param {any} event */
 function row({ at, actor, action, subject_type, subject_id, detail }) {
-  const follow = () => ((form.elements.subject.value = subject_id), form.oninput());
+  const subject = `${subject_type} ${subject_id.slice(0, 8)}`;
+  const follow = () => {
+    byId("subject").value = subject;
+    return searchAgain();
+  };
   const details = Object.entries(detail).flatMap(([name, value]) =>
     value === "" ? [] : `${name}: ${name === "sha256" ? value.slice(0, 12) : value}`,
   );
@@ -17,27 +24,81 @@ function row({ at, actor, action, subject_type, subject_id, detail }) {
     when(at),
     actor,
     action,
-    button(`${subject_type} ${subject_id.slice(0, 8)}`, follow, "plain"),
-    h("small", {}, details.join(", ")),
+    button(subject, follow, "plain"),
+    details.length > 0 && h("small", {}, details.join(", ")),
   ];
 }
 
-const refresh = coalesced(
-  reporting(async () => {
-    const events = await api(
-      "GET",
-      `${SERVICE}audit/?${new URLSearchParams(/** @type {any} */ ([...filled(form), ...before]))}`,
-    );
-    const older = () => ((before = [["before", events.at(-1).id]]), refresh());
-    fill(
-      byId("events"),
-      events.length
-        ? h("div", { class: "card" }, table(["When", "Who", "Action", "Subject", "Detail"], events.map(row)))
-        : h("p", { class: "empty" }, "No event matches."),
-      events.length === PAGE && h("div", {}, button("Older", older)),
-    );
-  }),
-);
-form.oninput = () => ((before = []), refresh());
-form.onsubmit = (/** @type {Event} */ event) => event.preventDefault();
+async function showEvents() {
+  const query = new URLSearchParams(filled(form).map(([name, value]) => [name, String(value).trim()]));
+  const subject = query.get("subject");
+  if (subject && !SUBJECT.test(subject))
+    return fill(byId("events"), note("info", "Type an id as the log shows it, or its first eight letters."));
+  if (chosen.patient) query.set("patient", chosen.patient.id);
+  if (chosen.before) query.set("before", String(chosen.before));
+  const events = await api("GET", `${SERVICE}audit/?${query}`);
+  const older = () => {
+    chosen.before = events.at(-1).id;
+    return refresh();
+  };
+  fill(
+    byId("events"),
+    events.length
+      ? h("div", { class: "card" }, table(["When", "Who", "Action", "Subject", "Detail"], events.map(row)))
+      : h("p", { class: "empty" }, "No event in this service’s log matches."),
+    h(
+      "div",
+      { class: "actions" },
+      chosen.before && button("Newest", searchAgain),
+      events.length === PAGE && button("Older", older),
+    ),
+  );
+}
+const refresh = coalesced(reporting(showEvents));
+
+function searchAgain() {
+  chosen.before = undefined;
+  return refresh();
+}
+
+/** @param {Patient} [patient] */
+function choose(patient) {
+  chosen.patient = patient;
+  byId("patient").value = "";
+  fill(
+    byId("patients"),
+    patient &&
+      h(
+        "div",
+        { class: "card actions spread" },
+        identity(patient),
+        button("Show everybody", () => choose()),
+      ),
+  );
+  (byId("patients").querySelector("button") ?? byId("patient")).focus();
+  return searchAgain();
+}
+
+async function offerPatients() {
+  const text = byId("patient").value.trim();
+  if (chosen.patient) {
+    chosen.patient = undefined;
+    searchAgain();
+  }
+  /** @type {Patient[]} */ const found = text ? await api("POST", "patients/search/", { text }) : [];
+  if (chosen.patient) return;
+  const offers = found
+    .slice(0, MOST_OFFERED)
+    .map((patient) => h("button", { type: "button", onclick: () => choose(patient) }, identity(patient)));
+  fill(
+    byId("patients"),
+    offers.length > 0 && h("div", { class: "actions offers" }, offers),
+    found.length > MOST_OFFERED && h("small", {}, "More match. Type more of the name."),
+    text && !found.length && h("small", {}, "No patient matches."),
+  );
+}
+
+byId("patient").oninput = coalesced(reporting(offerPatients));
+form.oninput = searchAgain;
+form.onsubmit = (event) => event.preventDefault();
 refresh();

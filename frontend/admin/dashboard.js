@@ -24,6 +24,9 @@ async function showClips(title, cell, page = 0) {
       { href: `/clips/${clip.id}/` },
       h("img", { src: `/api/clips/${clip.id}/poster/`, alt: "", loading: "lazy" }),
       h("small", {}, `${clip.zone} ${when(clip.created_at)}`),
+      clip.answers.map((/** @type {any} */ { reader, said, blind }) =>
+        h("small", { class: "line" }, h("bdi", {}, reader), ": ", h("strong", {}, said), blind && " (blind)"),
+      ),
     ),
   );
   const turn = (/** @type {string} */ label, /** @type {number} */ by) =>
@@ -39,14 +42,14 @@ async function showClips(title, cell, page = 0) {
 }
 
 /** @param {string} name @param {any} found @param {string[]} classes */
-function matrixCard(name, { counts, kappa, answers, patients, is_small }, classes) {
+function matrixCard(name, { counts, kappa, percent, answers, patients, is_small }, classes) {
   const [title, across] = MATRICES[/** @type {keyof typeof MATRICES} */ (name)];
   if (!answers)
     return h(
       "section",
       { class: "card stack" },
       h("h2", {}, title),
-      h("p", { class: "empty" }, "No such readings yet."),
+      h("p", { class: "empty" }, "No such signed or sprint readings yet."),
     );
   /** @param {number} said @param {number} called */
   const open = (said, called) =>
@@ -94,16 +97,12 @@ function matrixCard(name, { counts, kappa, answers, patients, is_small }, classe
     { class: "card stack" },
     h("h2", {}, title),
     h(
-      "p",
-      {},
-      h("strong", {}, `Weighted kappa ${figure(kappa)} `),
-      is_small && badge("warn", "Small sample"),
+      "dl",
+      { class: "figures" },
+      h("div", {}, h("dt", {}, "Same answer"), h("dd", {}, figure(percent, 0, "%"))),
+      h("div", {}, h("dt", {}, "Weighted kappa"), h("dd", {}, figure(kappa))),
     ),
-    h(
-      "small",
-      {},
-      `Answers: ${answers}. Patients: ${patients}. Kappa is on the grades, with a 95% interval by patient. Choose a cell to see its clips.`,
-    ),
+    h("small", {}, `Answers: ${answers}. Patients: ${patients}. `, is_small && badge("warn", "Small sample")),
     plot,
     h("details", {}, h("summary", {}, "As a table"), table(["Physician", ...labels], buttons)),
   );
@@ -178,7 +177,9 @@ async function load(isWaiting) {
   clearTimeout(timer);
   const found = await api("GET", `dashboard/?${query()}`);
   const { classes, agreement, months, models, counted_at } = found;
-  const isNew = drawn !== (drawn = `${query()} ${counted_at}`);
+  const edition = `${query()} ${counted_at}`;
+  const isNew = edition !== drawn;
+  drawn = edition;
   const waits = found.is_recounting && !(isWaiting && isNew);
   if (waits)
     timer = setTimeout(

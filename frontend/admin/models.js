@@ -1,10 +1,18 @@
 import { api } from "../shared/api.js";
 import { ask, badge, button, byId, field, fill, h, note } from "../shared/dom.js";
 import { when } from "../shared/format.js";
-import { figure, filled, jobList, onSubmit, postFiles, SERVICE, table } from "./parts.js";
+import { confirmed, figure, filled, jobList, onSubmit, postFiles, SERVICE, table } from "./parts.js";
 
 const TASKS = { view: "View", b_lines: "B-lines" };
-const FEW_PATIENTS = 20;
+const MEASURES = {
+  auc: "AUC",
+  accuracy: "Accuracy",
+  sensitivity: "Sensitivity",
+  specificity: "Specificity",
+  weighted_kappa: "Weighted kappa",
+  calibration_error: "Calibration error (lower is better)",
+};
+/** @type {Record<string, "ok" | "bad">} */ const TONES = { better: "ok", worse: "bad" };
 /** @type {any[]} */ const exportJobs = await api("GET", `${SERVICE}jobs/?kind=export`);
 const snapshotOptions = () =>
   exportJobs
@@ -19,23 +27,36 @@ async function compare(model) {
     field("Export", h("select", { name: "snapshot", required: true }, snapshotOptions())),
     h("p", {}, "Only its patients that neither model trained on are used."),
   ];
-  const given = await ask("Compare with the model in service", body, "Compare");
+  const given = await ask(`Compare ${model.version} with the model in service`, body, "Compare");
   if (given) await api("POST", `models/${model.id}/compare/`, Object.fromEntries(given)).then(refreshJobs);
 }
 
-/** @param {any} model */
-async function activate(model) {
-  const body = h(
+/** @param {any} model @param {any} active the service's own, if one is in service */
+async function activate(model, active) {
+  const effect = h(
     "p",
     {},
-    `From the next clip on, physicians see the results of ${model.version}. Compare it first. Earlier predictions stay as they were.`,
+    `From the next clip on, physicians see its results in place of those of ${active?.version ?? "the starter"}. Compare it first. Earlier predictions stay as they were.`,
   );
-  if (await ask("Put this model in service?", body, "Activate"))
-    await api("POST", `models/${model.id}/activate/`).then(refreshModels);
+  if (await confirmed(`Put ${model.version} in service?`, effect, "Activate"))
+    await api("POST", `models/${model.id}/activate/`, { replaces: active?.version ?? "" }).finally(
+      refreshModels,
+    );
 }
 
-/** @param {any} model */
-function modelCard(model) {
+/** @param {any} model the one in service */
+async function rollBack({ task, version, rolls_back_to }) {
+  const effect = h(
+    "p",
+    {},
+    `From the next clip on, physicians see the results of ${rolls_back_to ?? "the starter"} again. Earlier predictions stay as they were.`,
+  );
+  if (await confirmed(`Take ${version} out of service?`, effect, "Roll back"))
+    await api("POST", `${SERVICE}roll-back/`, { task, replaces: version }).finally(refreshModels);
+}
+
+/** @param {any} model @param {any} active */
+function modelCard(model, active) {
   const { card } = model;
   return h(
     "section",
@@ -54,50 +75,52 @@ function modelCard(model) {
         "div",
         { class: "actions" },
         button("Compare…", () => compare(model), "primary"),
-        button("Activate…", () => activate(model)),
+        button("Activate…", () => activate(model, active)),
       ),
   );
 }
 
 async function refreshModels() {
   /** @type {any[]} */ const models = await api("GET", `${SERVICE}models/`);
+  const inService = (/** @type {string} */ task) =>
+    models.find((model) => model.task === task && model.is_active);
   const active = Object.entries(TASKS).map(([task, name]) => {
-    const own = models.find((model) => model.task === task && model.is_active);
-    const rollBack =
-      own &&
-      button(`Roll back the ${name} model`, () =>
-        api("POST", `${SERVICE}roll-back/`, { task }).then(refreshModels),
-      );
+    const own = inService(task);
     return h(
       "section",
       { class: "card stack" },
       h("h2", {}, `${name}, in service`),
       h("p", {}, own?.version ?? "The starter model, which learned from simulation."),
-      h("div", {}, rollBack),
+      own &&
+        h(
+          "div",
+          {},
+          button(`Roll back the ${name} model…`, () => rollBack(own)),
+        ),
     );
   });
   fill(byId("active"), active);
-  fill(byId("models"), models.map(modelCard));
+  fill(
+    byId("models"),
+    models.map((model) => modelCard(model, inService(model.task))),
+  );
 }
 
 /** @param {any} job */
 function result({ kind, result }) {
   if (kind !== "compare") return h("p", {}, `Registered as ${result.version}.`);
-  const rows = Object.entries(result.measures).map(([name, roles]) => [
-    name.replace("_", " "),
-    ...["candidate", "active", "difference"].map((role) => figure(roles[role])),
+  const { conclusion, measures } = result;
+  const rows = Object.entries(MEASURES).map(([key, name]) => [
+    name,
+    ...["candidate", "active", "difference"].map((role) => figure(measures[key][role])),
   ]);
   return [
+    conclusion && note(TONES[conclusion.verdict] ?? "warn", h("strong", {}, conclusion.text)),
     h(
       "p",
       {},
       `${result.candidate} against ${result.active}. Clips: ${result.clips}. Patients, unseen by both: ${result.patients}. Intervals are 95%.`,
     ),
-    result.patients < FEW_PATIENTS &&
-      note(
-        "warn",
-        "This is a small sample. Where a difference’s interval includes 0, neither model has been shown to be better.",
-      ),
     table(["Measure", "Candidate", "In service", "Difference"], rows),
   ];
 }

@@ -1,6 +1,6 @@
 // What the admin's pages share: tables, forms, and a list of jobs that keeps itself up to date.
 import { api, coalesced, request } from "../shared/api.js";
-import { badge, button, byId, embedded, fill, h, note, reporting, toast } from "../shared/dom.js";
+import { ask, badge, button, byId, embedded, fill, h, note, reporting, toast } from "../shared/dom.js";
 import { when } from "../shared/format.js";
 
 /** @typedef {import("../shared/dom.js").Child} Child */
@@ -32,11 +32,20 @@ export function table(heads, rows) {
   );
 }
 
-/** @param {{value: number, interval: number[] | null} | null} measured */
-export const figure = (measured) =>
+/** @param {{value: number, interval: number[] | null} | null} measured @param {number} [places] @param {string} [unit] */
+export const figure = (measured, places = 2, unit = "") =>
   measured
-    ? `${measured.value.toFixed(2)}${measured.interval ? ` (${measured.interval.map((end) => end.toFixed(2)).join(" to ")})` : ""}`
+    ? `${measured.value.toFixed(places)}${unit}${measured.interval ? ` (${measured.interval.map((end) => end.toFixed(places)).join(" to ")})` : ""}`
     : "cannot be told";
+
+/**
+ * Ask before an act that cannot be undone. The focus starts on the text, so a second Enter does nothing.
+ * @param {string} question naming the act's object @param {Child} effect @param {string} action
+ */
+export async function confirmed(question, effect, action) {
+  const body = h("div", { class: "stack effect", tabIndex: -1, autofocus: true }, effect);
+  return (await ask(question, body, action)) !== null;
+}
 
 /** The fields that are filled in. @param {HTMLFormElement} form */
 export const filled = (form) =>
@@ -82,9 +91,15 @@ export function jobList(kinds, title, result, onChange) {
       );
       clearTimeout(timer);
       if (jobs.some((job) => ["queued", "running"].includes(job.state))) timer = setTimeout(refresh, 700);
-      if (drawn === (drawn = JSON.stringify(jobs))) return;
+      const found = JSON.stringify(jobs);
+      if (found === drawn) return;
+      drawn = found;
       const cards = jobs.map((job) => {
-        const cancel = button("Cancel", () => api("DELETE", `jobs/${job.id}/`).then(refresh));
+        const cancel = button("Cancel", async () => {
+          const effect = h("p", {}, "It cannot be resumed. You would have to start it again.");
+          if (await confirmed(`Stop “${title(job)}”?`, effect, "Stop it"))
+            await api("DELETE", `jobs/${job.id}/`).then(refresh);
+        });
         const pending = h(
           "div",
           { class: "actions", role: "status" },

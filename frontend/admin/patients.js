@@ -1,21 +1,16 @@
 import { api, coalesced } from "../shared/api.js";
 import { ask, badge, button, byId, field, fill, h, note, reporting, toast } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
+import { confirmed } from "./parts.js";
 
 /** @param {Patient} patient */
 async function change(patient) {
   const research_consent = !patient.research_consent;
   const effect = research_consent
-    ? "Later exports will hold this patient’s clips."
-    : "Exports that hold this patient will be blocked and deleted.";
-  if (
-    !(await ask(
-      research_consent ? "Record consent?" : "Record a withdrawal?",
-      [h("p", {}, identity(patient)), h("p", {}, effect)],
-      "Record it",
-    ))
-  )
-    return;
+    ? "Sprints and later exports may take this patient’s clips."
+    : "Their clips leave every sprint, and the exports that hold them are deleted for good.";
+  const question = research_consent ? "Record consent?" : "Record a withdrawal?";
+  if (!(await confirmed(question, [h("p", {}, identity(patient)), h("p", {}, effect)], "Record it"))) return;
   await api("PATCH", `patients/${patient.id}/`, { research_consent });
   await search();
 }

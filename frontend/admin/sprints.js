@@ -1,7 +1,7 @@
 import { api } from "../shared/api.js";
-import { badge, button, byId, fill, h, note, reporting } from "../shared/dom.js";
+import { ask, badge, button, byId, field, fill, h, note, reporting } from "../shared/dom.js";
 import { when } from "../shared/format.js";
-import { filled, onSubmit, SERVICE, table } from "./parts.js";
+import { confirmed, filled, onSubmit, SERVICE, table } from "./parts.js";
 
 const RATES = {
   relevant_labels_an_hour: "Relevant labels an hour",
@@ -11,7 +11,32 @@ const RATES = {
 const FEW_READERS = 5;
 
 /** @param {any} sprint */
-function row({ id, name, pool, view, blind, double_read, readers, progress, is_open }) {
+async function close({ id, name, progress }) {
+  const unread = progress.clips - progress.done - progress.disputed;
+  const effect = [
+    h("p", {}, `It cannot be opened again. Its answers are kept. Clips not yet fully read: ${unread}.`),
+    progress.disputed > 0 && h("p", {}, "Its disputes can still be settled."),
+  ];
+  if (await confirmed(`Close the sprint “${name}”?`, effect, "Close it"))
+    await api("POST", `sprints/${id}/close/`).then(refresh);
+}
+
+/** @param {any} sprint */
+async function changeAdjudicator({ id, name }) {
+  const physicians = [...byId("terms").elements.adjudicator.options].filter((option) => option.value);
+  const options = physicians.map(({ value, dataset }) => h("option", { value }, dataset.name));
+  const body = [
+    field("Adjudicator", h("select", { name: "adjudicator", required: true }, options)),
+    h("p", {}, "One of its readers can settle only the clips that she has not read."),
+  ];
+  const given = await ask(`Who settles the disputes of “${name}”?`, body, "Change");
+  if (given) await api("POST", `sprints/${id}/adjudicator/`, Object.fromEntries(given)).then(refresh);
+}
+
+/** @param {any} sprint */
+function row(sprint) {
+  const { name, pool, view, blind, double_read, readers, adjudicator, progress, is_open } = sprint;
+  const needsAdjudicator = double_read && (is_open || progress.disputed > 0);
   return [
     h(
       "span",
@@ -23,14 +48,23 @@ function row({ id, name, pool, view, blind, double_read, readers, progress, is_o
         [pool, view, blind && "blind", double_read && "double read"].filter(Boolean).join(" · "),
       ),
     ),
-    readers.join(", "),
+    [
+      readers.join(", "),
+      adjudicator && h("small", { class: "line" }, `Adjudicator: ${adjudicator}`),
+      needsAdjudicator && sprint.adjudicator_has_left && badge("bad", "The adjudicator has left"),
+    ],
     [
       `${progress.done} of ${progress.clips} `,
       progress.disputed > 0 && badge("warn", `${progress.disputed} to adjudicate`),
+      progress.left_out > 0 && h("small", { class: "line" }, `Withdrawn or held since: ${progress.left_out}`),
     ],
-    is_open
-      ? ["Open ", button("Close it", () => api("POST", `sprints/${id}/close/`).then(refresh), "plain")]
-      : "Closed",
+    is_open ? "Open" : "Closed",
+    h(
+      "div",
+      { class: "actions" },
+      needsAdjudicator && button("Adjudicator…", () => changeAdjudicator(sprint)),
+      is_open && button("Close…", () => close(sprint)),
+    ),
   ];
 }
 
@@ -70,8 +104,12 @@ function reportCard({ view, readers, paired_readers, comparison }) {
   );
 }
 
+let drawn = "";
 const refresh = reporting(async () => {
-  const { partitions, partitions_counted_at, sprints, reports } = await api("GET", `${SERVICE}sprints/`);
+  const found = await api("GET", `${SERVICE}sprints/`);
+  if (JSON.stringify(found) === drawn) return; // Drawing again would move the keyboard's focus.
+  drawn = JSON.stringify(found);
+  const { partitions, partitions_counted_at, sprints, reports } = found;
   const sizes = Object.entries(partitions).map(([name, count]) => badge("info", `${name}: ${count}`));
   fill(
     byId("partitions"),
@@ -81,7 +119,7 @@ const refresh = reporting(async () => {
   fill(
     byId("sprints"),
     sprints.length > 0 &&
-      h("div", { class: "card" }, table(["Sprint", "Readers", "Done", "State"], sprints.map(row))),
+      h("div", { class: "card" }, table(["Sprint", "Readers", "Done", "State", "Change"], sprints.map(row))),
   );
   fill(byId("reports"), reports.map(reportCard));
 });
@@ -94,6 +132,7 @@ onSubmit("terms", async (form) => {
     blind: data.has("blind"),
     double_read: "adjudicator" in terms,
   });
+  form.reset(); // A second click must not build a second sprint.
   await refresh();
 });
 refresh();

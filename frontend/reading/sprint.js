@@ -6,11 +6,16 @@ import { bindKeys, showHelp } from "./keyboard.js";
 import { forgetAllBut, videoAddress } from "./media.js";
 import { modelInWords, selectedClip, showAlone, tables } from "./room.js";
 
-const PATH = `sprints/${location.pathname.split("/")[2]}/turn/`;
+const SPRINT = `sprints/${location.pathname.split("/")[2]}/`;
+const PATH = `${SPRINT}turn/`;
 const LONGEST_S = 300; // A reader who has walked away must not sink the hourly rates.
 /** When the clock last started; undefined until the clip moves, and while an answer is on its way. @type {number | undefined} */
 let since;
 let spentMs = 0;
+/** The answer that can be taken back. @type {{clip: string, said: string} | null} */
+let lastRead = null;
+/** Settles when the answer on its way has. @type {Promise<unknown>} */
+let sending = Promise.resolve();
 
 byId("viewer").addEventListener("playing", () => selectedClip() && (since ??= performance.now()), true);
 document.addEventListener("visibilitychange", () => {
@@ -19,22 +24,47 @@ document.addEventListener("visibilitychange", () => {
   since = performance.now();
 });
 
-/** @param {"label" | "skip" | "discard"} outcome @param {object} [label] */
-async function give(outcome, label) {
-  const [clip, started] = [selectedClip(), since];
-  if (!clip) return;
-  if (started === undefined) return toast("Wait for the clip to play.");
-  const seconds = Math.min((spentMs + performance.now() - started) / 1000, LONGEST_S);
+/** If it is refused, as when the clip has been withdrawn, the turn that the server has is shown.
+ * @param {string} path @param {object} body @returns {Promise<boolean>} whether it was taken */
+async function send(path, body) {
+  const started = since;
   since = undefined;
   try {
-    show(await api("POST", PATH, { clip: clip.id, outcome, seconds, shown: clip.prediction?.id, ...label }));
+    show(await api("POST", path, body));
+    return true;
   } catch (error) {
     since = started;
     toast(/** @type {Error} */ (error).message);
-    const turn = await api("GET", PATH);
-    if (turn.clips[0]?.id !== clip.id) show(turn);
+    await reporting(load)();
+    return false;
   }
 }
+
+/** @param {"label" | "skip" | "discard"} outcome @param {object} [label] */
+function give(outcome, label) {
+  const clip = selectedClip();
+  if (!clip) return;
+  if (since === undefined) return toast("Wait for the clip to play.");
+  const seconds = Math.min((spentMs + performance.now() - since) / 1000, LONGEST_S);
+  sending = send(PATH, { clip: clip.id, outcome, seconds, shown: clip.prediction?.id, ...label });
+}
+
+async function undo() {
+  await sending; // A wrong key is often noticed before its answer has arrived.
+  if (!lastRead) return toast("Only your last answer can be taken back.");
+  const { clip, said } = lastRead;
+  lastRead = null;
+  if (await send(`${SPRINT}undo/`, { clip })) toast(`Taken back: ${said}.`);
+}
+
+/** @param {string} key @param {string} text @param {() => unknown} act */
+const keyButton = (key, text, act) =>
+  h(
+    "button",
+    { type: "button", class: "spread", "data-key": key, onclick: reporting(act) },
+    text,
+    h("kbd", {}, key.toUpperCase()),
+  );
 
 /** @type {[string, string, () => unknown][]} */
 const CHOICES = [
@@ -47,10 +77,11 @@ const CHOICES = [
   ["d", "Discard: of no use", () => give("discard")],
 ];
 
-/** @param {{sprint: {name: string, view: string}, left: number, clips: Clip[], disputed: string[]}} turn */
-function show({ sprint, left, clips, disputed }) {
+/** @param {{sprint: {name: string, view: string}, left: number, clips: Clip[], disputed: string[], last: typeof lastRead}} turn */
+function show({ sprint, left, clips, disputed, last }) {
   const [clip, next] = clips;
-  [since, spentMs] = [undefined, 0];
+  [since, spentMs, lastRead] = [undefined, 0, last];
+  const undoButton = last && keyButton("u", `Undo: ${last.said}`, undo);
   showAlone(clip);
   forgetAllBut(clips);
   if (next) videoAddress(next).catch(() => {}); // It is then fetched in its turn.
@@ -59,20 +90,15 @@ function show({ sprint, left, clips, disputed }) {
     return fill(
       byId("panel"),
       h("h2", {}, "Nothing is left for you here"),
+      undoButton,
       h("a", { href: "/labelling/" }, "All your sprints"),
     );
   fill(
     byId("panel"),
     h("h2", {}, clip.withheld ? "Blind" : modelInWords(clip)),
     disputed.length > 0 && note("warn", `The readers disagree: ${disputed.join(", against ")}.`),
-    CHOICES.map(([key, text, act]) =>
-      h(
-        "button",
-        { type: "button", class: "spread", "data-key": key, onclick: reporting(act) },
-        text,
-        h("kbd", {}, key.toUpperCase()),
-      ),
-    ),
+    CHOICES.map((choice) => keyButton(...choice)),
+    undoButton,
     h("small", {}, `B-line coverage. ${tables.grade_definition}`),
     button("I can see a name", () => reportIdentifier(clip).then(load), "plain"),
   );
@@ -80,10 +106,12 @@ function show({ sprint, left, clips, disputed }) {
 
 async function load() {
   const turn = await api("GET", PATH);
+  lastRead = turn.last;
   if (!selectedClip() || turn.clips[0]?.id !== selectedClip()?.id) show(turn);
 }
 
 bindKeys(CHOICES.map(([key, text, act]) => [[key], text, act]));
+bindKeys([[["u", "Ctrl+z"], "Take back your last answer", undo]]);
 fill(byId("tools"), button("Keys", showHelp));
 showAlone();
 await reporting(load)();

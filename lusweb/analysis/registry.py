@@ -66,19 +66,41 @@ def why_unfit(card: Card) -> str:
     return ""
 
 
+def model_before(service_id: UUID, task: str) -> RegisteredModel | None:
+    """What rolling back returns to. None is the starter."""
+    before = _stack(service_id, task)[1:2].first()
+    return before.model if before else None
+
+
+def _lock(service_id: UUID) -> None:
+    """Changes of a service's models take turns."""
+    Service.objects.select_for_update(no_key=True).get(pk=service_id)
+
+
+def _check_in_service(active: RegisteredModel | None, replaces: str | None) -> None:
+    """`replaces` is the version that the admin believes to be in service, or "" for the starter."""
+    if replaces is not None and replaces != (active.version if active else ""):
+        now = active.version if active else "the starter"
+        raise Conflict(f"Nothing was changed, because the model in service is now {now}.")
+
+
 @transaction.atomic
-def activate(entry: RegisteredModel, by: User) -> None:
+def activate(entry: RegisteredModel, by: User, *, replaces: str | None = None) -> None:
     if reason := why_unfit(Card.model_validate(entry.card)):
         raise Refused(f"This model cannot be activated. {reason}")
-    if active_model(entry.service_id, entry.task) != entry:
+    _lock(entry.service_id)
+    if (active := active_model(entry.service_id, entry.task)) != entry:
+        _check_in_service(active, replaces)
         Activation.objects.create(service=entry.service, task=entry.task, model=entry)
         record(by, "model.activated", entry, version=entry.version)
 
 
 @transaction.atomic
-def roll_back(service: Service, task: str, by: User) -> None:
+def roll_back(service: Service, task: str, by: User, *, replaces: str | None = None) -> None:
+    _lock(service.pk)
     latest = _stack(service.pk, task).first()
     if latest is None:
         raise Conflict("The starter model is in service, and there is nothing before it.")
+    _check_in_service(latest.model, replaces)
     Activation.objects.filter(pk=latest.pk).update(rolled_back=True)
     record(by, "model.rolled_back", latest.model, version=latest.model.version)

@@ -19,6 +19,8 @@ from lusweb.datasets.agreement import (
     pairs,
     readers_answers,
 )
+from lusweb.datasets.consent import on_record
+from lusweb.datasets.labels import FINAL
 from lusweb.exams.models import Clip, Exam
 from lusweb.reviews.models import Answer
 
@@ -33,7 +35,8 @@ class Scope:
     month: str = ""  # like 2031-03; when the clip arrived
 
     def of_clips(self, path: str) -> Q:
-        return Q(**{f"{path}exam__service_id__in": self.services}) & self.of_month(path)
+        ours = Q(**{f"{path}exam__service_id__in": self.services})
+        return ours & on_record(path) & self.of_month(path)
 
     def of_month(self, path: str) -> Q:
         if not self.month:
@@ -57,7 +60,7 @@ class Scope:
     def rate(self, name: str) -> tuple[QuerySet[Any], Q, str]:
         """The rows that the rate is of, those that it counts, and the path from one to its clip."""
         if name == "implausible":
-            judged = self.answers().filter(is_current=True, heatmap_plausible__isnull=False)
+            judged = self.answers().filter(FINAL, heatmap_plausible__isnull=False)
             return judged, Q(heatmap_plausible=False), "clip"
         if name == "retaken":
             clinical = self.predictions().filter(run__clip__exam__kind=Exam.Kind.CLINICAL)

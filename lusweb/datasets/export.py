@@ -3,7 +3,7 @@
 import csv
 import io
 import itertools
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -23,21 +23,18 @@ from lusweb.core import files
 from lusweb.core.scratch import scratch_folder
 from lusweb.datasets import tables
 from lusweb.datasets.archive import Archive
+from lusweb.datasets.consent import usable
+from lusweb.datasets.labels import Said, final_answers, said_of
 from lusweb.datasets.pseudonyms import SPLITS, Pseudonyms
-from lusweb.reviews.models import Answer
 
 BATCH = 200
+SHEETS = ("clips", "answers", "frames")
 FRAME_COLUMNS = ("clip", *timeline_columns(), *tables.FRAME_LABEL_COLUMNS)
 
 
 def exportable(service: Service, terms: dict[str, Any]) -> QuerySet[Run]:
-    """Current runs of consenting patients' clips that are not held, and that the filter takes."""
-    runs = Run.objects.filter(
-        is_current=True,
-        clip__hold="",
-        clip__exam__service=service,
-        clip__exam__patient__research_consent=True,
-    ).exclude(tags_match=False)  # It may be somebody else's, who has not consented.
+    """Current runs of the clips that research may use, and that the filter takes."""
+    runs = Run.objects.filter(usable("clip__"), is_current=True, clip__exam__service=service)
     lookups = {
         "since": "clip__exam__scanned_at__date__gte",
         "until": "clip__exam__scanned_at__date__lte",
@@ -46,7 +43,7 @@ def exportable(service: Service, terms: dict[str, Any]) -> QuerySet[Run]:
     }
     runs = runs.filter(**{path: terms[name] for name, path in lookups.items() if terms.get(name)})
     if terms.get("labelled_only"):
-        runs = runs.filter(Exists(Answer.objects.filter(clip=OuterRef("clip"), is_current=True)))
+        runs = runs.filter(Exists(final_answers().filter(clip=OuterRef("clip"))))
     return runs
 
 
@@ -55,38 +52,31 @@ def write_export(
 ) -> str:
     """Returns the zip's SHA-256."""
     names, counts = Pseudonyms(service), Counter[str]()
-    headers = {
-        "clips": tables.CLIP_COLUMNS,
-        "answers": tables.ANSWER_COLUMNS,
-        "frames": FRAME_COLUMNS,
-    }
     with scratch_folder() as folder, target.open("wb") as file, ExitStack() as stack:
         sheets = {
             name: stack.enter_context((folder / name).open("w", newline="", encoding="utf-8"))
-            for name in headers
+            for name in SHEETS
         }
         archive = stack.enter_context(Archive(file, (folder / "sums").open("w+b")))
-        rows = {name: csv.writer(sheets[name]) for name in headers}
-        for name, columns in headers.items():
-            rows[name].writerow(columns)
+        rows = {name: csv.writer(sheet) for name, sheet in sheets.items()}
+        rows["answers"].writerow(tables.ANSWER_COLUMNS)
+        rows["frames"].writerow(FRAME_COLUMNS)
         for batch in _batches(exportable(service, terms)):
-            answers = defaultdict(list)
-            said = Answer.objects.filter(clip__in=[run.clip_id for run in batch])
-            for answer in said.select_related("shown").order_by("created_at"):
-                answers[answer.clip_id].append(answer)
+            all_said = said_of([run.clip_id for run in batch])
             for run in batch:
-                name, own = names.name("clip", run.clip_id), answers[run.clip_id]
-                row = tables.clip_row(run, own, names)
-                rows["clips"].writerow(map(as_cell, row))
-                counts.update(
-                    f"{c}: {row[tables.CLIP_COLUMNS.index(c)]}" for c in ("split", "label_source")
-                )
-                for order, answer in enumerate(own, 1):
-                    rows["answers"].writerow(map(as_cell, tables.answer_row(answer, order, names)))
-                sheets["frames"].write(_frame_lines(run, name, own))
-                _add_files(archive, run, name, terms)
+                said = all_said[run.clip_id]
+                row = tables.clip_row(run, said.label, names)
+                if not counts:
+                    rows["clips"].writerow(row.keys())
+                rows["clips"].writerow(map(as_cell, row.values()))
+                counts.update(f"{column}: {row[column]}" for column in ("split", "label_source"))
+                for order, answer in enumerate(said.history, 1):
+                    cells = tables.answer_row(answer, order, answer in said.final, names)
+                    rows["answers"].writerow(map(as_cell, cells))
+                sheets["frames"].write(_frame_lines(run, row["clip"], said))
+                _add_files(archive, run, row["clip"], terms)
             each_batch(batch)
-        for name in headers:
+        for name in SHEETS:
             sheets[name].close()
             archive.add(f"{name}.csv", (folder / name).open("rb"), may_be_huge=True)
         facts = {"counts": sorted(counts.items()), "splits": SPLITS, "scale": COVERAGE_SCALE}
@@ -106,10 +96,10 @@ def _batches(runs: QuerySet[Run]) -> Iterator[list[Run]]:
         batch = list(ordered.filter(pk__gt=batch[-1].pk)[:BATCH])
 
 
-def _frame_lines(run: Run, name: str, answers: list[Answer]) -> str:
+def _frame_lines(run: Run, name: str, said: Said) -> str:
     lines = files.read(f"{run.folder}/{TIMELINE}").decode().splitlines()[1:]
     ends = list(itertools.repeat(",,\r\n", len(lines)))
-    for frame, (view, grade) in tables.frame_labels(answers).items():
+    for frame, (view, grade) in said.frame_labels.items():
         ends[frame] = f",{view},{'' if grade is None else grade}\r\n"
     return "".join([f"{name},{line}{end}" for line, end in zip(lines, ends, strict=True)])
 

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import Q
 from django.template.loader import render_to_string
 
 from inference.outputs import CLIP
@@ -17,10 +18,13 @@ from lusweb.audit.log import record
 from lusweb.audit.models import Event
 from lusweb.core import files
 from lusweb.datasets.archive import Archive
+from lusweb.datasets.consent import cleared, on_record
+from lusweb.datasets.labels import final_answers
+from lusweb.datasets.trail import misfiled_reports, subjects_of
 from lusweb.exams.models import Exam, Patient
 from lusweb.exams.serializers import PatientSerializer
 from lusweb.reviews.fhir import report_bundle
-from lusweb.reviews.models import Answer
+from lusweb.reviews.models import Report
 from lusweb.reviews.notice_states import with_states
 from lusweb.reviews.pdf import report_pdf
 from lusweb.reviews.serializers import AnswerSerializer, NoticeSerializer, ReportSerializer
@@ -31,38 +35,48 @@ def write_handover(patient: Patient, admin: User, target: IO[bytes]) -> None:
     with Archive(target, tempfile.TemporaryFile(dir=settings.SCRATCH)) as archive:
         archive.add("README.txt", io.BytesIO(render_to_string("datasets/handover.txt").encode()))
         archive.add("patient.json", _json(PatientSerializer(patient).data))
-        ids = [patient.pk]
         for number, exam in enumerate(patient.exams.order_by("scanned_at"), 1):
             _add_exam(archive, f"exam-{number}-{exam.scanned_at:%Y-%m-%d}", exam, admin)
-            for rows in (exam.clips, exam.reports, exam.notices):
-                ids += rows.values_list("pk", flat=True)
-            ids.append(exam.pk)
-        events = Event.objects.filter(subject_id__in=[str(pk) for pk in ids]).order_by("id")
+        if misfiled := [_without_findings(report) for report in misfiled_reports(patient.pk)]:
+            archive.add("filed-in-error.json", _json(misfiled))
+        subjects = subjects_of(patient.service_id, patient.pk)
+        events = Event.objects.filter(subject_id__in=subjects).order_by("id")
         trail = events.values("at", "actor", "action", "subject_type", "subject_id")
         archive.add("access.json", _json(list(trail)))
+
+
+def _without_findings(report: Report) -> dict[str, Any]:
+    """It bears this patient's name, but what it says is about somebody else."""
+    return {
+        "report": report.pk,
+        "signer": str(report.signer),
+        "signed_at": report.created_at,
+        "withdrawn_at": report.addenda.filter(entered_in_error=True)[0].created_at,
+    }
 
 
 def _add_exam(archive: Archive, folder: str, exam: Exam, admin: User) -> None:
     # An exam that was first filed under somebody else has a withdrawn report in their name.
     reports = exam.reports.filter(content__patient__id=str(exam.patient_id)).order_by("created_at")
-    answers = Answer.objects.filter(clip__exam=exam, is_current=True).select_related("reader")
+    notices = exam.notices.filter(Q(report=None) | Q(report__in=reports))
+    answers = final_answers().filter(clip__exam=exam).select_related("reader")
     record = exam_with_clips(admin, exam) | {
         "answers": [
             AnswerSerializer(each).data | {"reader": str(each.reader), "source": each.source}
             for each in answers.order_by("created_at")
         ],
-        "notices": NoticeSerializer(with_states(exam.notices.all()), many=True).data,
+        "notices": NoticeSerializer(with_states(notices), many=True).data,
         "reports": ReportSerializer(reports, many=True).data,
     }
     archive.add(f"{folder}/exam.json", _json(record))
     for number, report in enumerate(reports, 1):
         archive.add(f"{folder}/report-{number}.pdf", io.BytesIO(report_pdf(report)))
         archive.add(f"{folder}/report-{number}.fhir.json", _json(report_bundle(report)))
-    for run in Run.objects.filter(clip__exam=exam, is_current=True).select_related("clip"):
-        # Either may show somebody else's name, or be somebody else's lungs.
-        if not run.clip.hold and run.tags_match is not False:
-            clip = files.store().stream(f"{run.folder}/{CLIP}")
-            archive.add(f"{folder}/{run.clip.zone or 'clip'}-{run.clip_id}.mp4", clip)
+    # The others may show somebody else's name, or be somebody else's lungs.
+    runs = Run.objects.filter(on_record("clip__"), cleared("clip__"), is_current=True)
+    for run in runs.filter(clip__exam=exam).select_related("clip"):
+        clip = files.store().stream(f"{run.folder}/{CLIP}")
+        archive.add(f"{folder}/{run.clip.zone or 'clip'}-{run.clip_id}.mp4", clip)
 
 
 def _json(value: Any) -> IO[bytes]:

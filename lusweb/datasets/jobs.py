@@ -51,16 +51,6 @@ def start_comparison(entry: RegisteredModel, admin: User, terms: dict[str, Any])
     return start_job(entry.service, admin, Job.Kind.COMPARE, terms | {"model": str(entry.pk)})
 
 
-def start_import(
-    service: Service, admin: User, terms: dict[str, Any], places: dict[str, Any]
-) -> Job:
-    """Always a preview, which `confirm_import` then carries out."""
-    if not places:
-        raise Refused("Give an archive of clips, or a sheet of patients.")
-    kind = Job.Kind.ARCHIVE if "archive" in places else Job.Kind.PATIENTS
-    return start_job(service, admin, kind, terms | {"files": places, "preview": True})
-
-
 def _check_snapshot(service: Service, terms: dict[str, Any]) -> None:
     if (snapshot := service.snapshot_set.filter(pk=terms["snapshot"]).first()) is None:
         raise Refused("This service has no such export.")

@@ -20,12 +20,12 @@ from lusweb.core.errors import Refused
 from lusweb.core.leases import Progress
 from lusweb.core.scratch import scratch_folder
 from lusweb.datasets import staging
+from lusweb.datasets.conclusion import MEASURES, conclude
 from lusweb.datasets.models import Job, Snapshot
 from lusweb.datasets.pseudonyms import SPLITS, Pseudonyms
 from lusweb.datasets.snapshots import check_usable
 
 PROGRESS_BAR = re.compile(r"([\w -]+): +(\d+%)")
-COMPARED = ("auc", "accuracy", "sensitivity", "specificity", "weighted_kappa", "calibration_error")
 
 
 def _snapshot(job: Job) -> Snapshot:
@@ -118,16 +118,19 @@ def compare_models(job: Job, progress: Progress) -> None:
         new, old = candidate.measures(weights), active.measures(weights)
         columns = {"candidate": new, "active": old, "difference": {k: new[k] - old[k] for k in new}}
         return {
-            f"{name} {role}": values[name] for name in COMPARED for role, values in columns.items()
+            f"{name} {role}": values[name] for name in MEASURES for role, values in columns.items()
         }
 
     found = with_intervals(measures, active.patient)
+    table = {
+        name: {role: found[f"{name} {role}"] for role in (*bundles, "difference")}
+        for name in MEASURES
+    }
+    check_usable(snapshot)  # A patient may have withdrawn meanwhile.
     job.finish(
         **{role: bundle.version for role, bundle in bundles.items()},
         clips=len(data.clips),
         patients=len(data.patients),
-        measures={
-            name: {role: found[f"{name} {role}"] for role in (*bundles, "difference")}
-            for name in COMPARED
-        },
+        measures=table,
+        conclusion=conclude(table, len(data.patients)),
     )

@@ -86,6 +86,14 @@ class Sprint(Record):
     adjudicator = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     is_open = models.BooleanField(default=True)
 
+    @property
+    def reads_each(self) -> int:
+        return 2 if self.double_read else 1
+
+    def lock(self) -> None:
+        """Acts on one sprint take turns. Call this first in the transaction."""
+        self.refresh_from_db(from_queryset=Sprint.objects.select_for_update(no_key=True))
+
 
 class SprintClip(models.Model):
     sprint = models.ForeignKey(Sprint, models.CASCADE, related_name="items")

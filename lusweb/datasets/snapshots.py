@@ -1,5 +1,7 @@
 """Making a snapshot, and deciding whether it may still be handed out."""
 
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db import transaction
@@ -13,18 +15,24 @@ from lusweb.core import files
 from lusweb.core.errors import Conflict, Refused
 from lusweb.core.leases import LeaseLost, Progress
 from lusweb.core.scratch import scratch_folder
+from lusweb.datasets.consent import consented, on_record, usable
 from lusweb.datasets.export import exportable, write_export
 from lusweb.datasets.models import Job, Snapshot, SnapshotClip
 
 NOTHING = "No clip can be exported. Only consenting patients' clips that are not held are taken."
 # Why a snapshot is blocked. Each is asked afresh, so no act elsewhere can forget to block one.
-WITHDRAWN = Q(patient__research_consent=False) | Q(clip=None) | ~Q(clip__exam__patient=F("patient"))
-REPAIRED = Q(clip__repaired_at__gt=F("snapshot__job__created_at"))
-BLOCKS = {
-    "A patient in it has withdrawn consent, or an exam in it was misfiled.": WITHDRAWN,
-    "A clip in it showed an identifier, and has been repaired since.": REPAIRED,
-    "A clip in it is held until somebody checks it for an identifier.": ~Q(clip__hold=""),
+# Its file is deleted for any of these.
+SPOILED = {
+    "A patient in it has withdrawn consent, or a clip in it is no longer for research.": ~consented(
+        "clip__"
+    ),
+    "An exam in it was filed under the wrong patient.": ~Q(clip__exam__patient=F("patient")),
+    "A clip in it has been withdrawn by its nurse.": ~on_record("clip__"),
+    "A clip in it showed an identifier, and has been repaired since.": Q(
+        clip__repaired_at__gt=F("snapshot__job__created_at")
+    ),
 }
+BLOCKS = SPOILED | {"A clip in it is held until somebody has checked it.": ~usable("clip__")}
 
 
 def make_snapshot(job: Job, progress: Progress) -> None:
@@ -43,11 +51,18 @@ def make_snapshot(job: Job, progress: Progress) -> None:
         size_bytes = path.stat().st_size
         files.store().take(name, path)
         with transaction.atomic():
-            _register(job, members, file_name=name, sha256=sha256, size_bytes=size_bytes)
-            keep()
+            snapshot = _register(job, members, file_name=name, sha256=sha256, size_bytes=size_bytes)
+            if is_outdated := bool(
+                why_blocked(snapshot)
+            ):  # as by a withdrawal while it was written
+                transaction.set_rollback(True)
+            else:
+                keep()
+    if is_outdated:
+        job.try_again()
 
 
-def _register(job: Job, members: list[tuple[Any, Any]], **file: Any) -> None:
+def _register(job: Job, members: list[tuple[Any, Any]], **file: Any) -> Snapshot:
     if not job.finish():
         raise LeaseLost
     snapshot = Snapshot.objects.create(
@@ -63,12 +78,13 @@ def _register(job: Job, members: list[tuple[Any, Any]], **file: Any) -> None:
             for clip, patient in members[start : start + 500]
         )
     record(job.started_by, "export.made", snapshot, clips=len(members), sha256=snapshot.sha256)
+    return snapshot
 
 
 def why_blocked(snapshot: Snapshot) -> str:
-    reason = next(
-        (why for why, test in BLOCKS.items() if snapshot.members.filter(test).exists()), ""
-    )
+    blocking = snapshot.members.filter(reduce(or_, BLOCKS.values()))
+    reasons = (why for why, test in BLOCKS.items() if snapshot.members.filter(test).exists())
+    reason = next(reasons, "") if blocking.exists() else ""
     return reason or ("" if snapshot.file_name else "Its file has been deleted.")
 
 
@@ -93,7 +109,7 @@ def downloads(snapshot: Snapshot) -> QuerySet[Event]:
 def purge_spoiled() -> None:
     """Delete the files that hold a withdrawn patient or a name. The record of them stays."""
     for snapshot in Snapshot.objects.exclude(file_name=""):
-        if snapshot.members.filter(WITHDRAWN | REPAIRED).exists():
+        if snapshot.members.filter(reduce(or_, SPOILED.values())).exists():
             with transaction.atomic():
                 files.dispose(snapshot.file_name)
                 Snapshot.objects.filter(pk=snapshot.pk).update(file_name="")

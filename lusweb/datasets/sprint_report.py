@@ -4,9 +4,10 @@ import math
 import statistics
 from typing import Any
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, Q, Sum
 
 from lusweb.accounts.models import Service
+from lusweb.datasets.consent import usable
 from lusweb.datasets.models import Sprint, SprintRead
 
 ARMS = (Sprint.Pool.PARTITION, Sprint.Pool.RANDOM)
@@ -29,7 +30,7 @@ def paired_t_test(differences: list[float]) -> dict[str, float] | None:
 
 def sprint_report(service: Service, view: str) -> dict[str, Any]:
     reads = SprintRead.objects.filter(item__sprint__service=service, item__sprint__view=view)
-    reads = reads.filter(item__sprint__pool__in=ARMS).exclude(reader=F("item__sprint__adjudicator"))
+    reads = reads.filter(usable("item__clip__"), item__sprint__pool__in=ARMS, is_adjudication=False)
     skipped = Q(outcome=SprintRead.Outcome.SKIP)
     totals = reads.values_list("reader__username", "item__sprint__pool").annotate(
         spent=Sum("seconds"),

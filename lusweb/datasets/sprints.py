@@ -1,6 +1,7 @@
-"""Building a sprint, and reading in one."""
+"""The admin's side of a sprint: building it, naming its adjudicator, and closing it."""
 
 import random
+from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
@@ -12,18 +13,19 @@ from inference.scales import PLEURAL
 from lusweb.accounts.models import Role, Service, User
 from lusweb.analysis.models import Blinding, Prediction
 from lusweb.audit.log import record
-from lusweb.core.errors import Conflict, Refused
-from lusweb.datasets.agreement import readers_answers, said_class, with_classes
-from lusweb.datasets.models import Sprint, SprintClip, SprintRead
-from lusweb.reviews.answers import save_answer
-from lusweb.reviews.models import Answer
+from lusweb.core.errors import Refused
+from lusweb.datasets.agreement import readers_answers, with_classes
+from lusweb.datasets.consent import usable
+from lusweb.datasets.labels import FINAL
+from lusweb.datasets.models import Sprint, SprintClip
+from lusweb.datasets.sprint_turns import make_final
 
 
 def labelling_pool(service_id: UUID) -> QuerySet[Prediction]:
     """Never an exam that is waiting to be read, so that a sprint blinds no clinical reading."""
     return Prediction.objects.filter(
+        usable("run__clip__"),
         run__is_current=True,
-        run__clip__hold="",
         run__clip__exam__service_id=service_id,
         run__clip__exam__waiting_since=None,
     )
@@ -44,9 +46,7 @@ def _draw(sprint: Sprint, size: int) -> list[UUID]:
         answered = free.exclude(view="").filter(b_line_probability__isnull=False)
         free = answered.order_by(view if sprint.view == PLEURAL else Least(view, lines))[:size]
     elif sprint.pool == Sprint.Pool.CORRECTED:
-        differing = with_classes(readers_answers().filter(is_current=True)).exclude(
-            said=F("called")
-        )
+        differing = with_classes(readers_answers().filter(FINAL)).exclude(said=F("called"))
         free = free.filter(
             Exists(differing.filter(clip=OuterRef("run__clip"), called__isnull=False))
         )
@@ -74,6 +74,8 @@ def create_sprint(
     adjudicator: str = "",
     **terms: Any,
 ) -> Sprint:
+    # Two that are built at once must not draw the same clips.
+    Service.objects.select_for_update(no_key=True).get(pk=service.pk)
     sprint, people = Sprint(service=service, **terms), _physicians(service, readers)
     if sprint.double_read:
         if len(people) < 2 or not adjudicator or adjudicator in readers:
@@ -83,73 +85,66 @@ def create_sprint(
         (sprint.adjudicator,) = _physicians(service, [adjudicator])
     if not (clips := _draw(sprint, size)):
         raise Refused(
-            "No clip fits. Sprints take archive clips and signed exams that are in no other sprint."
+            "No clip fits. Sprints take archive clips and signed exams of consenting patients, "
+            "that are in no other sprint."
         )
     sprint.save()
     sprint.readers.set(people)
-    reads = 1 + sprint.double_read
     SprintClip.objects.bulk_create(
-        SprintClip(sprint=sprint, clip_id=pk, reads_left=reads) for pk in clips
+        SprintClip(sprint=sprint, clip_id=pk, reads_left=sprint.reads_each) for pk in clips
     )
-    if sprint.blind:
-        everyone = filter(None, [*people, sprint.adjudicator])
-        Blinding.objects.bulk_create(
-            Blinding(clip_id=c, reader=r, reason=sprint.pk) for r in everyone for c in clips
-        )
+    for reader in filter(None, [*people, sprint.adjudicator]):
+        _blind(sprint, reader, clips)
     record(admin, "sprint.created", sprint, clips=len(clips))
     return sprint
 
 
+def _blind(sprint: Sprint, reader: User, clips: Iterable[UUID]) -> None:
+    if sprint.blind:
+        rows = (Blinding(clip_id=clip, reader=reader, reason=sprint.pk) for clip in clips)
+        Blinding.objects.bulk_create(rows)
+
+
+def disputes(sprint: Sprint) -> QuerySet[SprintClip]:
+    return sprint.items.filter(usable("clip__"), is_disputed=True)
+
+
+@transaction.atomic
+def name_adjudicator(sprint: Sprint, admin: User, *, adjudicator: str) -> None:
+    """Even of a closed sprint. One of its readers settles only the clips that she has not read."""
+    sprint.lock()
+    (physician,) = _physicians(sprint.service, [adjudicator])
+    if not sprint.double_read:
+        raise Refused("Only a double read has an adjudicator.")
+    if physician == (last := sprint.adjudicator):
+        return
+    if disputes(sprint).exists() and not disputes(sprint).exclude(reads__reader=physician).exists():
+        raise Refused(f"{physician} has read each disputed clip, and so can settle none.")
+    make_final(sprint, Q(reader=last, is_adjudication=True))
+    blindings = Blinding.objects.filter(reason=sprint.pk)
+    if last and not (sprint.is_open and sprint.readers.contains(last)):
+        blindings.filter(reader=last).delete()
+    pending = Q(is_disputed=True) | Q(sprint__is_open=True, reads_left__gt=0)
+    to_come = sprint.items.filter(pending | Q(reads__can_undo=True)).exclude(
+        reads__reader=physician
+    )
+    unblinded = to_come.exclude(clip__in=blindings.filter(reader=physician).values("clip"))
+    _blind(sprint, physician, set(unblinded.values_list("clip_id", flat=True)))
+    sprint.adjudicator = physician
+    sprint.save(update_fields=["adjudicator"])
+    record(admin, "sprint.reassigned", sprint, adjudicator=physician.username)
+
+
 @transaction.atomic
 def close_sprint(sprint: Sprint, admin: User) -> None:
-    Sprint.objects.filter(pk=sprint.pk).update(is_open=False)
-    Blinding.objects.filter(reason=sprint.pk).delete()
+    """Its reading ends for good. The adjudicator stays blind to the disputes that are left."""
+    sprint.lock()
+    if not sprint.is_open:
+        return
+    make_final(sprint, Q())
+    sprint.is_open = False
+    sprint.save(update_fields=["is_open"])
+    disputed = sprint.items.filter(is_disputed=True).values("clip")
+    blindings = Blinding.objects.filter(reason=sprint.pk)
+    blindings.exclude(reader=sprint.adjudicator_id, clip__in=disputed).delete()
     record(admin, "sprint.closed", sprint)
-
-
-def sprints_of(reader: User) -> QuerySet[Sprint]:
-    mine = Sprint.objects.filter(Q(readers=reader) | Q(adjudicator=reader))
-    return mine.filter(service_id__in=reader.services(Role.PHYSICIAN)).distinct()
-
-
-def left_for(sprint: Sprint, reader: User) -> QuerySet[SprintClip]:
-    items = (
-        sprint.items.filter(sprint__is_open=True, clip__hold="")
-        .exclude(reads__reader=reader)
-        .order_by("pk")
-    )
-    return (
-        items.filter(is_disputed=True)
-        if reader == sprint.adjudicator
-        else items.filter(reads_left__gt=0)
-    )
-
-
-@transaction.atomic
-def read_in_sprint(
-    sprint: Sprint, reader: User, *, clip: UUID, outcome: str, seconds: float, **label: Any
-) -> None:
-    item = (
-        sprint.items.select_for_update().filter(clip_id=clip).exclude(reads__reader=reader).first()
-    )
-    adjudicates = reader == sprint.adjudicator
-    if not sprint.is_open or item is None or (adjudicates and not item.is_disputed):
-        raise Conflict("This clip is not yours to read in this sprint now.")
-    answer = None
-    if outcome != SprintRead.Outcome.SKIP:
-        if outcome == SprintRead.Outcome.DISCARD:
-            label = {"unreadable": True, "shown": label.get("shown")}
-        source = Answer.Source.ADJUDICATION if adjudicates else Answer.Source.SPRINT
-        answer = save_answer(clip=item.clip, reader=reader, source=source, seconds=seconds, **label)
-        if not answer.is_complete:
-            raise Refused("A label needs a grade, or the pleural view.")
-    item.reads.create(reader=reader, outcome=outcome, seconds=seconds, answer=answer)
-    said = {
-        (read.outcome, read.answer and said_class(read.answer))
-        for read in item.reads.select_related("answer")
-    }
-    item.reads_left = max(item.reads_left - 1, 0)
-    item.is_disputed = sprint.double_read and not adjudicates and len(said) > 1
-    item.save()
-    owed = Blinding.objects.filter(reason=sprint.pk, clip_id=clip)
-    (owed.filter(reader=reader) if item.reads_left or item.is_disputed else owed).delete()

@@ -3,75 +3,92 @@
 from typing import Any
 
 from lusweb.analysis.models import Run
-from lusweb.datasets.labels import standing_label
+from lusweb.datasets.labels import Label
 from lusweb.datasets.pseudonyms import Pseudonyms
 from lusweb.reviews.models import Answer
 
-CLIP_COLUMNS = (
-    *("clip", "file_name", "patient", "exam", "split", "day", "protocol", "zone", "position"),
-    *("superseded", "frames", "duration_s"),
-    *("model_view", "model_pleural_probability", "view_model"),
-    *("model_grade", "model_b_line_probability", "model_scale", "b_line_model", "model_abstained"),
-    *(
-        "label_view",
-        "label_grade",
-        "label_scale",
-        "label_unreadable",
-        "label_source",
-        "label_readers",
-    ),
-)
-FINDINGS = (
-    *("source", "is_current", "blind", "first_frame", "last_frame", "view", "grade", "scale"),
-    *("unreadable", "wrong_zone", "b_line_count", "sliding", "effusion", "consolidation"),
-    *("heatmap_plausible", "seconds"),
-)
 ANSWER_COLUMNS = (
-    *("clip", "order", "reader", *FINDINGS),
-    *("shown_view", "shown_grade", "shown_view_model", "shown_b_line_model", "agreed"),
+    "clip",
+    "order",
+    "reader",
+    "source",
+    "is_current",
+    "blind",
+    "first_frame",
+    "last_frame",
+    "view",
+    "grade",
+    "scale",
+    "unreadable",
+    "wrong_zone",
+    "b_line_count",
+    "sliding",
+    "effusion",
+    "consolidation",
+    "heatmap_plausible",
+    "seconds",
+    "shown_view",
+    "shown_grade",
+    "shown_view_model",
+    "shown_b_line_model",
+    "agreed",
 )
 FRAME_LABEL_COLUMNS = ("label_view", "label_grade")
 
 
-def clip_row(run: Run, answers: list[Answer], names: Pseudonyms) -> list[Any]:
-    clip, exam, said, label = run.clip, run.clip.exam, run.prediction, standing_label(answers)
-    name, answer = names.name("clip", clip.pk), label.answer
-    return [
-        *(
-            name,
-            f"clips/{name}.mp4",
-            names.name("patient", exam.patient_id),
-            names.name("exam", exam.pk),
-        ),
-        *(names.split(exam.patient_id), names.day(exam.patient_id, exam.scanned_at)),
-        *(exam.protocol, clip.zone, exam.position, clip.superseded_by_id is not None),
-        *(run.facts["frames"], run.facts["duration_s"]),
-        *(said.view, said.pleural_probability, said.view_model),
-        *(said.grade, said.b_line_probability, said.scale, said.b_line_model, said.abstained),
-        *((answer.view, answer.grade, answer.scale, answer.unreadable) if answer else [None] * 4),
-        *(label.source, label.readers),
-    ]
+def clip_row(run: Run, label: Label, names: Pseudonyms) -> dict[str, Any]:
+    clip, exam, model, answer = run.clip, run.clip.exam, run.prediction, label.answer
+    name = names.name("clip", clip.pk)
+    left, top, right, bottom = run.facts["heatmap_box"]
+    return {
+        "clip": name,
+        "file_name": f"clips/{name}.mp4",
+        "patient": names.name("patient", exam.patient_id),
+        "exam": names.name("exam", exam.pk),
+        "split": names.split(exam.patient_id),
+        "day": names.day(exam.patient_id, exam.scanned_at),
+        "protocol": exam.protocol,
+        "zone": clip.zone,
+        "position": exam.position,
+        "superseded": clip.superseded_by_id is not None,
+        "frames": run.facts["frames"],
+        "duration_s": run.facts["duration_s"],
+        "model_view": model.view,
+        "model_pleural_probability": model.pleural_probability,
+        "view_model": model.view_model,
+        "model_grade": model.grade,
+        "model_b_line_probability": model.b_line_probability,
+        "model_scale": model.scale,
+        "b_line_model": model.b_line_model,
+        "model_abstained": model.abstained,
+        "label_view": answer and answer.view,
+        "label_grade": answer and answer.grade,
+        "label_scale": answer and answer.scale,
+        "label_unreadable": answer and answer.unreadable,
+        "label_source": label.source,
+        "label_readers": label.readers,
+        "heatmap_left": left,
+        "heatmap_top": top,
+        "heatmap_right": right,
+        "heatmap_bottom": bottom,
+    }
 
 
-def answer_row(answer: Answer, order: int, names: Pseudonyms) -> list[Any]:
+def answer_row(answer: Answer, order: int, is_final: bool, names: Pseudonyms) -> list[Any]:
+    """A column that is not worked out here is the answer's field of that name."""
     shown = answer.shown
     agreed = None
     if shown and shown.view and answer.is_complete and answer.first_frame is None:
         agreed = (answer.view, answer.grade) == (shown.view, shown.grade)
-    return [
-        *(names.name("clip", answer.clip_id), order, names.name("reader", answer.reader_id)),
-        *(getattr(answer, name) for name in FINDINGS),
-        *((shown.view, shown.grade, shown.view_model, shown.b_line_model) if shown else [None] * 4),
-        agreed,
-    ]
-
-
-def frame_labels(answers: list[Answer]) -> dict[int, tuple[str, int | None]]:
-    """Each reader's latest word on a frame stands, where the readers agree."""
-    by_frame: dict[int, dict[int, tuple[str, int | None]]] = {}
-    for answer in answers:
-        if answer.is_current and answer.first_frame is not None:
-            for frame in range(answer.first_frame, (answer.last_frame or 0) + 1):
-                by_frame.setdefault(frame, {})[answer.reader_id] = answer.view, answer.grade
-    said = {frame: set(readers.values()) for frame, readers in by_frame.items()}
-    return {frame: labels.pop() for frame, labels in said.items() if len(labels) == 1}
+    derived = {
+        "clip": names.name("clip", answer.clip_id),
+        "order": order,
+        "reader": names.name("reader", answer.reader_id),
+        "is_current": is_final,
+        "shown_view": shown and shown.view,
+        "shown_grade": shown and shown.grade,
+        "shown_view_model": shown and shown.view_model,
+        "shown_b_line_model": shown and shown.b_line_model,
+        "agreed": agreed,
+    }
+    return [derived[name] if name in derived else getattr(answer, name) for name in ANSWER_COLUMNS]

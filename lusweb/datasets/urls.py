@@ -23,6 +23,8 @@ urlpatterns = [
     api("models/<uuid:model_id>/compare/", registry.Compare, "compare"),
     api("models/<uuid:model_id>/activate/", registry.Activate, "activate"),
     api("sprints/<uuid:sprint_id>/turn/", sprints.Turn, "turn"),
+    api("sprints/<uuid:sprint_id>/undo/", sprints.Undo, "undo-read"),
+    api("sprints/<uuid:sprint_id>/adjudicator/", sprints.Adjudicator, "adjudicator"),
     api("sprints/<uuid:sprint_id>/close/", sprints.CloseSprint, "close-sprint"),
     api("dashboard/", insight.Dashboard, "dashboard"),
     api("dashboard/clips/", insight.DashboardClips, "dashboard-clips"),

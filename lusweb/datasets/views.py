@@ -2,14 +2,16 @@
 
 from uuid import UUID
 
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from lusweb.accounts.access import chosen_service, lookup, services_of, user_of
 from lusweb.accounts.models import Role, Service
+from lusweb.datasets.agreement import answers_in_words
 from lusweb.datasets.imports.outcome import CONSENT_BASES
 from lusweb.datasets.models import Sprint
-from lusweb.datasets.sprints import left_for, sprints_of
+from lusweb.datasets.sprint_turns import left_for, sprints_of
 from lusweb.exams.access import get_clip
 from lusweb.exams.protocols import PROTOCOLS
 from lusweb.exams.tables import clinical_tables
@@ -34,8 +36,9 @@ def admin_page(request: HttpRequest, page: str) -> HttpResponse:
 
 def labelling_page(request: HttpRequest) -> HttpResponse:
     services_of(reader := user_of(request), Role.PHYSICIAN)
-    own = sprints_of(reader).filter(is_open=True).order_by("created_at")
-    rows = [(sprint, left_for(sprint, reader).count()) for sprint in own]
+    live = sprints_of(reader).filter(Q(is_open=True) | Q(items__is_disputed=True))
+    counted = ((sprint, left_for(sprint, reader).count()) for sprint in live.order_by("created_at"))
+    rows = [(sprint, left) for sprint, left in counted if left or sprint.is_open]
     return render(request, "datasets/labelling.html", {"rows": rows})
 
 
@@ -47,9 +50,12 @@ def sprint_page(request: HttpRequest, sprint_id: UUID) -> HttpResponse:
 
 
 def clip_page(request: HttpRequest, clip_id: UUID) -> HttpResponse:
-    get_clip(user_of(request), clip_id, Role.PHYSICIAN, Role.ADMIN)
-    return render(
-        request,
-        "datasets/clip.html",
-        {"script": "reading/one-clip.js", "tables": clinical_tables()},
-    )
+    clip = get_clip(user := user_of(request), clip_id, Role.PHYSICIAN, Role.ADMIN)
+    # A physician may yet be asked for an answer of her own.
+    is_admin = user.roles[clip.service_id] == Role.ADMIN
+    context = {
+        "script": "reading/one-clip.js",
+        "tables": clinical_tables(),
+        "answers": answers_in_words([clip.pk])[clip.pk] if is_admin else None,
+    }
+    return render(request, "datasets/clip.html", context)

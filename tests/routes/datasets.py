@@ -17,6 +17,8 @@ ROUTES = {
     "api-jobs": {"get": A},
     "api-sprints": {"get": A, "post": A},
     "api-turn": {"get": P, "post": P},
+    "api-undo-read": {"post": P},
+    "api-adjudicator": {"post": A},
     "api-close-sprint": {"post": A},
     "api-models": {"get": A, "post": A},
     "api-train": {"post": A},

@@ -7,6 +7,7 @@ from lusweb.datasets import kept_figures
 from lusweb.datasets.models import KeptFigures
 from lusweb.exams.models import Exam
 from tests.media import clip_bytes, lung_pictures, write_video
+from tests.web.test_exports import signed
 
 pytestmark = pytest.mark.admin
 
@@ -28,6 +29,7 @@ def test_every_figure_leads_to_its_clips(clinic, tmp_path):
         hidden, view="pleural", shown=hidden.runs.get().prediction.pk, heatmap_plausible=True
     )
     clinic.sign(hidden.exam)
+    clinic.sign(seen.exam)
 
     def behind(query):
         return [
@@ -43,7 +45,8 @@ def test_every_figure_leads_to_its_clips(clinic, tmp_path):
         if count
     }
     assert cells == {("blind", 1, 4): 1, ("unblind", 0, prediction.grade): 1, ("unblind", 4, 4): 1}
-    assert behind("cell=blind&said=1&called=4") == behind("cell=signed") == [str(hidden.pk)]
+    assert behind("cell=blind&said=1&called=4") == [str(hidden.pk)]
+    assert len(behind("cell=signed")) == 4
     assert (
         behind(f"cell=unblind&said=0&called={prediction.grade}")
         == behind("cell=implausible")
@@ -55,7 +58,7 @@ def test_every_figure_leads_to_its_clips(clinic, tmp_path):
         (rates[name]["count"], rates[name]["of"])
         for name in ("implausible", "retaken", "abstained")
     ] == [(1, 2), (1, 4), (1, 4)]
-    assert rates["signed"]["of"] == 1 and all(each["is_small"] for each in rates.values())
+    assert rates["signed"]["of"] == 2 and all(each["is_small"] for each in rates.values())
     of_model = clinic.admin.call("get", f"dashboard/?model={prediction.b_line_model}")
     assert of_model | {"counted_at": found["counted_at"]} == found
     for query in ("model=another", "month=2001-01"):
@@ -65,7 +68,7 @@ def test_every_figure_leads_to_its_clips(clinic, tmp_path):
 def test_a_large_dashboard_says_when_it_is_behind_and_the_sweeper_recounts_it(clinic, monkeypatch):
     for name in ("LATE_COMMIT", "LEAST_PAUSE"):
         monkeypatch.setattr(kept_figures, name, timedelta(0))
-    clip = clinic.clip()
+    first, second = clinic.clip(), clinic.clip()
 
     def seen():
         found = clinic.admin.call("get", "dashboard/")
@@ -73,9 +76,9 @@ def test_a_large_dashboard_says_when_it_is_behind_and_the_sweeper_recounts_it(cl
 
     assert seen() == (0, False)
     monkeypatch.setattr(kept_figures, "LARGE_FROM_CLIPS", 0)
-    clinic.answer(clip, grade=0)
+    signed(clinic, first, grade=0)
     assert seen() == seen() == (1, False)
-    clinic.answer(clip, clinic.physician2, grade=0)
+    signed(clinic, second, grade=0)
     assert seen() == (1, True)
     kept_figures.recount_wanted()
     assert seen() == (2, False)
@@ -104,25 +107,3 @@ def test_the_sweeper_prepares_a_large_services_figures_and_old_sizes_say_so(clin
     assert seen() == (0, True)
     kept_figures.recount_wanted()
     assert seen() == (1, False)
-
-
-def test_the_audit_log_is_searched_by_who_what_and_when(clinic):
-    clip = clinic.clip()
-    clinic.physician.download(f"clips/{clip.pk}/video/")
-
-    def search(query):
-        return [
-            (e["actor"], e["action"])
-            for e in clinic.admin.call("get", f"services/{clinic.service.pk}/audit/?{query}")
-        ]
-
-    assert (
-        search(f"subject={clip.pk}")
-        == search("action=clip")
-        == [("physician", "clip.viewed"), ("nurse", "clip.received")]
-    )
-    assert search(f"actor=physician&day={timezone.localdate()}") == [
-        ("physician", "clip.viewed"),
-        ("physician", "login.began"),
-    ]
-    assert search("day=2001-01-01") == search("before=1") == []

@@ -3,6 +3,7 @@ import hashlib
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -12,7 +13,7 @@ from inference.sheets import as_cell
 from lusweb.cli import main
 from lusweb.datasets.pseudonyms import Pseudonyms
 from tests.clinic import work_off
-from tests.media import NAME, clip_bytes
+from tests.media import NAME, clip_bytes, read_all
 
 pytestmark = pytest.mark.admin
 
@@ -27,14 +28,25 @@ def table(archive, name):
     return list(csv.DictReader(io.StringIO(archive.read(name).decode())))
 
 
+def signed(clinic, clip, **findings):
+    clinic.answer(clip, **findings)
+    return clinic.sign(clip.exam)
+
+
 def test_an_export_has_predictions_and_feedback_and_nothing_that_identifies(clinic):
     patient = clinic.patient(identifier="MRN-55501")
     exam = clinic.exam(patient, indication=NAME, history=NAME, not_scanned={"L4": NAME})
-    agreed, disputed, _ = (clinic.clip(exam, zone) for zone in ("R1", "R2", "R3"))
+    agreed, disputed = (clinic.clip(exam, zone) for zone in ("R1", "R2"))
     shown = agreed.runs.get().prediction
     clinic.answer(agreed, grade=shown.grade, shown=shown.pk, heatmap_plausible=True, comment=NAME)
     clinic.answer(agreed, grade=3, first_frame=2, last_frame=3)
-    clinic.answer(disputed, grade=1), clinic.answer(disputed, clinic.physician2, grade=2)
+    clinic.answer(disputed, grade=1)
+    clinic.sign(exam)
+    terms = {"name": NAME, "pool": "random", "readers": ["physician2"]}
+    sprint = clinic.admin.call("post", f"services/{clinic.service.pk}/sprints/", terms)
+    read = {"clip": disputed.pk, "outcome": "label", "grade": 2, "seconds": 3}
+    clinic.physician2.call("post", f"sprints/{sprint['id']}/turn/", read)
+    clinic.clip(exam, "R3")
     clinic.clip(clinic.exam(clinic.patient("No Consent", research_consent=False)))
     clinic.clip(exam, "L1", clip_bytes(intrusion="label"))
 
@@ -100,10 +112,22 @@ def test_withdrawal_blocks_earlier_exports_and_lists_who_took_them(clinic):
     assert after in before and len(before) == 2
 
 
+def test_the_box_of_an_exported_heatmap_frames_the_beam_in_the_exported_clip(clinic, tmp_path):
+    clinic.clip()
+    archive = opened(clinic, clinic.export(heatmaps=True))
+    (row,) = table(archive, "clips.csv")
+    left, top, right, bottom = (
+        int(row[f"heatmap_{side}"]) for side in ("left", "top", "right", "bottom")
+    )
+    pixels = read_all(Path(archive.extract(row["file_name"], tmp_path)))[0].pixels.astype(float)
+    inside = pixels[top:bottom, left:right]
+    assert inside.sum() > 0.98 * pixels.sum() and inside.size < 0.8 * pixels.size
+
+
 def test_filters_and_cancelling(clinic):
     exam = clinic.exam()
-    clinic.answer(clinic.clip(exam), grade=0)
-    clinic.clip(exam, "R4", clip_bytes(kind="pleural"))
+    signed(clinic, clinic.clip(exam), grade=0)
+    clinic.answer(clinic.clip(clinic.exam(), "R4", clip_bytes(kind="pleural")), view="pleural")
     for terms, zone in (({"view": "pleural"}, "R4"), ({"labelled_only": True}, "R1")):
         assert [
             row["zone"] for row in table(opened(clinic, clinic.export(**terms)), "clips.csv")
@@ -121,8 +145,9 @@ def test_an_export_trains_a_model_that_is_then_tested_on_other_patients(clinic, 
         if (split := names.split((patient := clinic.patient()).pk)) in wanted:
             wanted.remove(split)
             aim = 3 * (len(wanted) % 2)
-            clinic.answer(clinic.clip(clinic.exam(patient), content=clip_bytes(aim=aim)), grade=aim)
-            clinic.answer(clinic.clip(clinic.exam(patient), content=clip_bytes(aim=1)), grade=1)
+            for grade in (aim, 1):
+                clip = clinic.clip(clinic.exam(patient), content=clip_bytes(aim=grade))
+                signed(clinic, clip, grade=grade)
     (export := tmp_path / "export.zip").write_bytes(opened(clinic, clinic.export()).fp.getvalue())
     small = [
         f"--set={each}"

@@ -19,7 +19,7 @@ from lusweb.audit.models import Event
 from lusweb.cli import main
 from lusweb.datasets.models import Job
 from tests.media import NAME, clip_bytes, dicom, distinct, read_all, saved, screen_frames, zipped
-from tests.web.test_exports import opened
+from tests.web.test_exports import opened, signed
 
 pytestmark = pytest.mark.admin
 SMALL = ["epochs=1", "steps_per_epoch=2", "batch=4", "frames_per_clip=1"]
@@ -76,6 +76,8 @@ def test_the_whole_loop(clinic):
         accuracy["candidate"] - accuracy["active"], abs=1e-3
     )
 
+    assert compared["conclusion"]["verdict"] == "too_few" or compared["patients"] >= 20
+
     before = list(Prediction.objects.order_by("pk").values())
     starter = before[0]["b_line_model"]
     clinic.admin.call("post", f"models/{model['id']}/activate/")
@@ -111,7 +113,7 @@ def test_an_active_model_that_is_lost_says_not_analysed(clinic):
 
 def test_training_names_the_missing_extra_and_a_cancel_stops_it(clinic, monkeypatch):
     for aim in (0, 3):
-        clinic.answer(clinic.clip(content=clip_bytes(aim=aim)), grade=aim)
+        signed(clinic, clinic.clip(content=clip_bytes(aim=aim)), grade=aim)
     terms = {"snapshot": clinic.export()["snapshot"]["id"], "task": "b_lines", "name": "m"}
     with monkeypatch.context() as bare:
         bare.setattr("lusweb.datasets.jobs.find_spec", lambda name: None)

@@ -1,5 +1,6 @@
 """The model registry."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from lusweb.analysis.models import RegisteredModel
 
 TASK = click.Choice(["view", "b-lines"])
+YES = click.option("--yes", is_flag=True, help="Do not ask first.")
 
 
 def _model(acting: Acting, version: str) -> "RegisteredModel":
@@ -77,23 +79,43 @@ def compare(acting: Acting, /, version: str, **options: Any) -> None:
     )
 
 
+def _ask(question: str, yes: bool) -> None:
+    """A script has nobody to ask."""
+    if not yes and sys.stdin.isatty():
+        click.confirm(question, abort=True, err=True)
+
+
 @admin.command()
 @click.argument("version")
+@YES
 @click.pass_obj
-def activate(acting: Acting, version: str) -> None:
+def activate(acting: Acting, version: str, yes: bool) -> None:
     """Put a model in service."""
     from lusweb.analysis import registry
 
-    registry.activate(_model(acting, version), acting.user)
+    entry = _model(acting, version)
+    active = registry.active_model(acting.service.pk, entry.task)
+    replaces = active.version if active else ""
+    _ask(f"Put {version} in service, in place of {replaces or 'the starter'}?", yes)
+    registry.activate(entry, acting.user, replaces=replaces)
     show({"active": version})
 
 
 @admin.command("roll-back")
 @click.argument("task", type=TASK)
+@click.option("--from", "replaces", metavar="VERSION", help="Only if this is in service.")
+@YES
 @click.pass_obj
-def roll_back(acting: Acting, task: str) -> None:
+def roll_back(acting: Acting, task: str, replaces: str | None, yes: bool) -> None:
     """Go back to the model that was in service before."""
     from lusweb.analysis import registry
 
-    registry.roll_back(acting.service, task := task.replace("-", "_"), acting.user)
+    task = task.replace("-", "_")
+    if active := registry.active_model(acting.service.pk, task):
+        before = registry.model_before(acting.service.pk, task)
+        _ask(
+            f"Go back from {active.version} to {before.version if before else 'the starter'}?", yes
+        )
+        replaces = replaces or active.version
+    registry.roll_back(acting.service, task, acting.user, replaces=replaces)
     show({"active": registry.active_bundle(acting.service.pk, task).version})

@@ -2,6 +2,7 @@
 
 import shutil
 from typing import Any
+from uuid import UUID
 
 import click
 
@@ -55,6 +56,20 @@ def sprint(acting: Acting, /, **options: Any) -> None:
 
 
 @admin.command()
+@click.argument("sprint_id", type=click.UUID)
+@click.argument("physician")
+@click.pass_obj
+def adjudicator(acting: Acting, sprint_id: UUID, physician: str) -> None:
+    """Give a sprint's disputes to another physician."""
+    from lusweb.datasets.sprints import name_adjudicator
+
+    if (found := acting.service.sprint_set.filter(pk=sprint_id).first()) is None:
+        raise click.UsageError("There is no such sprint. `lusweb admin sprints` lists them.")
+    name_adjudicator(found, acting.user, adjudicator=physician)
+    show({"adjudicator": physician})
+
+
+@admin.command()
 @click.pass_obj
 def sprints(acting: Acting) -> None:
     """The partitions, the sprints and their report."""
@@ -83,12 +98,12 @@ def dashboard(acting: Acting, /, **options: Any) -> None:
 @click.option(
     "--action", default="", help="Like export.downloaded, or export for all of that kind."
 )
-@click.option("--subject", default="", help="An id.")
+@click.option("--subject", default="", help="An id, or its first eight letters.")
+@click.option("--patient", type=click.UUID, help="A patient's id, for all that concerns them.")
 @click.option("--before", type=int, help="An event's id, for the next hundred.")
 @click.pass_obj
 def audit(acting: Acting, /, **options: Any) -> None:
     """Search the audit log."""
-    from lusweb.audit.search import search_events
-    from lusweb.datasets.api.insight import EventSerializer
+    from lusweb.datasets.api.insight import events_found
 
-    show(EventSerializer(search_events(acting.service.pk, **options), many=True).data)
+    show(events_found(acting.service.pk, **options))

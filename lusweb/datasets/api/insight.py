@@ -13,19 +13,26 @@ from lusweb.accounts.access import require, services_of, user_of
 from lusweb.accounts.models import Role, User
 from lusweb.audit.models import Event
 from lusweb.audit.search import search_events
+from lusweb.datasets.agreement import answers_in_words
 from lusweb.datasets.api.jobs import managed_service
 from lusweb.datasets.dashboard import Scope, clips_behind
 from lusweb.datasets.kept_figures import figures_now
 from lusweb.datasets.terms import CellTerms, DashboardTerms, checked
+from lusweb.datasets.trail import subjects_of
 from lusweb.exams.models import Clip
 
 PAGE = 48
 
 
 class ListedClip(serializers.ModelSerializer):
+    answers = serializers.SerializerMethodField(help_text="The physicians', as they are counted.")
+
     class Meta:
         model = Clip
-        fields = ["id", "zone", "created_at"]
+        fields = ["id", "zone", "created_at", "answers"]
+
+    def get_answers(self, clip: Clip) -> list[dict[str, Any]]:
+        return self.context["answers"][clip.pk]
 
 
 class CellSerializer(serializers.Serializer):
@@ -36,7 +43,10 @@ class CellSerializer(serializers.Serializer):
 class AuditQuery(serializers.Serializer):
     actor = serializers.CharField(max_length=150, required=False)
     action = serializers.CharField(max_length=40, required=False)
-    subject = serializers.CharField(max_length=36, required=False)
+    subject = serializers.CharField(
+        max_length=60, required=False, help_text="An id, or its first eight letters."
+    )
+    patient = serializers.UUIDField(required=False, help_text="All that concerns their record.")
     day = serializers.DateField(required=False)
     before = serializers.IntegerField(min_value=1, max_value=2**62, required=False)
 
@@ -60,6 +70,11 @@ def scope_of(admin: User, terms: dict[str, Any]) -> Scope:
     return Scope(services, terms["model"], terms["month"])
 
 
+def events_found(service_id: UUID, patient: UUID | None = None, **terms: Any) -> Any:
+    among = subjects_of(service_id, patient) if patient else None
+    return EventSerializer(search_events(service_id, among=among, **terms), many=True).data
+
+
 class Dashboard(APIView):
     @extend_schema(parameters=[DashboardTerms], responses=dict)
     def get(self, request: Request) -> Response:
@@ -79,7 +94,9 @@ class DashboardClips(APIView):
         terms = checked(CellTerms, request.query_params)
         found = clips_behind(scope_of(admin, terms), terms["cell"], terms["said"], terms["called"])
         clips = list(found[terms["page"] * PAGE :][: PAGE + 1])
-        return Response(CellSerializer({"clips": clips[:PAGE], "more": len(clips) > PAGE}).data)
+        cell = {"clips": clips[:PAGE], "more": len(clips) > PAGE}
+        answers = answers_in_words([clip.pk for clip in clips])
+        return Response(CellSerializer(cell, context={"answers": answers}).data)
 
 
 class Audit(APIView):
@@ -88,6 +105,4 @@ class Audit(APIView):
         """A hundred events, newest first. For the next, pass the last id as `before`."""
         service = managed_service(request, service_id)
         (query := AuditQuery(data=request.query_params)).is_valid(raise_exception=True)
-        return Response(
-            EventSerializer(search_events(service.pk, **query.validated_data), many=True).data
-        )
+        return Response(events_found(service.pk, **query.validated_data))

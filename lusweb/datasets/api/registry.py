@@ -24,13 +24,29 @@ from lusweb.datasets.terms import CompareTerms, TrainTerms, checked
 class RegisteredModelSerializer(serializers.ModelSerializer):
     is_active = serializers.SerializerMethodField()
     unfit = serializers.SerializerMethodField(help_text="Why it cannot be activated, if it cannot.")
+    rolls_back_to = serializers.SerializerMethodField(
+        help_text="Of the model in service: the version before it, or null for the starter."
+    )
 
     class Meta:
         model = RegisteredModel
-        fields = ["id", "created_at", "task", "version", "card", "is_active", "unfit"]
+        fields = [
+            "id",
+            "created_at",
+            "task",
+            "version",
+            "card",
+            "is_active",
+            "unfit",
+            "rolls_back_to",
+        ]
 
     def get_is_active(self, entry: RegisteredModel) -> bool:
         return registry.active_model(entry.service_id, entry.task) == entry
+
+    def get_rolls_back_to(self, entry: RegisteredModel) -> str | None:
+        before = self.get_is_active(entry) and registry.model_before(entry.service_id, entry.task)
+        return before.version if before else None
 
     def get_unfit(self, entry: RegisteredModel) -> str:
         return registry.why_unfit(Card.model_validate(entry.card))
@@ -40,7 +56,16 @@ class BundleSerializer(serializers.Serializer):
     bundle = serializers.FileField(help_text="A zip of a bundle's folder.")
 
 
-class RollbackSerializer(serializers.Serializer):
+class ChangeOfModelSerializer(serializers.Serializer):
+    replaces = serializers.CharField(
+        max_length=100,
+        required=False,
+        allow_blank=True,
+        help_text="The version in service, or empty for the starter. If it is not, that is a 409.",
+    )
+
+
+class RollbackSerializer(ChangeOfModelSerializer):
     task = serializers.ChoiceField(TASKS)
 
 
@@ -87,17 +112,18 @@ class Compare(APIView):
 
 
 class Activate(APIView):
-    @extend_schema(request=None, responses={204: None})
+    @extend_schema(request=ChangeOfModelSerializer, responses={204: None})
     def post(self, request: Request, model_id: UUID) -> Response:
         """From the next clip on. Earlier predictions stay as they were."""
-        registry.activate(managed_model(request, model_id), user_of(request))
+        entry = managed_model(request, model_id)
+        registry.activate(entry, user_of(request), **parsed(ChangeOfModelSerializer, request))
         return Response(status=204)
 
 
 class RollBack(APIView):
     @extend_schema(request=RollbackSerializer, responses={204: None})
     def post(self, request: Request, service_id: UUID) -> Response:
-        """Go back to the model that was in service before."""
+        """Go back to the model that was in service before. With `replaces`, twice is once."""
         service = managed_service(request, service_id)
-        registry.roll_back(service, parsed(RollbackSerializer, request)["task"], user_of(request))
+        registry.roll_back(service, by=user_of(request), **parsed(RollbackSerializer, request))
         return Response(status=204)

@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Count, Q, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -11,15 +12,16 @@ from rest_framework.views import APIView
 
 from inference.scales import VIEWS
 from lusweb.accounts.access import lookup, user_of
-from lusweb.accounts.models import Role, Service
+from lusweb.accounts.models import Role, Service, User
 from lusweb.analysis.serializers import ClipSerializer
 from lusweb.analysis.status import clip_status
 from lusweb.core.api import parsed
-from lusweb.datasets import sprints
+from lusweb.datasets import sprint_turns, sprints
 from lusweb.datasets.api.jobs import managed_service
+from lusweb.datasets.consent import usable
 from lusweb.datasets.dashboard import Scope
 from lusweb.datasets.kept_figures import figures_now
-from lusweb.datasets.models import Sprint, SprintRead
+from lusweb.datasets.models import Sprint, SprintClip, SprintRead
 from lusweb.datasets.sprint_report import sprint_report
 from lusweb.datasets.terms import SprintTerms, checked
 from lusweb.reviews.findings import describe
@@ -29,7 +31,11 @@ from lusweb.reviews.serializers import AnswerSerializer
 
 class SprintSerializer(serializers.ModelSerializer):
     readers: Any = serializers.StringRelatedField(many=True)
-    progress = serializers.SerializerMethodField()
+    adjudicator: Any = serializers.StringRelatedField(allow_null=True)
+    adjudicator_has_left = serializers.SerializerMethodField()
+    progress = serializers.SerializerMethodField(
+        help_text="`left_out` clips may no longer be used for research, and are in no other count."
+    )
 
     class Meta:
         model = Sprint
@@ -42,17 +48,22 @@ class SprintSerializer(serializers.ModelSerializer):
             "double_read",
             "is_open",
             "readers",
+            "adjudicator",
+            "adjudicator_has_left",
             "progress",
         ]
 
+    def get_adjudicator_has_left(self, sprint: Sprint) -> bool:
+        who = sprint.adjudicator
+        return who is not None and who.roles.get(sprint.service_id) != Role.PHYSICIAN
+
     def get_progress(self, sprint: Sprint) -> dict[str, int]:
-        items = sprint.items
-        done = items.filter(reads_left=0, is_disputed=False).count()
-        return {
-            "clips": items.count(),
-            "done": done,
-            "disputed": items.filter(is_disputed=True).count(),
-        }
+        counts = sprint.items.filter(usable("clip__")).aggregate(
+            clips=Count("pk"),
+            done=Count("pk", filter=Q(reads_left=0, is_disputed=False)),
+            disputed=Count("pk", filter=Q(is_disputed=True)),
+        )
+        return counts | {"left_out": sprint.items.count() - counts["clips"]}
 
 
 class SprintsSerializer(serializers.Serializer):
@@ -64,6 +75,15 @@ class SprintsSerializer(serializers.Serializer):
     reports = serializers.ListField(child=serializers.DictField())
 
 
+class LastReadSerializer(serializers.Serializer):
+    clip = serializers.UUIDField()
+    said = serializers.CharField(read_only=True)
+
+
+class AdjudicatorSerializer(serializers.Serializer):
+    adjudicator = serializers.CharField(max_length=150, help_text="A physician's user name.")
+
+
 class TurnSerializer(serializers.Serializer):
     sprint = SprintSerializer()
     left = serializers.IntegerField()
@@ -71,6 +91,7 @@ class TurnSerializer(serializers.Serializer):
     disputed = serializers.ListField(
         child=serializers.CharField(), help_text="For the adjudicator."
     )
+    last = LastReadSerializer(allow_null=True, help_text="The answer that can be taken back.")
 
 
 class SprintReadSerializer(AnswerSerializer):
@@ -83,12 +104,20 @@ class SprintReadSerializer(AnswerSerializer):
         extra_kwargs = AnswerSerializer.Meta.extra_kwargs | {"seconds": {"required": True}}
 
 
+def _listed(service: Service) -> QuerySet[Sprint]:
+    """The last fifty, and any older that is not finished with."""
+    latest = service.sprint_set.order_by("-created_at")
+    disputed = SprintClip.objects.filter(is_disputed=True).values("sprint")
+    wanted = Q(pk__in=latest[:50]) | Q(is_open=True) | Q(pk__in=disputed)
+    return latest.filter(wanted).prefetch_related("readers", "adjudicator")
+
+
 def sprints_overview(service: Service) -> Any:
     partitions = figures_now("partitions", Scope([service.pk]))
     overview = {
         "partitions": partitions["sizes"],
         "partitions_counted_at": partitions["counted_at"] if partitions["is_recounting"] else None,
-        "sprints": service.sprint_set.prefetch_related("readers").order_by("-created_at")[:50],
+        "sprints": _listed(service),
         "reports": [
             report for view in VIEWS if (report := sprint_report(service, view))["readers"]
         ],
@@ -119,27 +148,54 @@ class CloseSprint(APIView):
         return Response(status=204)
 
 
+class Adjudicator(APIView):
+    @extend_schema(request=AdjudicatorSerializer, responses={204: None})
+    def post(self, request: Request, sprint_id: UUID) -> Response:
+        """Give a sprint's disputes to another physician, even after it has been closed."""
+        sprint = lookup(Sprint.objects.all(), admin := user_of(request), sprint_id, Role.ADMIN)
+        sprints.name_adjudicator(sprint, admin, **parsed(AdjudicatorSerializer, request))
+        return Response(status=204)
+
+
+def _own_sprint(reader: User, sprint_id: UUID) -> Sprint:
+    return lookup(sprint_turns.sprints_of(reader), reader, sprint_id)
+
+
+def _in_words(read: SprintRead) -> str:
+    return describe(read.answer) if read.answer else "Skipped"
+
+
+def _turn(sprint: Sprint, reader: User) -> Response:
+    items, last = sprint_turns.hand_out(sprint, reader), sprint_turns.last_read(sprint, reader)
+    reads = items[0].reads.select_related("answer") if items and items[0].is_disputed else []
+    turn = {
+        "sprint": sprint,
+        "left": sprint_turns.left_for(sprint, reader).count(),
+        "clips": [clip_status(reader, item.clip) for item in items],
+        "disputed": sorted(map(_in_words, reads)),
+        "last": last and {"clip": last.item.clip_id, "said": _in_words(last)},
+    }
+    return Response(TurnSerializer(turn).data)
+
+
 class Turn(APIView):
     @extend_schema(responses=TurnSerializer)
     def get(self, request: Request, sprint_id: UUID) -> Response:
-        """The caller's next clip. It comes with no word of the patient."""
-        sprint = lookup(sprints.sprints_of(reader := user_of(request)), reader, sprint_id)
-        left = sprints.left_for(sprint, reader)
-        items = list(left.select_related("clip__exam")[:2])
-        reads = items[0].reads.select_related("answer") if items and items[0].is_disputed else []
-        turn = {
-            "sprint": sprint,
-            "left": left.count(),
-            "clips": [clip_status(reader, item.clip) for item in items],
-            "disputed": sorted(
-                describe(read.answer) if read.answer else "Skipped" for read in reads
-            ),
-        }
-        return Response(TurnSerializer(turn).data)
+        """The caller's next clip, kept for her for ten minutes. It has no word of the patient."""
+        return _turn(_own_sprint(reader := user_of(request), sprint_id), reader)
 
     @extend_schema(request=SprintReadSerializer, responses=TurnSerializer)
     def post(self, request: Request, sprint_id: UUID) -> Response:
         """Label, skip or discard a clip, and get the next."""
-        sprint = lookup(sprints.sprints_of(reader := user_of(request)), reader, sprint_id)
-        sprints.read_in_sprint(sprint, reader, **parsed(SprintReadSerializer, request))
-        return self.get(request, sprint_id)
+        sprint = _own_sprint(reader := user_of(request), sprint_id)
+        sprint_turns.read_in_sprint(sprint, reader, **parsed(SprintReadSerializer, request))
+        return _turn(sprint, reader)
+
+
+class Undo(APIView):
+    @extend_schema(request=LastReadSerializer, responses=TurnSerializer)
+    def post(self, request: Request, sprint_id: UUID) -> Response:
+        """Take back the caller's last answer, and get its clip again."""
+        sprint = _own_sprint(reader := user_of(request), sprint_id)
+        sprint_turns.undo_read(sprint, reader, **parsed(LastReadSerializer, request))
+        return _turn(sprint, reader)
