@@ -15,7 +15,7 @@ from inference.models.card import TASKS
 from inference.models.runner import Classifier
 from inference.pipeline import Options, Pipeline
 from lusweb.analysis.models import RegisteredModel, Run
-from lusweb.analysis.publishing import publish
+from lusweb.analysis.publishing import facts_of_expired_original, publish
 from lusweb.analysis.registry import active_model, stored_bundle
 from lusweb.analysis.retention import best_source
 from lusweb.core import files
@@ -66,7 +66,8 @@ def analyse_clip(run: Run, progress: Progress) -> None:
     )
     entries = filter(None, (active_model(clip.service_id, task) for task in TASKS))
     chosen = {entry.task: classifier_of(entry) for entry in entries}
-    options = Options(clip.exam.service.keep_surround, repair, progress, chosen)
+    scale = facts_of_expired_original(clip).get("mm_per_px")
+    options = Options(clip.exam.service.keep_surround, repair, progress, chosen, mm_per_px=scale)
     with best_source(clip) as source, scratch_folder() as folder:
         analysis = pipeline().analyse(source, folder, options)
         with files.pending(run.folder) as keep:

@@ -1,11 +1,11 @@
 """The tus 1.0 protocol, with its creation, checksum, expiration and termination extensions."""
 
 import base64
-import io
 import uuid
 from typing import Any
 from uuid import UUID
 
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
@@ -35,7 +35,7 @@ class WrongVersion(Refused):
 
 
 class Metadata(serializers.Serializer):
-    """Anything else that a client sends, such as the file's name, is dropped."""
+    """Anything else that a client sends, such as the file's name, may name the patient, and is dropped."""
 
     exam = serializers.UUIDField()
     zone = serializers.CharField(max_length=3)
@@ -54,6 +54,11 @@ def _headers(*names: str) -> list[OpenApiParameter]:
 
 
 class TusView(APIView):
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        """Some clients and proxies cannot send PATCH. The check for CSRF sees the meant method."""
+        request.method = request.headers.get("X-HTTP-Method-Override", "").upper() or request.method
+        return super().dispatch(request, *args, **kwargs)
+
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         if request.method != "OPTIONS" and request.headers.get("Tus-Resumable") != VERSION:
@@ -81,10 +86,8 @@ class Uploads(TusView):
     def post(self, request: Request) -> Response:
         """Start an upload. Its metadata are `exam`, `zone`, and optionally `clip` and `replaces`."""
         services_of(user := user_of(request), Role.NURSE)
-        pairs = (
-            p.strip().partition(" ") for p in request.headers.get("Upload-Metadata", "").split(",")
-        )
-        form = Metadata(data={key: _decoded(value).decode("latin-1") for key, _, value in pairs})
+        pairs = _known_pairs(request.headers.get("Upload-Metadata", ""))
+        form = Metadata(data={key: _decoded(text).decode("latin-1") for key, text in pairs.items()})
         form.is_valid(raise_exception=True)
         given, length = form.validated_data, _number(request, "Upload-Length")
         exam = get_exam(user, given["exam"], Role.NURSE)
@@ -97,6 +100,7 @@ class Uploads(TusView):
             zone=given["zone"],
             length=length,
             replaces=chosen_for_retake(exam, given["zone"], given["replaces"], given["retake"]),
+            metadata=",".join(f"{key} {text}" for key, text in pairs.items()),
         )
         return _standing(upload, 201, Location=reverse("api-upload", args=[upload.pk]))
 
@@ -108,7 +112,9 @@ class UploadDetail(TusView):
         return get_object_or_404(mine, pk=upload_id, expires_at__gt=timezone.now())
 
     def head(self, request: Request, upload_id: UUID) -> Response:
-        return _standing(uploads.settled(self._upload(request, upload_id)), 200)
+        upload = uploads.settled(self._upload(request, upload_id))
+        headers = {"Upload-Metadata": upload.metadata} if upload.metadata else {}
+        return _standing(upload, 200, **headers)
 
     @extend_schema(
         parameters=_headers("Upload-Offset"),
@@ -124,7 +130,7 @@ class UploadDetail(TusView):
         if algorithm and algorithm not in uploads.CHECKSUMS:
             raise Refused(f"The checksum must be one of {', '.join(uploads.CHECKSUMS)}.")
         checksum = (algorithm, _decoded(digest)) if algorithm else None
-        body = request.stream or io.BytesIO()
+        body: Any = request._request  # `request.stream` is None for a chunked body.
         uploads.append(upload, _number(request, "Upload-Offset"), body, checksum)
         return _standing(upload, 204)
 
@@ -138,6 +144,11 @@ def _standing(upload: Upload, status: int, **headers: str) -> Response:
     headers["Upload-Offset"], headers["Upload-Length"] = str(upload.offset), str(upload.length)
     headers["Upload-Expires"] = http_date(upload.expires_at.timestamp())
     return Response(status=status, headers=headers)
+
+
+def _known_pairs(header: str) -> dict[str, str]:
+    pairs = (pair.strip().partition(" ") for pair in header.split(","))
+    return {key: text for key, _, text in pairs if key in Metadata().fields}
 
 
 def _number(request: Request, header: str) -> int:

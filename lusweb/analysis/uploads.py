@@ -32,7 +32,14 @@ class ChecksumMismatch(Refused):
 
 
 def begin(
-    *, pk: UUID, user: User, exam: Exam, zone: str, length: int, replaces: UUID | None = None
+    *,
+    pk: UUID,
+    user: User,
+    exam: Exam,
+    zone: str,
+    length: int,
+    replaces: UUID | None = None,
+    metadata: str = "",
 ) -> Upload:
     """Asked twice for one clip id, as when an answer was lost, it gives the same upload."""
     wanted = {"user": user, "exam": exam, "zone": zone, "length": length, "replaces": replaces}
@@ -46,7 +53,7 @@ def begin(
         if unfinished.count() >= MOST_UNFINISHED:
             raise Conflict(f"You have {MOST_UNFINISHED} unfinished uploads. Finish those first.")
     upload, _ = Upload.objects.get_or_create(
-        pk=pk, defaults=wanted | {"expires_at": timezone.now() + KEPT_FOR}
+        pk=pk, defaults=wanted | {"metadata": metadata, "expires_at": timezone.now() + KEPT_FOR}
     )
     if (upload.user_id, upload.exam_id, upload.length) != (user.pk, exam.pk, length):
         raise Conflict("This clip id is already in use.")

@@ -1,4 +1,4 @@
-"""The Celery app. Messages carry ids only, and are hints: the database's rows are the truth."""
+"""The Celery app. A message names a queue, and is only a hint: the database's rows are the truth."""
 
 from celery import Celery
 from django.conf import settings
@@ -19,6 +19,8 @@ REDIS = {
     },
 }
 
+WORK_THROUGH = "work_through"
+
 app = Celery("lusweb")
 app.conf.update(
     **(REDIS if settings.REDIS_URL else FOLDER),
@@ -31,10 +33,15 @@ app.conf.update(
     worker_prefetch_multiplier=1,
     worker_pool_start_method="spawn",
     worker_proc_alive_timeout=120,
+    worker_lost_wait=0.5,  # No result is on its way, so a killed process is reported at once.
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
 )
+
+
+def wake_a_worker(queue: str) -> None:
+    app.send_task(WORK_THROUGH, [queue], queue=queue)
 
 
 def backlog(queue: str) -> int:

@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import subprocess
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -99,6 +100,33 @@ def test_a_real_tus_client_uploads_and_resumes(team):
     assert (clip["state"], clip["sha256"]) == ("done", hashlib.sha256(content).hexdigest())
 
 
+@pytest.mark.nurse
+def test_a_cut_patch_keeps_what_came_and_a_chunked_one_finishes_it(team, server):
+    nurse, content = team.client("nurse"), clip_bytes() + bytes(2**21)
+    exam = nurse.send_exam({})
+    uploader = TusClient(f"{nurse.url}/api/uploads/", nurse.credentials).uploader(
+        file_stream=io.BytesIO(content), metadata={"exam": exam, "zone": "L2"}
+    )
+    url = uploader.create_url()
+    tus = {"Tus-Resumable": "1.0.0", "Content-Type": "application/offset+octet-stream"}
+
+    def cut_off(offset, **more):
+        headers = {"Upload-Offset": str(offset), "Content-Length": "20000", **more}
+        connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=20)
+        connection.request(
+            "PATCH", urlsplit(url).path, content[offset:][:9000], tus | nurse.credentials | headers
+        )
+        nurse.head(url, headers=tus)  # by when the server has read it
+        connection.close()
+
+    cut_off(0)
+    until(lambda: nurse.head(url, headers=tus).headers["Upload-Offset"] == "9000")
+    cut_off(9000, **{"Upload-Checksum": "md5 1B2M2Y8AsgTpgAmY7PhCfg=="})  # This cannot be checked.
+    chunks = (content[start:][:65536] for start in range(9000, len(content), 65536))
+    assert nurse.patch(url, chunks, headers=tus | {"Upload-Offset": "9000"}).status_code == 204
+    assert nurse.analysed(exam, 1)[0]["sha256"] == hashlib.sha256(content).hexdigest()
+
+
 def test_a_worker_killed_mid_clip_is_restarted_and_the_clip_is_done_once(team, server):
     nurse = team.client("nurse")
     exam = nurse.send_exam({})
@@ -125,7 +153,7 @@ def test_the_first_admin_enrols_an_authenticator_and_a_signed_out_page_is_covere
     server = Server(tmp_path).start()
     try:
         page = browser.new_page(viewport=PHONE["viewport"])
-        page.goto(server.lusweb("sign-in-link").stdout.strip().replace(":8000", f":{server.port}"))
+        page.goto(server.lusweb("sign-in-link").stdout.strip())
         for name, value in {
             "service": "Care",
             "name": "First Admin",

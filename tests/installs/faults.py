@@ -58,7 +58,7 @@ def _fill(disks):
         (disk / "filler").unlink(missing_ok=True)
 
 
-def _children(pid, pattern):
+def children(pid, pattern):
     found = subprocess.run(["pgrep", "-P", str(pid), "-f", pattern], capture_output=True)
     return [int(each) for each in found.stdout.split()]
 
@@ -75,7 +75,7 @@ def embedded(folder, megabytes):
     server.environment |= _settings(folder)
 
     def part(pattern):
-        return _children(server.process.pid, pattern)
+        return children(server.process.pid, pattern)
 
     def restart():
         server.kill()
@@ -85,7 +85,7 @@ def embedded(folder, megabytes):
         faults = {
             "kill a worker": lambda: _kill(part("worker --device"), os.killpg),
             "kill a pool": lambda: _kill(
-                c for p in part("worker --device") for c in _children(p, "spawn_main")
+                c for p in part("worker --device") for c in children(p, "spawn_main")
             ),
             "kill the web": lambda: _kill(part("lusweb web"), os.killpg),
             "kill the sweeper": lambda: _kill(part("lusweb sweeper"), os.killpg),
@@ -116,7 +116,7 @@ def clinic(folder, megabytes):
         stack.scratch = [disk / "scratch" for disk in disks]
         faults = {
             "kill a worker": lambda: restart("worker"),
-            "kill a pool": lambda: _kill(_children(stack.running["worker-2"].pid, "spawn_main")),
+            "kill a pool": lambda: _kill(children(stack.running["worker-2"].pid, "spawn_main")),
             "kill the web": lambda: restart("web"),
             "kill the sweeper": lambda: restart("sweeper"),
             "empty the broker": lambda: redis.from_url(

@@ -6,6 +6,8 @@ import json
 import logging
 from datetime import timedelta
 
+import cv2
+import numpy as np
 import pytest
 from django.core.files.storage import storages
 from django.db import DatabaseError, transaction
@@ -18,6 +20,7 @@ from lusweb.audit.models import Event
 from lusweb.core import files, scratch
 from lusweb.core.logs import JsonLines
 from lusweb.core.models import Disposal
+from lusweb.core.turns import work_through
 from lusweb.exams.models import Clip, Exam
 from lusweb.upkeep.inventory import orphans
 from tests.clinic import work_off
@@ -27,9 +30,8 @@ from tests.media import NAME
 @pytest.fixture
 def sent(monkeypatch):
     messages = []
-    monkeypatch.setattr(
-        "lusweb.core.models.app.send_task", lambda name, args, queue: messages.append(args)
-    )
+    monkeypatch.setattr("lusweb.core.models.wake_a_worker", messages.append)
+    monkeypatch.setattr("lusweb.core.models.backlog", messages.count)
     return messages
 
 
@@ -41,18 +43,19 @@ def let_leases_run_out():
 def test_redelivery_keeps_one_prediction(clinic, sent, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks(execute=True):
         clip = clinic.upload(clinic.exam())
-    assert sent == [(str(clip.runs.get().pk), 1)]
+    assert sent == ["clips"]
     for _ in range(2):
-        tasks.analyse_clip.run(*sent[0])
+        work_through(*sent)
     assert Prediction.objects.get().run == clip.runs.get(is_current=True)
 
 
-def test_a_lost_message_is_sent_again(clinic, sent, django_capture_on_commit_callbacks):
-    run = clinic.upload(clinic.exam()).runs.get()
-    with django_capture_on_commit_callbacks(execute=True):
+def test_a_lost_message_is_sent_again(clinic, sent):
+    Run.sweep()
+    assert sent == []
+    clinic.upload(clinic.exam())
+    for _ in range(2):
         Run.sweep()
-        let_leases_run_out()
-    assert sent == [(str(run.pk), 1)]
+    assert sent == ["clips"]
 
 
 def test_a_slow_worker_cannot_publish_after_its_lease_is_given_away(clinic, monkeypatch):
@@ -117,6 +120,16 @@ def test_an_unexpected_error_is_retried_and_logged_without_its_text(
     assert (run.state, run.attempt) == ("failed", 3)
     lines = [JsonLines().format(each) for each in caplog.records]
     assert json.loads(lines[0])["error"] == "builtins.ValueError" and "Marbury" not in str(lines)
+
+
+@pytest.mark.parametrize(
+    "allocate",
+    [lambda: np.ones(2**48, np.uint8), lambda: cv2.resize(np.ones((2, 2)), (2**23, 2**23))],
+    ids=["NumPy", "OpenCV"],
+)
+def test_running_out_of_memory_is_named_as_the_cause(clinic, pipeline, monkeypatch, allocate):
+    monkeypatch.setattr(pipeline, "analyse", lambda *arguments: allocate())
+    assert clinic.clip().runs.get().failure == Run.OUT_OF_MEMORY
 
 
 def test_a_full_disk_is_waited_out_and_not_blamed_on_the_clip(clinic, monkeypatch):

@@ -1,3 +1,4 @@
+import asyncio
 import base64
 import hashlib
 import io
@@ -8,6 +9,7 @@ import pytest
 from django.core.files.storage import storages
 from django.utils import timezone
 
+from lusweb.accounts import body_limit
 from lusweb.analysis import uploads
 from lusweb.analysis.models import Upload
 from lusweb.core.errors import Conflict
@@ -129,3 +131,47 @@ def test_bad_beginnings_are_refused(clinic, create):
     assert "not in the 8-zone protocol" in create(zone="R6").json()["detail"]
     assert clinic.nurse.post("/api/uploads/").status_code == 412
     assert "checksum" in clinic.nurse.options("/api/uploads/")["Tus-Extension"]
+
+
+def test_head_repeats_the_metadata_but_for_what_may_name_the_patient(clinic, create):
+    answer = clinic.nurse.head(create()["Location"], headers=TUS)
+    upload = Upload.objects.get()
+    assert (
+        answer["Upload-Metadata"]
+        == f"exam {b64(upload.exam_id)},zone {b64('R1')},clip {b64(upload.pk)}"
+    )
+
+
+def test_a_client_that_can_only_post_names_the_method_that_it_means(clinic, create):
+    def post(method, body=b""):
+        headers = TUS | {"Upload-Offset": "0", "X-HTTP-Method-Override": method}
+        return clinic.nurse.post(
+            url, body, content_type="application/offset+octet-stream", headers=headers
+        )
+
+    url = create()["Location"]
+    assert post("PATCH", DATA[:80]).status_code == 204
+    assert post("HEAD")["Upload-Offset"] == "80"
+    assert post("dispatch").status_code == 405
+    assert post("DELETE").status_code == 204 and not Upload.objects.exists()
+
+
+@pytest.mark.parametrize(("is_signed_in", "status"), [(False, 401), (True, 413)])
+def test_a_chunked_body_is_stopped_once_it_passes_its_limit(monkeypatch, is_signed_in, status):
+    monkeypatch.setattr(body_limit, "user_of_connection", lambda scope: is_signed_in)
+    monkeypatch.setattr(body_limit, "LARGE_BYTES", 2**24)
+    scope = {"path": "/api/uploads/any/", "headers": [(b"transfer-encoding", b"chunked")]}
+    taken, answers = [], []
+
+    async def endless():
+        return {"type": "http.request", "body": bytes(2**20), "more_body": True}
+
+    async def spool(scope, receive, send):
+        while (message := await receive())["type"] != "http.disconnect" and len(taken) < 99:
+            taken.append(len(message["body"]))
+
+    async def send(message):
+        answers.append(message.get("status"))
+
+    asyncio.run(body_limit.BodyLimit(spool)(scope, endless, send))
+    assert answers[0] == status and sum(taken) <= (2**24 + 2**23 if is_signed_in else 2**20)
