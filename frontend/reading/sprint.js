@@ -3,7 +3,7 @@ import { api } from "../shared/api.js";
 import { button, byId, fill, h, note, reporting, toast } from "../shared/dom.js";
 import { reportIdentifier } from "../shared/identifier.js";
 import { bindKeys, showHelp } from "./keyboard.js";
-import { forgetAllBut, videoAddress } from "./media.js";
+import { forgetAllBut, prefetchVideo } from "./media.js";
 import { modelInWords, selectedClip, showAlone, tables } from "./room.js";
 
 const SPRINT = `sprints/${location.pathname.split("/")[2]}/`;
@@ -84,7 +84,7 @@ function show({ sprint, left, clips, disputed, last }) {
   const undoButton = last && keyButton("u", `Undo: ${last.said}`, undo);
   showAlone(clip);
   forgetAllBut(clips);
-  if (next) videoAddress(next).catch(() => {}); // It is then fetched in its turn.
+  if (next) prefetchVideo(next).catch(() => {}); // It is then fetched in its turn.
   fill(byId("title"), h("bdi", {}, sprint.name), " ", h("small", {}, `${sprint.view} views · ${left} left`));
   if (!clip)
     return fill(
