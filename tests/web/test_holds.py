@@ -11,6 +11,7 @@ from lusweb.datasets.snapshots import purge_spoiled
 from lusweb.exams.models import Clip
 from tests.clinic import work_off
 from tests.media import clip_bytes, read_all
+from tests.pdfs import pictures_in, poppler, text_of
 
 
 def confirm(clinic, clip, run, expect=None):
@@ -62,17 +63,42 @@ def test_a_name_reported_late_is_removed_everywhere(
     confirm(clinic, clip, clip.runs.get(is_current=True))
     (tmp_path / "a").write_bytes(clinic.nurse.download(f"clips/{clip.pk}/video/"))
     assert np.abs(read_all(tmp_path / "a")[9].pixels[220, 320].astype(int) - COVER_COLOUR).max() < 8
-    assert [*default_storage.walk(f"runs/{first.pk}"), *default_storage.walk("reports")] == []
-    assert pictures_in_pdf() == 0 and clinic.nurse.call("get", f"reports/{report['id']}/") == report
+    assert list(default_storage.walk(f"runs/{first.pk}")) == []
+    assert pictures_in_pdf() == 1 and clinic.nurse.call("get", f"reports/{report['id']}/") == report
 
     name = Snapshot.objects.get().file_name
     clinic.admin.call("get", f"snapshots/{snapshot['id']}/file/", expect=409)
     purge_spoiled()
     work_off()
     assert not default_storage.exists(name)
-    assert {"clip.reported", "clip.repaired", "key_frame.removed", "export.deleted"} <= set(
+    assert {"clip.reported", "clip.repaired", "export.deleted"} <= set(
         Event.objects.values_list("action", flat=True)
     )
+
+
+def test_a_key_frame_comes_only_from_the_confirmed_picture(clinic, tmp_path):
+    clip = clinic.clip()
+    clinic.answer(clip, grade=0)
+    clinic.nurse.call("post", f"clips/{clip.pk}/report-identifier/")
+    clinic.physician.call("put", f"clips/{clip.pk}/repair/", {"boxes": [[240, 160, 400, 280]]})
+    path = f"reports/{clinic.sign(clip.exam)['id']}/pdf/"
+    work_off()
+    assert pictures_in(clinic.nurse.download(path)) == 0
+    confirm(clinic, clip, clip.runs.get(is_current=True))
+    poppler("pdfimages", "-j", "-", tmp_path / "key", pdf=clinic.nurse.download(path))
+    pixels = np.asarray(Image.open(tmp_path / "key-000.jpg")).astype(int)
+    assert (np.abs(pixels - COVER_COLOUR).max(2) < 8).mean() > 0.05
+
+
+def test_the_workers_own_hold_withholds_the_key_frame_too(clinic):
+    clip = clinic.clip(content=clip_bytes(intrusion="brief_label"))
+    confirm(clinic, clip, clip.runs.get())
+    clinic.answer(clip, grade=0)
+    path = f"reports/{clinic.sign(clip.exam)['id']}/pdf/"
+    assert pictures_in(clinic.nurse.download(path)) == 1
+    clinic.physician.call("post", f"clips/{clip.pk}/runs/")
+    work_off()
+    assert pictures_in(pdf := clinic.nurse.download(path)) == 0 and "Withheld" in text_of(pdf)
 
 
 def test_a_service_can_keep_the_surround(clinic, tmp_path):

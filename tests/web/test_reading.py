@@ -1,3 +1,4 @@
+import random
 from datetime import timedelta
 
 import pytest
@@ -6,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from lusweb.analysis import triage
+from lusweb.audit.models import Event
 from lusweb.exams.models import Exam
 from lusweb.reviews.models import Answer
 from tests.media import clip_bytes
@@ -31,7 +33,9 @@ def test_the_worklist_is_by_urgency_then_waiting(clinic):
         return [row["id"] for row in listed(clinic.physician, **query)]
 
     assert order() == ids(emergency, worried, single_3, older, newer)
-    assert (order(show="urgent"), order(show="overdue")) == (ids(emergency, worried), ids(worried))
+    assert order(show="urgent") == ids(emergency, worried, single_3)
+    assert order(show="overdue") == ids(worried)
+    assert Exam.objects.get(pk=single_3.pk).due_at < timezone.now() + timedelta(hours=1)
     assert (order(text="zoe"), order(show="signed")) == (ids(older), [])
     assert "The nurse is worried" in listed(clinic.physician)[1]["reasons"]
 
@@ -50,20 +54,33 @@ def test_more_exams_take_no_more_queries(clinic):
     assert queries() == few
 
 
-def test_the_model_raises_an_exam_which_ends_its_blindness(clinic):
-    clinic.service.blind_percent = 100
+@pytest.mark.parametrize("blind", [False, True])
+def test_the_model_raises_an_exam_and_a_blind_one_stays_blind(clinic, blind):
+    clinic.service.blind_percent = 100 * blind
     clinic.service.save()
     routine, exam = clinic.exam(), clinic.exam()
     for zone in ("R1", "R2", "L1", "L2"):
         assert [row["id"] for row in listed(clinic.physician)] == ids(routine, exam)
         clinic.clip(exam, zone, clip_bytes(aim=3))
     first = listed(clinic.physician)[0]
-    assert first["id"] == str(exam.pk) and triage.REASON in first["reasons"]
-    assert clinic.reading(exam)["clips"][0]["prediction"]["grade"] >= 2
+    assert first["id"] == str(exam.pk) and (triage.REASON in first["reasons"]) != blind
+    assert [clip["withheld"] for clip in clinic.reading(exam)["clips"]] == [blind] * 4
+    assert Event.objects.get(action="exam.raised").detail == {"blind": blind}
 
-    exam.touch(priority=3)
-    triage.raise_if_congested(Exam.objects.get(pk=exam.pk))
-    assert listed(clinic.physician)[0]["priority"] == 3
+    clinic.correct(exam, worried=True)
+    assert listed(clinic.physician)[0]["priority"] == 2
+    clinic.correct(exam, worried=False)
+    assert listed(clinic.physician)[0]["priority"] == 1
+
+
+def test_fetching_ahead_is_not_audited_as_a_viewing(clinic):
+    clip = clinic.clip()
+    for path in (f"exams/{clip.exam_id}/reading/", f"clips/{clip.pk}/timeline/"):
+        clinic.physician.get(f"/api/{path}", headers={"X-Prefetch": "1"})
+    hers = Event.objects.filter(actor="physician").order_by("id").values_list("action", flat=True)
+    assert list(hers.all()) == ["exam.prefetched", "clip.prefetched"]
+    clinic.reading(clip.exam)
+    assert hers.last() == "exam.viewed"
 
 
 def test_a_blind_read_withholds_everything_until_answered_and_keeps_both_answers(clinic):
@@ -95,22 +112,25 @@ def test_a_blind_read_withholds_everything_until_answered_and_keeps_both_answers
     clinic.answer(clip, grade=1, first_frame=0, last_frame=3)
     assert is_withheld(doctor)
     clinic.answer(clip, grade=2)
+    assert clinic.answer(clip, grade=2, comment="Added later", shown=prediction.pk)["blind"]
     assert not is_withheld(doctor) and is_withheld(clinic.physician2)
     assert clinic.reading(exam)["clips"][1]["withheld"]
     clinic.answer(clip, grade=0, shown=prediction.pk, seconds=4.5)
     kept = Answer.objects.filter(first_frame=None).exclude(grade=None).order_by("created_at")
     assert [(a.grade, a.blind, a.shown, a.is_current) for a in kept] == [
         (2, True, None, False),
+        (2, True, None, False),
         (0, False, prediction, True),
     ]
-    assert (kept[1].seconds, kept[1].scale) == (4.5, prediction.scale)
+    assert (kept[2].seconds, kept[2].scale) == (4.5, prediction.scale)
 
 
-def test_about_a_tenth_is_read_blind_by_default(clinic):
+def test_about_a_tenth_is_read_blind_by_default(clinic, monkeypatch):
+    monkeypatch.setattr("secrets.randbelow", random.Random(0).randrange)
     clinic.service.blind_percent = type(clinic.service)().blind_percent
     clinic.service.save()
     patient = clinic.patient()
-    assert 5 <= sum(clinic.exam(patient).blind for _ in range(250)) <= 55
+    assert 15 <= sum(clinic.exam(patient).blind for _ in range(250)) <= 35
 
 
 def test_two_readers_keep_their_own_answers_and_a_claim_runs_out(clinic):

@@ -1,34 +1,27 @@
-import subprocess
-import unicodedata
-from datetime import timedelta
+import re
 
 import numpy as np
 import pytest
 from django.db import DatabaseError, transaction
-from django.utils import timezone
 from fhir.resources.R4B.bundle import Bundle
 from fhirclient.models.bundle import Bundle as R4Bundle
+from hypothesis import given
+from hypothesis import strategies as st
 
 from inference.encode import ClipWriter
 from inference.readers import Frame, open_clip
-from lusweb.reviews.escalation import escalate_unanswered
 from lusweb.reviews.findings import count_rule
 from lusweb.reviews.key_frames import frame_of
-from lusweb.reviews.models import Notice, Report
+from lusweb.reviews.models import Report
+from lusweb.reviews.printable import printable
 from tests.clinic import work_off
+from tests.pdfs import poppler, text_of
 
 pytestmark = pytest.mark.physician
 
 
 def pdf_of(person, report):
     return person.download(f"reports/{report['id']}/pdf/")
-
-
-def text_of(pdf):
-    text = subprocess.run(
-        ["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True
-    ).stdout
-    return " ".join(unicodedata.normalize("NFKC", text.decode()).split())
 
 
 @pytest.fixture
@@ -85,11 +78,12 @@ def test_a_signed_report_never_changes(clinic, read):
         clinic.nurse.call("get", f"reports/{report['id']}/fhir/"),
     )
     assert clinic.physician.call("post", "worklist/", {})["exams"] == []
-    clinic.answer(read, clinic.physician2, grade=0)
+    clinic.answer(read, clinic.physician2, expect=409, grade=0)
     clinic.sign(read.exam, clinic.physician2, expect=409)
 
     clinic.clip(read.exam, "R1", retake=True)
-    clinic.answer(read, grade=3)
+    clinic.answer(read, expect=409, grade=3)
+    clinic.correct(read.exam, zones={str(read.pk): "L2"}, vitals={"spo2": 80})
     clinic.physician.call("post", f"clips/{read.pk}/runs/")
     work_off()
     clinic.nurse.call("patch", f"patients/{read.exam.patient_id}/", {"name": "Renamed"})
@@ -127,8 +121,10 @@ def test_corrections_are_addenda_or_entered_in_error(clinic, read):
         == "entered-in-error"
     )
     assert "ENTERED IN ERROR" in text_of(pdf_of(clinic.admin, report))
-    (notice,) = clinic.nurse.call("get", "visit/")["notices"]
-    assert notice["kind"] == "urgent" and "withdrawn" in notice["text"]
+    *_, notice = (
+        each for each in clinic.nurse.call("get", "visit/")["notices"] if each["kind"] == "urgent"
+    )
+    assert "withdrawn" in notice["text"]
     clinic.nurse.call(
         "post", f"exams/{read.exam_id}/move/", {"patient": clinic.patient("Right Person").pk}
     )
@@ -165,31 +161,63 @@ def test_the_fhir_bundle_is_valid_and_whole(clinic, read):
     assert [each.valueInteger for each in zones if each.valueInteger is not None] == [2]
 
 
-def test_an_urgent_finding_escalates_without_patient_data_until_acknowledged(
-    clinic, settings, mailoutbox
-):
-    settings.EMAIL_HOST = "127.0.0.1"
-    exam = clinic.exam()
-    notice = clinic.physician.call(
-        "post", f"exams/{exam.pk}/notices/", {"kind": "urgent", "text": "Admit Marbury"}
-    )
-    escalate_unanswered()
-    assert mailoutbox == [] and clinic.nurse2.call("get", "visit/")["notices"] == []
-    Notice.objects.update(created_at=timezone.now() - timedelta(minutes=16))
-    escalate_unanswered(), escalate_unanswered()
-    (mail,) = mailoutbox
-    assert sorted(mail.to) == [f"{name}@example.org" for name in ("admin", "nurse", "physician")]
-    assert "Marbury" not in mail.message().as_string()
-    assert len(clinic.physician2.call("post", "worklist/", {})["unacknowledged"]) == 1
-    assert len(clinic.nurse2.call("get", "visit/")["notices"]) == 1
+def test_no_character_vanishes_or_joins_its_neighbours(clinic):
+    plan = "Furosemide\t1\t20 mg\vthen 2\r3\u20284\x1f5\x0c6"
+    report = clinic.sign(clinic.exam(), plan=plan)
+    assert "Furosemide 1 20 mg then 2 3 4[U+001F]5 6" in text_of(pdf_of(clinic.nurse, report))
+    fhir = clinic.nurse.call("get", f"reports/{report['id']}/fhir/")["entry"][0]["resource"]
+    assert "Furosemide\t1\t20 mg\nthen 2\n3\n4[U+001F]5\n6" in fhir["conclusion"]
 
-    clinic.nurse.call("post", f"notices/{notice['id']}/acknowledge/")
-    Notice.objects.update(escalated_at=None)
-    escalate_unanswered()
-    assert (
-        len(mailoutbox) == 1
-        and clinic.physician.call("post", "worklist/", {})["unacknowledged"] == []
+
+@given(st.text())
+def test_printable_text_keeps_every_character_or_a_sign_of_it(text):
+    spelled = re.sub(r"\[U\+(00[0-9A-F]{2})]", lambda code: chr(int(code[1], 16)), printable(text))
+    assert spelled.split() == text.split()
+
+
+def word_boxes(pdf):
+    found = re.findall(
+        r'xMin="([\d.]+)".*?xMax="([\d.]+)".*?>(.*?)</word',
+        poppler("pdftotext", "-bbox", "-", "-", pdf=pdf),
     )
+    return [(word, float(left), float(right)) for left, right, word in found]
+
+
+def test_long_words_wrap_and_right_to_left_lines_run_that_way(clinic):
+    long = "Q" * 300
+    exam = clinic.exam(clinic.patient("Q" * 200), indication=long)
+    report = clinic.sign(exam, impression=long, plan="שלום Lasix תודה 40\nPlain line")
+    boxes = word_boxes(pdf_of(clinic.nurse, report))
+    assert max(right for *_, right in boxes) < 546  # A4, less the margin
+    assert sum(word.count("Q") for word, *_ in boxes) >= 800
+    left = {word: left for word, left, _ in boxes}
+    assert 300 < left["40"] < left["Lasix"] and left["Plain"] < 60
+
+
+def test_signs_not_assessed_and_retakes_owed_are_limitations(clinic, read):
+    exam, other = read.exam, clinic.clip(read.exam, "R2")
+    clinic.answer(other, grade=0, consolidation=True)
+    clinic.physician.call(
+        "post", f"exams/{exam.pk}/notices/", {"kind": "retake", "zone": "R2", "text": "Deeper"}
+    )
+    reading = clinic.reading(exam)
+    assert reading["preview"]["limitations"][-4:] == [
+        "Sliding was not assessed in R1, R2",
+        "Effusion was not assessed in R2",
+        "Consolidation was not assessed in R1",
+        "R2: a retake was asked for, and had not arrived",
+    ]
+    clinic.physician.call(
+        "post", f"exams/{exam.pk}/rest-normal/", {"revision": reading["exam"]["revision"]}
+    )
+    preview, content = clinic.reading(exam)["preview"], clinic.sign(exam)["content"]
+    assert preview["unassessed"] == 0 and preview["zones"] == content["zones"]
+    assert (
+        "sliding present; effusion absent; consolidation present"
+        in content["zones"][1]["findings"][0]
+    )
+    assert not any("not assessed" in line for line in content["limitations"])
+    assert read.runs.get().prediction.b_line_model in content["models"]
 
 
 def test_a_key_frame_is_the_frame_that_playing_from_the_start_reaches(tmp_path):

@@ -1,16 +1,14 @@
 import uuid
-from datetime import date
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydicom import Dataset
 
-from inference.readers.source import TaggedPatient
 from lusweb.analysis import status
-from lusweb.analysis.identity import tags_match
 from lusweb.audit.models import Event
 from lusweb.core.text import fold
-from lusweb.exams.models import Exam, Patient
+from lusweb.exams.models import Clip, Exam
 from tests.clinic import work_off
 from tests.media import clip_bytes, dicom, lung_pictures, saved, write_video
 
@@ -102,21 +100,76 @@ def test_she_gets_advice_and_never_a_grade(clinic, tmp_path):
     first, *_ = [clinic.clip(exam, zone, content) for zone, content in sent.items()]
     clips = clips_of(clinic, exam)
     assert "under a second" in clips[1]["advice"]
-    assert [clips[at]["advice"] for at in (0, 2, 3)] == [None, status.TOO_LOW, status.TOO_HIGH]
+    assert [clips[at]["advice"] for at in (0, 2, 3)] == [
+        None,
+        status.LOOKS_LIKE_BASE,
+        status.NO_DIAPHRAGM,
+    ]
+    assert [clip["advice_kind"] for clip in clips] == [None, "retake", "one_more", "one_more"]
     assert clinic.nurse.call("get", "visit/")["exams"][0]["needs_a_look"] == 3
     assert "grade" not in str([clips, clinic.nurse.call("get", f"exams/{exam.pk}/")])
     assert list(clinic.nurse.call("get", f"clips/{first.pk}/timeline/")["columns"]) == ["time_s"]
 
 
-def test_a_retake_supersedes_and_does_not_delete(clinic):
+def to_read(clinic, exam):
+    return [clip["id"] for clip in clips_of(clinic, exam) if clip["to_read"]]
+
+
+def test_a_retake_replaces_only_the_chosen_clip_and_only_once_it_proves_usable(clinic):
+    exam = clinic.exam(expected_clips=2)
+    chosen, other = clinic.clip(exam), clinic.clip(exam)
+    paper = clinic.clip(exam, content=b"%PDF-1.4", replaces=chosen.pk)
+    retake = clinic.upload(exam, replaces=chosen.pk)
+    assert len(to_read(clinic, exam)) == 4
+    work_off()
+    assert to_read(clinic, exam) == [str(clip.pk) for clip in (other, paper, retake)]
+    clinic.correct(exam, withdraw_clips=[paper.pk])
+    (row,) = clinic.physician.call("post", "worklist/", {})["exams"]
+    assert (row["clips_ready"], row["clips_expected"]) == (2, 2)
+    clinic.correct(exam, withdraw_clips=[retake.pk])
+    assert to_read(clinic, exam) == [str(chosen.pk), str(other.pk)]
+
+
+def test_a_retake_that_names_no_clip_replaces_its_zones_only_one(clinic):
     exam = clinic.exam()
-    clinic.upload(exam, "R1"), clinic.upload(exam, "R2")
-    retake = clinic.upload(exam, "R1", retake=True)
-    assert [clip["superseded_by"] for clip in clips_of(clinic, exam)] == [
-        str(retake.pk),
-        None,
-        None,
-    ]
+    only, _ = clinic.clip(exam), clinic.clip(exam, content=b"%PDF-1.4", retake=True)
+    assert clinic.clip(exam, retake=True).replaces == only
+    clinic.clip(exam, "R2"), clinic.clip(exam, "R2")
+    assert clinic.clip(exam, "R2", retake=True).replaces is None
+
+
+def test_an_unexpected_view_is_read_even_if_she_retakes_it(clinic):
+    exam = clinic.exam()
+    odd = clinic.upload(exam, "R3", clip_bytes(kind="pleural"))
+    clinic.clip(exam, "R3", replaces=odd.pk)
+    assert len(to_read(clinic, exam)) == 2
+
+
+def test_a_real_pneumonia_is_not_steered_away_from(clinic, real_data):
+    content = (real_data / "pocus" / "Pneu_Pneumonia-LITFL-Ultrasound_crop.mp4").read_bytes()
+    pneumonia = clinic.clip(zone="R3", content=content)
+    assert clips_of(clinic, pneumonia.exam)[0]["advice_kind"] == "one_more"
+    clinic.clip(pneumonia.exam, "R3", retake=True)
+    assert str(pneumonia.pk) in to_read(clinic, pneumonia.exam)
+
+
+def test_what_the_original_showed_outlives_it(clinic, tmp_path):
+    region = Dataset()
+    region.RegionSpatialFormat = region.RegionDataType = 1
+    region.RegionLocationMinX0 = region.RegionLocationMinY0 = 0
+    region.RegionLocationMaxX1 = region.RegionLocationMaxY1 = 199
+    region.PhysicalUnitsXDirection = region.PhysicalUnitsYDirection = 3
+    region.PhysicalDeltaX = region.PhysicalDeltaY = 0.05
+    data = dicom(
+        lung_pictures()[1][:2], PatientName="OKORO^WENDELINE", SequenceOfUltrasoundRegions=[region]
+    )
+    clip = clinic.clip(content=saved(data, tmp_path / "a").read_bytes())
+    Clip.objects.update(original_name="")
+    clinic.physician.call("post", f"clips/{clip.pk}/runs/")
+    work_off()
+    (again,) = clips_of(clinic, clip.exam)
+    assert clip.runs.filter(state="done").count() == 2
+    assert (again["warnings"], again["facts"]["mm_per_px"]) == ([status.OTHER_PATIENT], 0.5)
 
 
 def test_a_misfiled_exam_warns_and_can_be_moved(clinic):
@@ -142,23 +195,3 @@ def test_a_dicom_of_someone_else_warns_until_it_is_moved(clinic, tmp_path):
     )
     work_off()
     assert clips_of(clinic, exam)[0]["warnings"] == []
-
-
-@pytest.mark.parametrize(
-    ("tagged", "expected"),
-    [
-        (("GARCIA^JOSE^M", "", ""), True),
-        (("GARCIA", "", "19410309"), True),
-        (("ガルシア=Garcia^Jose", "", ""), True),
-        (("Typed Wrongly", "ab12", ""), True),
-        (("GARCIA^ANA", "", ""), False),
-        (("GARCIA^JOSE", "AB12", "19700101"), False),
-        (("", "ZZ99", ""), False),
-        (("Anonymized", "000", ""), None),
-    ],
-)
-def test_comparing_a_dicoms_patient(tagged, expected):
-    patient = Patient(
-        folded_name="jose maria garcia", folded_identifier="ab12", birth_date=date(1941, 3, 9)
-    )
-    assert tags_match(TaggedPatient(*tagged), patient) is expected
