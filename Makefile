@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable
-# Debian's names for what the tests need beside Python: a browser, Node.js, a PDF reader and fonts.
-SYSTEM := chromium nodejs npm poppler-utils procps fonts-noto-core fonts-noto-cjk
+# Debian's names for what the tests need beside Python: three browsers, Node.js, a PDF reader and fonts.
+SYSTEM := chromium nodejs npm poppler-utils procps fonts-noto-core fonts-noto-cjk \
+	firefox-esr webkit2gtk-driver xvfb \
+	gstreamer1.0-libav gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-gl
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
 # Python then compiles each module once, and only those that are used.

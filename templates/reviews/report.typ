@@ -34,8 +34,8 @@
   ),
   footer: context text(size: 7.5pt, fill: quiet)[Report #r.id #h(1fr) Page #counter(page).display("1 of 1", both: true)],
 )
-// A word too long for its line may break anywhere.
-#show regex("[^\\s\\u{200B}]{30,}"): word => word.text.clusters().join(sym.zws)
+// A word too long for its line may break anywhere. An empty box allows that, and adds no character.
+#show regex("\\S{40,}"): word => word.text.clusters().map(text).join(box())
 #show heading: set text(fill: accent, size: 11pt)
 #show heading.where(level: 1): set text(size: 16pt)
 

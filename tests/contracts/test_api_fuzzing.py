@@ -21,8 +21,10 @@ EXAMPLES = os.environ.get("LUSWEB_FUZZ_EXAMPLES", "5")
 # The routes' table checks that each role is refused the others'.
 PATHS = {
     "admin": r"^/api/(services|jobs|snapshots|models|dashboard|schema|.*(close|handover|erase))",
-    "nurse": r"^/api/(me|patients/(search/|[^/]+/)?$|visit|uploads|notices|exams/[^/]+/(clips/|visit/|move/|corrections/)?$)",
-    "physician": r"^/api/(worklist|clips|answers|reports|addenda|exams/[^/]+/(reading|claim|draft|rest-normal|sign|notices)|.*turn)",
+    "nurse": r"^/api/(me|patients/(search/|[^/]+/)?$|visit|uploads|notices"
+    r"|exams/[^/]+/(clips/|visit/|move/|corrections/)?$)",
+    "physician": r"^/api/(worklist|clips|answers|reports|addenda"
+    r"|exams/[^/]+/(reading|claim|draft|rest-normal|sign|notices)|.*turn)",
 }
 
 
