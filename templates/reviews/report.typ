@@ -5,11 +5,16 @@
 #let moment(iso) = iso.slice(0, 10) + " " + iso.slice(11, 16) + " (UTC" + iso.slice(19) + ")"
 #let born = if r.patient.birth_date == none { "unknown" } else { r.patient.birth_date }
 #let red = rgb("#a11a1a")
+// A word too long for its line may break anywhere. An empty box allows that, and adds no character.
+#let wrapped(value) = {
+  show regex("\\S{24,}"): word => word.text.clusters().map(text).join(box())
+  value
+}
 // A line runs right to left if its first letter does, as it did where it was typed.
 #let starts-rtl = regex("^\\P{L}*[\\p{L}&&[\\p{Arabic}\\p{Hebrew}\\p{Syriac}\\p{Thaana}\\p{Nko}]]")
 #let typed(value) = stack(spacing: 0.65em, ..value.split("\n").map(line => {
   set text(dir: if line.contains(starts-rtl) { rtl } else { ltr })
-  block(width: 100%, par(if line == "" { " " } else { line.replace("\t", "    ") }))
+  block(width: 100%, par(if line == "" { " " } else { wrapped(line.replace("\t", "   ")) }))
 }))
 #let given(value) = if value == "" { text(fill: quiet)[Not recorded] } else { typed(value) }
 #let changes(rows) = table(
@@ -29,13 +34,11 @@
     columns: (2fr, 1fr),
     align: (left, right),
     gutter: 1em,
-    [#box(strong(r.patient.name)) · born #born #if r.patient.identifier != "" [· #box(r.patient.identifier)]],
-    if withdrawn { text(fill: red, weight: "bold")[ENTERED IN ERROR] } else { r.service },
+    wrapped[#box(strong(r.patient.name)) · born #born #if r.patient.identifier != "" [· #box(r.patient.identifier)]],
+    if withdrawn { text(fill: red, weight: "bold")[ENTERED IN ERROR] } else { wrapped(r.service) },
   ),
   footer: context text(size: 7.5pt, fill: quiet)[Report #r.id #h(1fr) Page #counter(page).display("1 of 1", both: true)],
 )
-// A word too long for its line may break anywhere. An empty box allows that, and adds no character.
-#show regex("\\S{40,}"): word => word.text.clusters().map(text).join(box())
 #show heading: set text(fill: accent, size: 11pt)
 #show heading.where(level: 1): set text(size: 16pt)
 
@@ -51,7 +54,7 @@
   gutter: 0.6em,
   column-gutter: 1.5em,
   [*Service*], typed(r.service),
-  [*Scanned*], [#moment(r.scanned_at), by #r.operator],
+  [*Scanned*], [#moment(r.scanned_at), by #wrapped(r.operator)],
   [*Protocol*], [#r.protocol],
   [*Position*], given(r.position),
   [*Indication*], given(r.indication),
@@ -130,8 +133,9 @@
 #v(1em)
 #block(breakable: false)[
   *Signed by #r.signer*, #moment(r.signed_at) \
+  #for each in r.addenda.filter(each => not each.entered_in_error) [*Amended by #each.author*, #moment(each.at) \ ]
   #text(size: 8pt, fill: quiet)[
-    The findings are the signer's own. Model results shown while reading:
+    The findings are those of whoever signed them. Model results shown while reading:
     #if r.models == () [none] else { r.models.join(", ") }. lusweb is not a certified medical device.
   ]
 ]

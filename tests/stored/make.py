@@ -15,6 +15,25 @@ from pathlib import Path
 from lusweb.cli.processes import start_django
 
 
+def off_the_straight_path(clinic, content):
+    """A withdrawn report and its successor, a late clip left unread, and a retake that is no clip."""
+
+    def amend(exam, report, **fields):
+        fields["revision"] = clinic.reading(exam)["exam"]["revision"]
+        clinic.physician.call("post", f"reports/{report['id']}/addenda/", fields)
+
+    amended = clinic.exam(clinic.patient("Ada Amended"))
+    clinic.answer(clinic.clip(amended, content=content), grade=2)
+    amend(amended, clinic.sign(amended, plan="80 mg."), text="Wrong dose.", entered_in_error=True)
+    report = clinic.sign(amended, plan="40 mg.")
+    clinic.clip(amended, "L3", content)
+    amend(amended, report, text="Noted.")
+
+    retaken = clinic.exam(clinic.patient("Rex Retaken"), vitals={"consciousness": "unresponsive"})
+    clinic.clip(retaken, content=content)
+    clinic.clip(retaken, content=b"%PDF", retake=True)
+
+
 def fill(folder):
     from django.core.management import call_command
     from django.db import connection
@@ -34,8 +53,10 @@ def fill(folder):
     )
     clinic.clip(exam, "R2", b"a shopping list")
     clinic.answer(clip, grade=1, shown=clip.runs.get(is_current=True).prediction.pk)
-    clinic.sign(exam)
+    report = clinic.sign(exam)
+    clinic.nurse.download(f"reports/{report['id']}/pdf/")
     clinic.export()
+    off_the_straight_path(clinic, (folder / "a.mp4").read_bytes())
     clinic.admin.call(
         "post",
         f"services/{clinic.service.pk}/sprints/",

@@ -16,22 +16,44 @@ import json
 from django.db import DatabaseError
 from lusweb.analysis.registry import active_bundle
 from lusweb.datasets.snapshots import why_blocked
+from lusweb.reviews.notice_states import with_states
 from lusweb.reviews.pdf import report_pdf
-report, entry = Report.objects.get(), RegisteredModel.objects.get()
+report, entry = Report.objects.earliest("created_at"), RegisteredModel.objects.get()
 changed = []
-for model, change in ((Event, {"actor": "x"}), (Prediction, {"grade": 3}), (Report, {"content": {}})):
+for model, change in (
+    (Event, {"actor": "x"}), (Prediction, {"grade": 3}), (Report, {"content": {}}), (Addendum, {"text": ""})
+):
     try:
         changed.append(model.objects.update(**change))
     except DatabaseError:
         pass
-print(json.dumps([
-    report.content["history"], report.exam.vitals["temperature"], report_pdf(report).count(b"DCTDecode"),
-    Answer.objects.get().grade,
-    active_bundle(entry.service_id, "b_lines").version == entry.version,
-    why_blocked(Snapshot.objects.get()), changed,
-    sum(clip.has_original for clip in Clip.objects.all()), len(Run.objects.get(is_current=True).checksums),
-]))
+waiting = Exam.objects.exclude(waiting_since=None).order_by("created_at")
+print(json.dumps({
+    "typed": [report.content["history"], report.exam.vitals["temperature"]],
+    "key frames": report_pdf(report).count(b"DCTDecode"),
+    "signed grades": [each.grade for each in Answer.objects.filter(is_signed=True).order_by("grade")],
+    "model is active": active_bundle(entry.service_id, "b_lines").version == entry.version,
+    "export is blocked": why_blocked(Snapshot.objects.get()),
+    "immutable rows changed": changed,
+    "originals": sum(clip.has_original for clip in Clip.objects.all()),
+    "waiting": [
+        [exam.patient.name, exam.priority, exam.clips.to_read().filter(is_reported=False).count()]
+        for exam in waiting
+    ],
+    "notices": {each.text[-6:]: each.state for each in with_states(Notice.objects.all())},
+}))
 """
+FOUND = {
+    "typed": ["Zoë’s note, 欧", 37.4],
+    "key frames": 1,
+    "signed grades": [1, 2],
+    "model is active": True,
+    "export is blocked": "",
+    "immutable rows changed": [],
+    "originals": 6,
+    "waiting": [["Ada Amended", 0, 1], ["Rex Retaken", 2, 2]],
+    "notices": dict.fromkeys(["ry on.", " dose.", "40 mg.", "Noted."], "in_force"),
+}
 
 
 def unpack(release, folder):
@@ -39,9 +61,8 @@ def unpack(release, folder):
         archive.extractall(folder, filter="data")
 
 
-@pytest.mark.parametrize(
-    ("release", "part"), [("0.1.0", "data"), ("0.2.0", "data"), ("0.2.0", "backup")]
-)
+@pytest.mark.parametrize("release", STORED)
+@pytest.mark.parametrize("part", ["data", "backup"])
 def test_it_opens(release, part, tmp_path):
     unpack(release, tmp_path)
     install = Server(tmp_path if part == "data" else tmp_path / "new")
@@ -49,16 +70,6 @@ def test_it_opens(release, part, tmp_path):
         install.lusweb("migrate") if part == "data" else install.lusweb("restore", tmp_path / part)
     )
     assert done.returncode == 0, done.stderr
-    assert json.loads(install.django(OPEN_EVERYTHING)) == [
-        "Zoë’s note, 欧",
-        37.4,
-        1,
-        1,
-        True,
-        "",
-        [],
-        2,
-        5,
-    ]
+    assert json.loads(install.django(OPEN_EVERYTHING)) == FOUND
     found = map(json.loads, install.lusweb("doctor", "--json").stdout.splitlines())
     assert [each["level"] for each in found if each["check"] in ("files", "models")] == ["ok"] * 4

@@ -77,7 +77,11 @@ def test_fetching_ahead_is_not_audited_as_a_viewing(clinic):
     clip = clinic.clip()
     for path in (f"exams/{clip.exam_id}/reading/", f"clips/{clip.pk}/timeline/"):
         clinic.physician.get(f"/api/{path}", headers={"X-Prefetch": "1"})
-    hers = Event.objects.filter(subject_type__in=["exam", "clip"], actor="physician").order_by("id").values_list("action", flat=True)
+    hers = (
+        Event.objects.filter(subject_type__in=["exam", "clip"], actor="physician")
+        .order_by("id")
+        .values_list("action", flat=True)
+    )
     assert list(hers.all()) == ["exam.prefetched", "clip.prefetched"]
     clinic.reading(clip.exam)
     assert hers.last() == "exam.viewed"
