@@ -33,7 +33,8 @@ class FileFinder:
 
     @staticmethod
     def _key(name: str) -> str:
-        return unicodedata.normalize("NFC", name).casefold().replace("\\", "/").removeprefix("./")
+        spaced = " ".join(unicodedata.normalize("NFC", name).casefold().split())
+        return spaced.replace("\\", "/").removeprefix("./")
 
     def find(self, listed: str) -> set[str]:
         parts = self._key(listed).split("/")

@@ -12,6 +12,7 @@ NO = {"no", "n", "false", "absent", "negative", "none", "noblines", "nein", "non
 COVERAGE_NAMES = ("grade", "coverage", "coverage grade", "B-line grade", "B-line coverage")
 PRESENT, COVERAGE = "present", "coverage"  # the two ways to label on the coverage scale
 PRESENCE_NAME = re.compile("blines(?!score|count)|present")
+OWN = "own:"  # alone, a scale that is named after its column
 MOST_SCORES = 16
 Allowed = tuple[bool, ...]  # For each of a model's labels, whether it would be right.
 
@@ -65,4 +66,5 @@ def label_scheme(task: Task, column: str, cells: list[str], scale: str | None) -
     if scale in (PRESENT, COVERAGE, COVERAGE_SCALE):
         return LabelScheme(PRESENT if scale == PRESENT else COVERAGE, COVERAGE_GRADES)
     scores = min(max([*numbers, 1]) + 1, MOST_SCORES)
-    return LabelScheme(scale or f"own:{name}", tuple(map(str, range(scores))))
+    own = f"{OWN}{name}" if scale in (None, OWN) else str(scale)
+    return LabelScheme(own, tuple(map(str, range(scores))))

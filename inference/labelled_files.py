@@ -7,7 +7,17 @@ from pathlib import Path
 from inference.file_names import FileFinder, patient_key
 from inference.label_words import COVERAGE_NAMES, Allowed, LabelScheme, label_scheme
 from inference.scales import VIEWS
-from inference.sheets import Choices, Field, Row, Sheet, is_missing, plain, read_sheet, whole_number
+from inference.sheets import (
+    Choices,
+    Field,
+    Row,
+    Sheet,
+    is_missing,
+    is_rounded,
+    plain,
+    read_sheet,
+    whole_number,
+)
 
 VIEW_SCHEME = LabelScheme("view", VIEWS)
 Frames = tuple[int, int] | None  # the first and the last, from 0; None is the whole clip
@@ -129,6 +139,10 @@ def _not_found(row: Row, found: set[str]) -> str:
 
 
 def _add(file: ListedFile, row: Row, scheme: LabelScheme) -> None:
+    if is_rounded(row["patient"]):
+        raise ValueError(
+            "a spreadsheet has rounded this patient's number. Format the column as text"
+        )
     patient, zone = patient_key(row["patient"]), "" if is_missing(row["zone"]) else row["zone"]
     if patient and file.patient not in ("", patient):
         raise ValueError("this clip is listed earlier under another patient")

@@ -1,50 +1,56 @@
-import { api } from "../shared/api.js";
-import { badge, button, h, note } from "../shared/dom.js";
-import { jobList, onSubmit, postFiles } from "./parts.js";
+// The Imports page: a form for new files, and a card for each import at its latest step.
+import { api, coalesced } from "../shared/api.js";
+import { byId, h, reporting } from "../shared/dom.js";
+import { importCard } from "./import-card.js";
+import { SERVICE, onSubmit, postFiles } from "./parts.js";
 
-/** @param {any} job @param {any[]} all */
-function result(job, all) {
-  const { counts, problems } = job.result;
-  const isWaiting =
-    job.terms.preview && !all.some((other) => other.terms.confirms === job.id && !other.failure);
-  const unlisted = (counts["left out"] ?? 0) - problems.length;
-  return [
-    h(
-      "p",
-      { class: "actions" },
-      Object.entries(counts).map(([name, count]) =>
-        badge(name === "left out" ? "warn" : "info", `${name}: ${count}`),
-      ),
-    ),
-    problems.length > 0 &&
-      note(
-        "warn",
-        h(
-          "ul",
-          { class: "long", tabIndex: 0 },
-          problems.map((/** @type {string} */ text) => h("li", {}, text)),
-        ),
-        unlisted > 0 && `And ${unlisted} more.`,
-      ),
-    isWaiting &&
-      h(
-        "div",
-        {},
-        button(
-          problems.length ? "Import the rest" : "Import",
-          () => api("POST", `jobs/${job.id}/confirm/`).then(refresh),
-          "primary",
-        ),
-      ),
-    !job.terms.preview &&
-      job.kind === "archive" &&
-      h("small", {}, "The clips are analysed in the background. Sprints shows how many are done."),
-  ];
+/** A card is kept while its job stands still, so that what the admin is choosing in it stays.
+ * @type {Map<string, HTMLElement>} */
+let cards = new Map();
+let timer = 0;
+
+/**
+ * Each job gives way to the one that follows it, unless that failed with nothing left to change.
+ * @param {ImportJob[]} jobs
+ */
+function latestSteps(jobs) {
+  const carriesOn = jobs.filter((job) => !job.failure || (job.terms.preview && job.result.sheet));
+  const followed = new Set(carriesOn.map((job) => job.terms.confirms ?? job.terms.revises));
+  return jobs.filter((job) => !followed.has(job.id) || !job.terms.preview);
 }
 
-const refresh = jobList(
-  ["archive", "patients"],
-  (job) => `${job.terms.preview ? "Preview" : "Import"} of ${job.terms.name}`,
-  result,
+/** @param {ImportJob[]} jobs */
+function draw(jobs) {
+  const list = byId("jobs");
+  const hadFocus = list.contains(document.activeElement);
+  cards = new Map(
+    latestSteps(jobs).map((job, place) => {
+      const key = `${job.id} ${job.state} ${job.stage}`;
+      return [key, cards.get(key) ?? importCard(job, place === 0, refresh)];
+    }),
+  );
+  const empty = h("p", { class: "empty" }, "Nothing has been imported yet.");
+  const wanted = cards.size ? [...cards.values()] : [empty];
+  for (const old of [...list.children]) if (!wanted.includes(old)) old.remove();
+  wanted.forEach((card, at) => card.isConnected || list.insertBefore(card, list.children[at]));
+  if (hadFocus && !list.contains(document.activeElement)) wanted[0].focus();
+}
+
+const refresh = coalesced(
+  reporting(async () => {
+    clearTimeout(timer);
+    timer = setTimeout(refresh, 5000); // In case this fetch fails.
+    /** @type {ImportJob[]} */
+    const jobs = await api("GET", `${SERVICE}jobs/?kind=archive&kind=patients`);
+    clearTimeout(timer);
+    if (jobs.some((job) => ["queued", "running"].includes(job.state))) timer = setTimeout(refresh, 700);
+    draw(jobs);
+  }),
 );
-onSubmit("terms", (form) => postFiles("imports/", form).then(refresh));
+
+onSubmit("terms", async (form) => {
+  await postFiles("imports/", form);
+  await refresh();
+  byId("jobs").firstElementChild.focus();
+});
+refresh();

@@ -1,6 +1,6 @@
 """Tables from CSV or XLSX, as spreadsheets really save them and people really type them."""
 
-from inference.sheets.cells import BadSheet, as_cell, is_missing, plain, whole_number
+from inference.sheets.cells import BadSheet, as_cell, is_missing, is_rounded, plain, whole_number
 from inference.sheets.columns import Field
 from inference.sheets.table import Choices, Row, Sheet, read_sheet
 
@@ -12,6 +12,7 @@ __all__ = [
     "Sheet",
     "as_cell",
     "is_missing",
+    "is_rounded",
     "plain",
     "read_sheet",
     "whole_number",

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import datetime
+from decimal import Decimal
 
 from inference.errors import PlainError
 
@@ -28,6 +29,7 @@ MISSING = {
     "unknown",
 }
 FORMULA_ERROR = re.compile(r"#(?:N/A|NV|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|CALC!)")
+SCIENTIFIC = re.compile(r"[0-9](?:[.,](?P<decimals>[0-9]+))?[eE]\+(?P<power>[0-9]{1,2})")
 INVISIBLE = re.compile("[\0\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 KEPT_AS_TEXT = re.compile(r'="(.*)"')  # Exporters write this so that Excel keeps leading zeros.
 
@@ -57,8 +59,16 @@ def is_missing(text: str) -> bool:
     return plain(text) in MISSING or bool(FORMULA_ERROR.fullmatch(text))
 
 
+def is_rounded(text: str) -> bool:
+    """A spreadsheet writes a long number like 1.23E+11, and its last digits are gone for good."""
+    match = SCIENTIFIC.fullmatch(text)
+    return match is not None and len(match["decimals"] or "") < int(match["power"])
+
+
 def whole_number(text: str) -> int | None:
     """Also as a spreadsheet may write it: "2.0" or "2,0". Three decimals may be thousands."""
+    if SCIENTIFIC.fullmatch(text) and not is_rounded(text):
+        text = f"{Decimal(text.replace(',', '.')).normalize():f}"
     match = re.fullmatch(r"\+?(\d{1,9})(?:[.,]0{0,2})?", unicodedata.normalize("NFKC", text))
     return int(match[1]) if match else None
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from inference.sheets.cells import BadSheet, plain
 from inference.sheets.columns import Field, cells_at, letter, match_columns, named
-from inference.sheets.files import Grid, Line, grids_in
+from inference.sheets.files import Grid, Line, UnknownEncoding, grids_in
 
 TITLE_ROWS = 30  # The header may stand under this many.
 MAX_COLUMNS = 1000
@@ -93,8 +93,18 @@ class _Header:
 def read_sheet(
     path: Path, fields: Mapping[str, Field], required: Collection[str], choices: Choices
 ) -> Sheet:
+    """What the user could settle by choosing is left in the sheet's questions, and not raised."""
     if unknown := set(choices.columns) - set(fields):
         raise BadSheet(f"This sheet has no field {min(unknown)}, only {', '.join(fields)}.")
+    try:
+        return _read(path, fields, required, choices)
+    except UnknownEncoding as question:
+        return Sheet(1, [], {}, [], [], "", [str(question)])
+
+
+def _read(
+    path: Path, fields: Mapping[str, Field], required: Collection[str], choices: Choices
+) -> Sheet:
     with grids_in(path, choices.encoding) as grids:
         headers = [_find_header(grid, fields, required, choices) for grid in grids]
         best = _choose(headers, choices.tab)
@@ -119,7 +129,7 @@ def read_sheet(
 
 
 def _needs(field: Field) -> str:
-    return f"The sheet needs a column named {field.names[0]}. Rename one, or say which it is."
+    return f"The sheet needs a column named {field.names[0]}, or one chosen as such."
 
 
 def _find_header(

@@ -1,7 +1,7 @@
 """A folder of clips with a sheet of labels, as data to train on."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -33,6 +33,8 @@ def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Column
     # Columns that this task has no use for are left out, so that a fault in one stops nothing.
     chosen = {name: column for name, column in said.items() if column} | {other: "", "zone": ""}
     sheet = open_label_sheet(sheet_path, Choices(chosen, columns.tab, columns.encoding), [target])
+    labelled = {row.number for row in sheet.rows() if row[target]}
+    sheet = replace(sheet, lines=[line for line in sheet.lines if line[0] in labelled])
     mark = cache(lambda name: file_mark(folder / name))
     # By content, since a copy under another patient would put one chest on both sides of a split.
     listing = list_files(sheet, names_in(folder), columns.scale, identity=mark)

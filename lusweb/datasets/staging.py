@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import IO, Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from lusweb.core import files
@@ -46,7 +47,11 @@ def expire_staged() -> None:
     for name, written in list(files.store(ORIGINALS).walk(FOLDER)):
         if written < cutoff:
             files.store(ORIGINALS).remove(name)
-    # A preview quotes its sheet, and may name people who were never imported.
-    for job in Job.objects.filter(result__has_key="rows", created_at__lt=cutoff):
-        kept = {name: job.result[name] for name in ("counts", "problems") if name in job.result}
+    forget_quotes(Job.objects.filter(created_at__lt=cutoff))
+
+
+def forget_quotes(jobs: QuerySet[Job]) -> None:
+    """An import's result quotes its sheet, and may name people who were never imported."""
+    for job in jobs.filter(result__has_key="rows"):
+        kept = {name: job.result[name] for name in ("counts", "problems")}
         Job.objects.filter(pk=job.pk).update(result=kept)

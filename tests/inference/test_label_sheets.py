@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from inference.sheets import BadSheet
 from inference.training.label_sheet import Columns, read_label_sheet
+from tests.sheets import workbook
 
 ROWS = [
     ["file", "patient", "grade"],
@@ -124,3 +125,17 @@ def test_the_published_severity_sheet_loads_as_it_is(real_data):
     assert (len(scores.clips), len(scores.patients)) == (251, 45)
     assert brief(scores) == brief(load("labels.csv", label="soldati_score"))
     assert brief(load("severity-as-published.csv", label="B-lines")) == brief(load("labels.csv"))
+
+
+def test_training_takes_the_names_tabs_and_encodings_that_an_import_does(read, caplog):
+    text = "File name;Patient No.;Lung zone;B-line grade\nZoë, b;7;R9;2\n"
+    assert brief(read(text.encode("cp850"), encoding="cp850")) == EXPECTED[:1]
+    book = workbook({"Spring": ROWS[:2], "Autumn": ROWS})
+    assert brief(read(book, tab="Autumn")) == EXPECTED
+    assert "not used: C (Lung zone)" in caplog.text and "not read: Spring" in caplog.text
+
+
+def test_a_copy_of_a_clip_under_another_patient_is_refused(read, tmp_path):
+    (tmp_path / "clips/patient_4_R1.mp4").write_text("patient_3_R1.mp4")
+    with pytest.raises(BadSheet, match="under another patient"):
+        read("file,grade\npatient_3_R1,2\npatient_4_R1,2\n")

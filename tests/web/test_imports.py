@@ -1,15 +1,12 @@
-import io
-from datetime import date, datetime
-
-import openpyxl
+import cv2
+import numpy as np
 import pytest
 from django.core.files.storage import storages
-from hypothesis import given
-from hypothesis import strategies as st
 
+from inference.scales import COVERAGE_SCALE
 from lusweb.analysis.models import Run
 from lusweb.audit.models import Event
-from lusweb.datasets.imports.dates import read_date
+from lusweb.datasets.models import Job
 from lusweb.exams.models import Clip, Patient
 from lusweb.reviews.models import Answer
 from tests.media import clip_bytes, distinct, zipped
@@ -20,12 +17,6 @@ TERMS = {"name": "Old", "consent_basis": "consent"}
 
 def archive(*names):
     return zipped({name: distinct(clip_bytes(), number) for number, name in enumerate(names)})
-
-
-def patients():
-    return sorted(
-        Patient.objects.values_list("name", "birth_date", "identifier", "research_consent")
-    )
 
 
 def test_an_archive_is_previewed_imported_once_and_kept_off_the_worklist(clinic):
@@ -86,70 +77,107 @@ def test_bad_archives_and_bad_files_are_named(clinic):
     ]
 
 
-def workbook():
-    book = openpyxl.Workbook()
-    for row in (
-        ["Surname", "First name", "DOB", "MRN", "Consent"],
-        ["Müller", "Zoë", datetime(1941, 3, 9), 12.0, True],
-        ["Okoro", "Ada", datetime(1950, 11, 23), 7, None],
-    ):
-        book.active.append(row)
-    book.save(buffer := io.BytesIO())
-    return buffer.getvalue()
+def stills(*names):
+    """Quick to analyse."""
+    return {
+        name: cv2.imencode(".png", np.full((64, 64), shade, np.uint8))[1].tobytes()
+        for shade, name in enumerate(names)
+    }
+
+
+def preview(clinic, files, terms=None, **sheet):
+    job = clinic.job("imports/", TERMS | (terms or {}), archive=zipped(files), **sheet)
+    assert job["state"] == "done", job["failure"]
+    return job["result"]
+
+
+def test_a_sheet_inside_the_zip_is_read_and_its_rows_are_stored_as_shown(clinic):
+    sheet = "File name,Patient No.,Lung zone,B-line grade,Read by\na,1,1R,0,Al\nb,2,Left upper lateral,3,\n"
+    files = stills("s/a.png", "s/b.png") | {"s/Labels.csv": sheet, "s/notes.xlsx": b""}
+    result = clinic.imported(archive=zipped(files))
+    shown = [(row["patient"], row["zone"], row["labels"][0]["grade"]) for row in result["rows"]]
+    stored = Answer.objects.filter(scale=COVERAGE_SCALE).order_by("grade")
+    assert shown == list(stored.values_list("clip__exam__patient__name", "clip__zone", "grade"))
+    assert shown == [("Old 1", "R1", 0), ("Old 2", "L3", 3)]
+    assert result["sheet"]["columns"][-1]["field"] is None
+    assert "s/Labels.csv" in result["notes"][0] and "not read: s/notes.xlsx" in result["notes"][1]
+
+
+def test_importing_again_brings_a_zone_and_a_label_that_were_missed(clinic):
+    clips = zipped(stills("patient_1.png"))
+    sheet = b"file,Bereich,Grad\npatient_1,R2,2\n"
+    clinic.imported(archive=clips, sheet=sheet)
+    terms = {"columns.zone": "Bereich", "columns.label": "Grad", "scale": "coverage"}
+    for _ in range(2):
+        clinic.imported(terms, archive=clips, sheet=sheet)
+    assert list(Answer.objects.values_list("clip__zone", "grade")) == [("R2", 2)]
+
+
+def test_a_word_for_nothing_is_no_patient_and_nor_is_a_rounded_number(clinic):
+    sheet = b"file,patient,grade\na,#N/A,0\nb,n/a,2\nc,1.23E+11,3\n"
+    result = preview(clinic, stills("s/a.png", "s/b.png", "s/c.png"), sheet=sheet)
+    assert result["counts"] == {"left out": 3, "patients": 0}
+    assert "Row 4: a spreadsheet has rounded" in result["problems"][0]
+    assert "Row 2 has no patient" in result["problems"][1]
 
 
 @pytest.mark.parametrize(
-    "sheet",
+    ("names", "terms", "patients"),
     [
-        "name,date of birth,record number,consent\nZoë Müller,1941-03-09,12,yes\nAda Okoro,1950-11-23,7,\n",
-        "\ufeffPatients\r\n\r\nName;DOB;MRN;Consent\r\n"
-        "Zoë  Müller;09.03.1941;12;Y\r\n;;;\r\nAda Okoro;23.11.1950;7;\r\n",
-        "Born\tFull Name\tID\tconsent\n3/9/1941 00:00\tZoë Müller\t12\tTRUE\n11/23/1950\tAda Okoro\t7\n",
-        'name,birth date,id,consent\nZoë Müller,9 March 1941,12,1\nAda Okoro,"Nov 23, 1950",7,\n',
-        workbook(),
+        (["Moss/a.png", "Moss/b.png"], {}, ["Old moss", "Old moss"]),
+        (["Moss/May/a.png", "Moss/June/b.png"], {"folder_level": 1}, ["Old moss", "Old moss"]),
+        (["all/Moss/a.png", "all/Reed/b.png"], {}, ["Old moss", "Old reed"]),
+        (["all/patient_1.png", "all/b.png"], {}, ["Old 1"]),
     ],
-    ids=["clean", "european", "american", "in words", "workbook"],
 )
-def test_a_patient_list_reads_the_same_however_it_was_saved(clinic, sheet):
-    content = sheet if isinstance(sheet, bytes) else sheet.encode()
-    assert clinic.imported(sheet=content)["counts"] == {"new patients": 2}
-    assert clinic.imported(sheet=content)["counts"] == {"here already": 2}
-    assert patients() == [
-        ("Ada Okoro", date(1950, 11, 23), "7", False),
-        ("Zoë Müller", date(1941, 3, 9), "12", True),
-    ]
+def test_which_folder_is_a_patients(clinic, names, terms, patients):
+    assert [row["patient"] for row in preview(clinic, stills(*names), terms)["rows"]] == patients
 
 
-def test_doubtful_dates_are_asked_about_and_wrong_rows_are_listed(clinic):
-    sheet = b"name,dob,id\nAnn,01/02/1950,1\nBob,01/02/50,2\nCy,30/30/1950,3\n"
-    sheet += b"Dee,03/03/1950,1\nEd,03/03/1950,1.2E+11\n"
-    assert (
-        "Row 2: the dates may have the day or the month first"
-        in clinic.job("imports/", TERMS, sheet=sheet)["failure"]
-    )
-    problems = clinic.imported({"date_order": "month-first"}, sheet=sheet)["problems"]
-    causes = ("four-digit year", "no such date", "another name", "rounded")
-    assert all(
-        f"Row {row}:" in text and cause in text
-        for row, (text, cause) in enumerate(zip(problems, causes, strict=True), 3)
-    )
-    assert patients() == [("Ann", date(1950, 1, 2), "1", True)]
+def test_ranges_of_frames_are_read_as_in_training(clinic):
+    sheet = b"file,patient,grade,first frame,last frame\na,1,2,2,3\na,1,0,5,\nb,1,2,1,9999\n"
+    result = clinic.imported(archive=archive("a.mp4", "b.mp4"), sheet=sheet)
+    stored = Answer.objects.values_list("first_frame", "last_frame", "grade")
+    assert sorted(stored) == [(1, 2, 2), (4, 4, 0)]
+    assert "a label runs past that" in result["problems"][0]
 
 
-@given(
-    st.dates(date(1890, 1, 1), date(2030, 1, 1)),
-    st.sampled_from(
-        [
-            "%Y-%m-%d",
-            "%Y%m%d",
-            "%Y/%m/%d",
-            "%d.%m.%Y",
-            "%d-%b-%Y",
-            "%A %d %B %Y",
-            "%B %d, %Y",
-            "%Y-%m-%dT00:00:00Z",
-        ]
-    ),
+@pytest.mark.parametrize(
+    ("first", "second", "sheet"),
+    [
+        ({}, {}, b"file\npatient_7\n"),
+        ({}, {"name": "Other"}, b"file,grade\npatient_7,9\n"),
+        ({"own_patients": True}, {"own_patients": True}, b"file\npatient_7\n"),
+    ],
+    ids=["the same", "another name and a wrong row", "our own patient"],
 )
-def test_dates_in_any_usual_spelling(day, spelling):
-    assert read_date(day.strftime(spelling), "day-first") == day
+def test_an_archive_imported_again_as_no_research_use_leaves_exports(clinic, first, second, sheet):
+    ours, clips = clinic.patient(identifier="7"), archive("patient_7.mp4")
+    clinic.imported(first, archive=clips)
+    earlier = clinic.export()
+    assert earlier["snapshot"]["clip_count"] == 1
+    result = clinic.imported(second | {"consent_basis": "none"}, archive=clips, sheet=sheet)
+    assert result["counts"]["taken out of research"] == 1
+    assert clinic.admin.call("get", f"jobs/{earlier['id']}/")["snapshot"]["blocked"]
+    assert not clinic.imported(first, archive=clips)["rows"][0]["research_use"]
+    assert clinic.export()["snapshot"] is None
+    assert Patient.objects.get(pk=ours.pk).research_consent
+
+
+def test_a_new_clip_with_no_research_use_stays_out_though_its_patient_consents(clinic):
+    clinic.patient(identifier="7")
+    terms = {"own_patients": True, "consent_basis": "none"}
+    clinic.imported(terms, archive=archive("patient_7.mp4"))
+    assert Run.objects.get().state == "done" and clinic.export()["snapshot"] is None
+
+
+@pytest.mark.parametrize("name", ["Old", "Other"])
+def test_an_erased_patients_clips_do_not_come_back_nor_does_her_name(clinic, name):
+    clips = zipped(stills("Moss/a.png", "Reed/b.png"))
+    clinic.imported(archive=clips)
+    erased = Patient.objects.get(name="Old moss")
+    clinic.admin.call("post", f"patients/{erased.pk}/erase/", {"name": erased.name})
+    result = clinic.imported({"name": name}, archive=clips, sheet=b"file\nMoss/a\n")
+    assert result["problems"][0] == "File 1 of the archive: Its patient has been erased."
+    assert Clip.objects.get().exam.patient.name == "Old reed"
+    assert "moss" not in str(list(Job.objects.values_list("result"))).lower()

@@ -13,7 +13,7 @@ from inference.readers import open_clip
 from inference.readers.source import Source
 from inference.sheets import Choices
 from lusweb.analysis.intake import add_clip
-from lusweb.core.errors import Refused
+from lusweb.core.errors import Conflict, Refused
 from lusweb.core.files import checksum
 from lusweb.core.leases import Progress
 from lusweb.datasets.consent import usable_clips, withdraw_clips
@@ -28,6 +28,7 @@ from lusweb.exams.patients import save_patient
 from lusweb.reviews.models import Answer
 
 MOST_NAMED = 5
+ERASED = "Its patient has been erased."
 
 
 def import_archive(
@@ -37,13 +38,16 @@ def import_archive(
     if not archive.clips:
         raise Refused("The archive holds no clips.")
     listed = _read_labels(job, archive, sheet, choices, outcome)
-    patients = ArchivePatients(job, archive, sheet_has_patients="patient" in outcome.fields_found)
+    has_patients = outcome.sheet is not None and "patient" in outcome.sheet.columns
+    patients = ArchivePatients(job, archive, sheet_has_patients=has_patients)
     importer = _Importer(job, patients, outcome)
     for done, name in enumerate(archive.clips):
         progress(f"{done // 10 * 10:,} of {len(archive.clips):,} files")
         try:
             with archive.on_disk(name) as file:
                 importer.take(name, file, listed.get(name, Listed()))
+        except Conflict:
+            outcome.refuse_erased(f"File {done + 1:,} of the archive: {ERASED}")
         except (LeftOut, UnreadableClip) as cause:
             outcome.refuse(f"{name}: {cause}")
     outcome.counts["patients"] = len(set(importer.owners.values()))
@@ -87,13 +91,15 @@ class _Importer:
             sha256 = checksum(file)
         copies = Clip.objects.filter(sha256=sha256, exam__service=self._job.service)
         self._withdraw(copies, sha256)  # Whatever else is wrong with the file or its row.
+        clip = copies.select_related("exam").first()
+        if not clip and self._erased.has_file(sha256):
+            raise Conflict(ERASED)
         if listed is None:
             return
         with open_clip(path) as source:
             patient, said_by = self._patients.find(name, listed, source.patient)
-            clip = copies.select_related("exam").first()
-            if patient.erased_at or (not clip and self._erased.has_file(sha256)):
-                raise LeftOut("Its patient has been erased.")
+            if patient.erased_at:
+                raise Conflict(ERASED)
             owner = self.owners.get(sha256) or (clip.exam.patient_id if clip else patient.pk)
             if owner != patient.pk:
                 raise LeftOut("This same file is here already, under another patient.")

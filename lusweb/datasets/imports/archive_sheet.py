@@ -25,7 +25,7 @@ def read_archive_sheet(
     path: Path, choices: Choices, names: list[str], terms: dict[str, Any], outcome: Outcome
 ) -> dict[str, Listed | None]:
     """By file. One whose row is wrong is None, and waits until the row is mended."""
-    outcome.describe(sheet := open_label_sheet(path, choices), FIELDS)
+    outcome.read(sheet := open_label_sheet(path, choices), FIELDS)
     listing = list_files(sheet, names, terms.get("scale") or None)
     problems = [(problem.row, problem.cause) for problem in listing.problems]
     listed: dict[str, Listed | None] = {

@@ -42,6 +42,8 @@ def column_order(rows: Iterable[Row], field: str, header: str, stated: str | Non
 def read_date(text: str, order: str) -> date:
     """Raises ValueError with the cause."""
     bare = _bare(text)
+    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", bare):  # Spreadsheets count from 1900, or from 1904.
+        raise ValueError("the date is a spreadsheet's day number. Format the column as dates")
     parts = re.findall(r"\d+|[a-z]{3,}", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", bare))
     numbers = [part for part in parts if part.isdigit()]
     named = [

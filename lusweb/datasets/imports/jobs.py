@@ -6,7 +6,6 @@ from django.db import transaction
 
 from inference.errors import PlainError
 from inference.sheets import Choices
-from inference.sheets.files import UnknownEncoding
 from lusweb.accounts.models import Service, User
 from lusweb.audit.log import record
 from lusweb.core.errors import Conflict, Refused
@@ -32,7 +31,9 @@ def start_import(
 def preview_again(earlier: Job, admin: User, changes: dict[str, Any]) -> Job:
     if earlier.kind not in (Job.Kind.ARCHIVE, Job.Kind.PATIENTS):
         raise Conflict("Only an import can be previewed again.")
-    terms = earlier.terms | changes | {"revises": str(earlier.pk)}
+    # What was said of one tab's layout does not hold for another.
+    afresh = {"columns": {}, "header_row": None} if "tab" in changes else {}
+    terms = earlier.terms | afresh | changes | {"revises": str(earlier.pk)}
     terms.pop("confirms", None)
     return start_import(earlier.service, admin, terms, terms["files"])
 
@@ -62,9 +63,7 @@ def run_import(job: Job, progress: Progress) -> None:
             else:
                 assert sheet
                 import_patients(job, sheet, _choices(job.terms), outcome, progress)
-    except PlainError as error:
-        if isinstance(error, UnknownEncoding):
-            outcome.offer_encodings()
+    except PlainError:
         if outcome.sheet:  # With the columns before them, the admin can answer the question.
             job.move(since=Job.State.RUNNING, result=outcome.as_json())
         raise
@@ -72,7 +71,7 @@ def run_import(job: Job, progress: Progress) -> None:
         record(
             job.started_by, f"{job.kind}.imported", job, consent_basis=job.terms["consent_basis"]
         )
-        if not outcome.has_unread_tabs:
+        if not (outcome.sheet and outcome.sheet.unread_tabs):
             staging.discard(places)
 
 

@@ -1,12 +1,12 @@
-"""What an import understood and did. Text from its files stays in lists, where erasure finds it."""
+"""What an import understood and did."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from inference.sheets import Field, Sheet
-from inference.sheets.columns import letter
+from inference.sheets.columns import cells_at, letter
 from inference.sheets.files import ENCODINGS
 
 MOST_LISTED, MOST_ROWS, LONGEST_CELL = 200, 10, 80
@@ -24,14 +24,19 @@ class Outcome:
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     rows: list[dict[str, Any]] = field(default_factory=list)
-    sheet: dict[str, Any] | None = None
-    fields_found: Collection[str] = ()
-    has_unread_tabs: bool = False
+    sheet: Sheet | None = None
+    fields: Mapping[str, Field] = field(default_factory=dict)
+    lists_the_erased: bool = False
 
     def refuse(self, problem: str) -> None:
         self.counts["left out"] += 1
         if len(self.problems) < MOST_LISTED:
             self.problems.append(problem)
+
+    def refuse_erased(self, problem: str) -> None:
+        """Neither the problem nor the sheet's examples may put their name back in the database."""
+        self.refuse(problem)
+        self.lists_the_erased = True
 
     def show(self, **row: Any) -> None:
         """One of the first rows, as it will be stored."""
@@ -45,48 +50,11 @@ class Outcome:
                 "never gives it to them. Record it under Patients."
             )
 
-    def describe(self, sheet: Sheet, fields: Mapping[str, Field]) -> None:
-        field_at = {at: name for name, at in sheet.columns.items()}
-        columns = [
-            {
-                "column": letter(at),
-                "header": sheet.header[at][:LONGEST_CELL],
-                "field": field_at.get(at),
-                "examples": [cell[:LONGEST_CELL] for cell in sheet.cells(at)[:2]],
-            }
-            for at in sorted([*field_at, *sheet.ignored])
-        ]
-        self.sheet = {
-            "columns": columns,
-            "fields": {name: each.title for name, each in fields.items()},
-            "header_row": sheet.header_row,
-            "tabs": [
-                {
-                    "place": place,
-                    "name": tab.name,
-                    "is_read": tab.is_read,
-                    "has_table": tab.has_table,
-                }
-                for place, tab in enumerate(sheet.tabs, 1)
-            ],
-            "encoding": sheet.encoding or None,
-            "encodings": ENCODINGS if sheet.encoding else {},
-        }
-        self.fields_found = sheet.columns.keys()
-        self.has_unread_tabs = bool(sheet.unread_tabs)
+    def read(self, sheet: Sheet, fields: Mapping[str, Field]) -> None:
+        self.sheet, self.fields = sheet, fields
         self.notes += [
             f"The tab “{name}” is not read. Import it next." for name in sheet.unread_tabs
         ]
-
-    def offer_encodings(self) -> None:
-        self.sheet = {
-            "columns": [],
-            "fields": {},
-            "header_row": None,
-            "tabs": [],
-            "encoding": None,
-            "encodings": ENCODINGS,
-        }
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -94,5 +62,26 @@ class Outcome:
             "problems": self.problems,
             "notes": self.notes,
             "rows": self.rows,
-            "sheet": self.sheet,
+            "sheet": self.sheet and self._describe(self.sheet),
+        }
+
+    def _describe(self, sheet: Sheet) -> dict[str, Any]:
+        field_at = {at: name for name, at in sheet.columns.items()}
+        quotable = [] if self.lists_the_erased else [cells for _, cells in sheet.lines[:100]]
+        columns = [
+            {
+                "column": letter(at),
+                "header": sheet.header[at][:LONGEST_CELL],
+                "field": field_at.get(at),
+                "examples": [cell[:LONGEST_CELL] for cell in cells_at(quotable, at)[:2]],
+            }
+            for at in sorted([*field_at, *sheet.ignored])
+        ]
+        return {
+            "columns": columns,
+            "fields": {name: each.title for name, each in self.fields.items()},
+            "header_row": sheet.header_row,
+            "tabs": [{"place": place, **asdict(tab)} for place, tab in enumerate(sheet.tabs, 1)],
+            "encoding": sheet.encoding or None,
+            "encodings": {} if sheet.tabs else ENCODINGS,
         }

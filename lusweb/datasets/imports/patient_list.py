@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from inference.sheets import Choices
-from lusweb.core.errors import Conflict
+from lusweb.core.errors import Conflict, Refused
 from lusweb.core.leases import Progress
 from lusweb.core.text import fold
 from lusweb.datasets.erased import Erased
@@ -28,8 +28,10 @@ COUNTED_AS = {
 def import_patients(
     job: Job, path: Path, choices: Choices, outcome: Outcome, progress: Progress
 ) -> None:
-    outcome.describe(sheet := open_patient_sheet(path, choices), FIELDS)
+    outcome.read(sheet := open_patient_sheet(path, choices), FIELDS)
     rows, register = sheet.rows(), _Register(job)
+    if not rows:
+        raise Refused("The sheet has no rows under its header.")
     order = column_order(rows, "born", sheet.name_of("born"), job.terms.get("date_order"))
     allows_research, still_without = job.terms["consent_basis"] != "none", 0
     # With no column of its own, the basis that the importer states speaks for each row.
@@ -46,8 +48,11 @@ def import_patients(
                 all_consent if listed.consents is None else allows_research and listed.consents
             )
             patient, change = register.enter(listed, consents=consents)
-        except (ValueError, Conflict) as cause:
-            outcome.refuse(f"Row {row.number}: {str(cause).rstrip('.')}.")
+        except Conflict:
+            outcome.refuse_erased(f"Row {row.number}: this patient has been erased.")
+            continue
+        except ValueError as cause:
+            outcome.refuse(f"Row {row.number}: {cause}.")
             continue
         still_without += consents and not patient.research_consent
         outcome.counts[COUNTED_AS[change]] += 1
@@ -95,7 +100,7 @@ class _Register:
         patient = self._by_number.get(number) or self._by_identity.get(identity)
         if patient is None:
             if self._erased.has_patient(listed.name, listed.born, listed.identifier):
-                raise ValueError("this patient has been erased")
+                raise Conflict("This patient has been erased.")
             return None
         if _identity(patient.name, patient.birth_date) != identity:
             cause = "this record number belongs to another name or date of birth"

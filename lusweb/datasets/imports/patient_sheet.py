@@ -9,7 +9,17 @@ from pathlib import Path
 from django.utils import timezone
 
 from inference.label_words import NO, YES
-from inference.sheets import Choices, Field, Row, Sheet, is_missing, plain, read_sheet, whole_number
+from inference.sheets import (
+    Choices,
+    Field,
+    Row,
+    Sheet,
+    is_missing,
+    is_rounded,
+    plain,
+    read_sheet,
+    whole_number,
+)
 from inference.sheets.columns import is_qualified, letter
 from lusweb.core.text import fold
 from lusweb.datasets.imports.dates import read_date
@@ -79,6 +89,8 @@ class Listed:
 
 def open_patient_sheet(path: Path, choices: Choices) -> Sheet:
     sheet = read_sheet(path, FIELDS, ["born"], choices)
+    if not sheet.header:
+        return sheet
     questions = sheet.questions + _name_questions(sheet, choices)
     return replace(sheet, questions=questions + _consent_questions(sheet, choices))
 
@@ -112,17 +124,25 @@ def _consent_questions(sheet: Sheet, choices: Choices) -> list[str]:
 
 def read_patient(row: Row, date_order: str) -> Listed:
     """Raises ValueError with the cause."""
-    name, identifier = _name(row), "" if is_missing(row["identifier"]) else row["identifier"]
+    name, identifier = _name(row), _identifier(row["identifier"])
     if is_missing(name) or not fold(name) or len(name) > 200 or len(identifier) > 64:
         raise ValueError(
             "a name is needed, of up to 200 characters, and a record number has up to 64"
         )
-    if re.fullmatch(r"\d(?:[.,]\d+)?E\+\d+", identifier, re.IGNORECASE):
+    if is_rounded(identifier):
         raise ValueError("a spreadsheet has rounded this record number. Format the column as text")
     born = read_date(row["born"], date_order)
     if not date(1890, 1, 1) <= born <= timezone.localdate():
         raise ValueError("the date of birth must be in the past")
     return Listed(name, born, identifier, _consents(row))
+
+
+def _identifier(cell: str) -> str:
+    if is_missing(cell):
+        return ""
+    # A number's column with a gap in it is saved as decimals: 412.0 is record 412, not 4120.
+    number = whole_number(cell)
+    return cell if number is None or cell.isdigit() else str(number)
 
 
 def _name(row: Row) -> str:
