@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -85,7 +86,8 @@ def _text_grids(content: bytes, encoding: str | None) -> list[Grid]:
     decoded = charset_normalizer.from_bytes(
         content,
         cp_isolation=[encoding] if encoding else USUAL_ENCODINGS,
-        threshold=1.0,  # A sheet is mostly punctuation, which the library takes for noise.
+        # A sheet is mostly punctuation, which the library takes for noise. The user's word stands.
+        threshold=math.inf if encoding else 1.0,
         preemptive_behaviour=False,
     ).best()
     if decoded is None:

@@ -86,8 +86,12 @@ class _Header:
     known: int  # how many fields it names
 
     @property
+    def filled(self) -> int:
+        return sum(map(bool, self.line[1]))
+
+    @property
     def merit(self) -> tuple[bool, int, int]:
-        return self.is_enough, self.known, sum(map(bool, self.line[1]))
+        return self.is_enough, self.known, self.filled
 
 
 def read_sheet(
@@ -148,11 +152,13 @@ def _find_header(
         known |= {name for name, choice in choices.columns.items() if named(cells, choice)}
         return _Header(grid, line, known >= set(required), len(known))
 
-    # Where no name is known, as in another language, it is the first row that is not a title.
-    most = max((sum(map(bool, cells)) for _, cells in top), default=0)
     headers = [judged(line) for line in top]
-    likely = [each for each in headers if each.is_enough or 2 * each.merit[2] > most]
-    return max(likely, key=lambda each: each.merit[:2], default=_Header(grid, (0, []), False, 0))
+    if enough := next((each for each in headers if each.is_enough), None):
+        return enough
+    # Where no name is known, as in another language, it is the first row that is not a title.
+    widest = max((each.filled for each in headers), default=0)
+    likely = [each for each in headers if 2 * each.filled > widest]
+    return max(likely, key=lambda each: each.known, default=_Header(grid, (0, []), False, 0))
 
 
 def _choose(headers: list[_Header], tab: str | None) -> _Header:

@@ -151,13 +151,12 @@ def test_the_preview_shows_rows_as_they_are_then_stored_and_what_it_ignored(clin
 
 def test_another_language_and_encoding_are_chosen_without_uploading_again(clinic):
     sheet = "Пациенты\n\nИмя;Родился;Согласие\nИван Петров;1950-01-02;0\n".encode("cp1251")
-    job = preview(clinic, sheet)
+    job = again(clinic, preview(clinic, sheet), encoding="cp1251")
     assert "needs a column named date of birth" in job["failure"]
     assert (job["result"]["sheet"]["header_row"], job["result"]["sheet"]["encoding"]) == (
         3,
-        "cp1252",
+        "cp1251",
     )
-    job = again(clinic, job, encoding="cp1251")
     assert list(mapping(job)) == ["Имя", "Родился", "Согласие"]
     job = again(clinic, job, columns={"name": "имя", "born": "column B", "consent": "Согласие"})
     confirm(clinic, job)
