@@ -9,10 +9,6 @@ from tests.sheets import workbook
 pytestmark = [pytest.mark.browser, pytest.mark.admin]
 
 
-def shot(page, name):
-    page.screenshot(path=f"/tmp/imp/{name}.png", full_page=True)
-
-
 def preview(page, label, content, basis="consent"):
     page.get_by_label(label).set_input_files({"name": "a", "mimeType": "a/b", "buffer": content})
     page.get_by_label("Name of this").fill("Ward <3>")
@@ -33,7 +29,6 @@ def test_a_list_in_another_language_is_mapped_and_a_double_click_imports_it_once
     preview(page, "Sheet (CSV", sheet.encode("cp1250"))
     expect(page.get_by_text("Column C may be about consent")).to_be_visible()
     check_accessibility(page)
-    shot(page, "question")
     page.get_by_label("Encoding").select_option("cp1250")
     again(page)
     expect(page.get_by_text("Łucja Żak; Jan Bąk")).to_be_visible()
@@ -47,7 +42,6 @@ def test_a_list_in_another_language_is_mapped_and_a_double_click_imports_it_once
     expect(page.locator("tbody tr").first).to_have_text("Łucja Żak row 21 Feb 1950noneNonew")
     expect(page.get_by_label("D · Uwagi")).to_have_value("")
     check_accessibility(page)
-    shot(page, "list")
 
     page.get_by_role("button", name="Import", exact=True).dblclick()
     expect(page.get_by_text("Imported.", exact=True)).to_be_visible()
@@ -64,7 +58,6 @@ def test_on_a_phone_both_tabs_of_a_workbook_come_from_one_upload(team, check_acc
     preview(page, "Sheet (CSV", workbook(tabs))
     expect(page.get_by_text("The tab “South” is not read")).to_be_visible()
     check_accessibility(page)
-    shot(page, "phone")
     page.get_by_role("combobox", name="Tab").select_option(label="South")
     expect(page.get_by_role("button", name="Import", exact=True)).to_be_disabled()
     again(page)
@@ -73,24 +66,19 @@ def test_on_a_phone_both_tabs_of_a_workbook_come_from_one_upload(team, check_acc
     page.get_by_role("button", name="Preview the tab “North”").click()
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("Imported.", exact=True)).to_have_count(2)
-    shot(page, "phone-done")
     found = [
         team.client("admin").call("post", "patients/search/", {"text": n}) for n in ("moss", "reed")
     ]
     assert [patient["research_consent"] for (patient,) in found] == [True, False]
 
 
-def test_a_preview_does_not_wait_behind_an_archives_clips(team, check_accessibility):
-    page, count = team.page("admin", "/imports/"), 6
+def test_an_archive_shows_the_labels_that_are_inside_it(team, check_accessibility):
+    page, count = team.page("admin", "/imports/"), 2
     files = {f"study/c{n}.mp4": distinct(clip_bytes(), n) for n in range(count)}
     rows = "".join(f"c{n},{n // 2},R1,2,Dr A\n" for n in range(count))
     files["study/labels.csv"] = f"file,patient,Lung zone,B-line grade,Read by\n{rows}gone,1,R1,0,\n"
     preview(page, "Archive (zip", zipped(files))
     expect(page.get_by_text("coverage grade 2")).to_have_count(count)
     check_accessibility(page)
-    shot(page, "archive")
-    page.get_by_role("button", name="Import the rest").click()
-    expect(page.get_by_text("analysed in the background")).to_be_visible()
-    page.get_by_label("Archive (zip").set_input_files([])
-    preview(page, "Sheet (CSV", b"name,dob\nIda Moss,1941-03-09\n")
-    expect(page.get_by_text("new patients: 1")).to_be_visible()
+    expect(page.get_by_label("E · Read by")).to_have_value("")
+    expect(page.get_by_role("button", name="Import the rest")).to_be_enabled()

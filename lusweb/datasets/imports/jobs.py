@@ -32,7 +32,7 @@ def preview_again(earlier: Job, admin: User, changes: dict[str, Any]) -> Job:
     if earlier.kind not in (Job.Kind.ARCHIVE, Job.Kind.PATIENTS):
         raise Conflict("Only an import can be previewed again.")
     # What was said of one tab's layout does not hold for another.
-    afresh = {"columns": {}, "header_row": None} if "tab" in changes else {}
+    afresh: dict[str, Any] = {"columns": {}, "header_row": None} if "tab" in changes else {}
     terms = earlier.terms | afresh | changes | {"revises": str(earlier.pk)}
     terms.pop("confirms", None)
     return start_import(earlier.service, admin, terms, terms["files"])
