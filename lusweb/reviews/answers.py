@@ -94,8 +94,8 @@ def mark_rest_normal(
     proposal.check_seen(revision, answers)
     for answer in proposal.lacking_signs:
         findings = {name: getattr(answer, name) for name in FINDINGS}
-        normal = {sign: value for sign, value in NORMAL_SIGNS.items() if findings[sign] is None}
-        save_answer(clip=answer.clip, reader=physician, **findings | normal)
+        findings |= {sign: value for sign, value in NORMAL_SIGNS.items() if findings[sign] is None}
+        save_answer(clip=answer.clip, reader=physician, **findings)
 
 
 def _check_is_open(clip: Clip, reader: User) -> None:

@@ -57,7 +57,7 @@ def rows(user: User, exams: list[Exam]) -> list[dict[str, Any]]:
     counted = clips.annotate(
         arrived=Count("pk", filter=Q(replaces=None)),
         to_read=Count("pk", filter=TO_READ),
-        ready=Count("pk", filter=TO_READ & is_ready),
+        ready=Count("pk", filter=Q(TO_READ, is_ready)),
     )
     tally = {pk: counts for pk, *counts in counted}
     return [_row(user, exam, *tally.get(exam.pk, (0, 0, 0))) for exam in exams]
@@ -87,8 +87,8 @@ def with_late_work(exams: QuerySet[Exam]) -> QuerySet[Any]:
     """Why each signed exam is waiting again: `has_late_clip`, and `has_late_correction`."""
     is_signed, unreported = Q(signed_at__isnull=False), Q(exam=OuterRef("pk"), is_reported=False)
     return exams.annotate(
-        has_late_clip=is_signed & Exists(Clip.objects.to_read().filter(unreported)),
-        has_late_correction=is_signed & Exists(Correction.objects.filter(unreported)),
+        has_late_clip=Q(is_signed, Exists(Clip.objects.to_read().filter(unreported))),
+        has_late_correction=Q(is_signed, Exists(Correction.objects.filter(unreported))),
     )
 
 
