@@ -36,7 +36,7 @@ function body(job, isNewest, refresh) {
     const cancel = button("Cancel", () => api("DELETE", `jobs/${job.id}/`).then(refresh));
     return h("div", { class: "actions", role: "status" }, badge("info", job.stage || "Waiting…"), cancel);
   }
-  return [summary(job), job.terms.preview ? preview(job, refresh) : imported(job, isNewest, refresh)];
+  return job.terms.preview ? [summary(job), preview(job, refresh)] : imported(job, isNewest, refresh);
 }
 
 /** @param {ImportJob} job */
@@ -94,7 +94,7 @@ function preview(job, refresh) {
 /** @param {ImportJob} job @param {boolean} isNewest @param {Refresh} refresh */
 function imported(job, isNewest, refresh) {
   const { rows, sheet } = job.result;
-  const nextTabs = (sheet?.tabs ?? []).filter((tab) => tab.has_table && !tab.is_read);
+  const nextTabs = (sheet?.tabs ?? []).filter((tab) => tab.is_left && isNewest);
   const offers = nextTabs.map((tab) =>
     button(`Preview the tab “${tab.name}”`, () =>
       api("POST", `jobs/${job.id}/preview/`, { tab: `tab ${tab.place}` }).then(refresh),
@@ -103,6 +103,7 @@ function imported(job, isNewest, refresh) {
   const analysis = " The clips are analysed in the background. Sprints shows how many are done.";
   return [
     note("ok", "Imported.", job.kind === "archive" && analysis),
+    summary(job),
     Boolean(rows?.length) &&
       h("details", { open: isNewest }, h("summary", {}, "The first rows"), rowsTable(job)),
     offers.length > 0 && h("div", { class: "actions" }, offers),

@@ -9,7 +9,7 @@ interface ImportSheet {
   columns: ImportColumn[];
   fields: Record<string, string>;
   header_row: number;
-  tabs: { place: number; name: string; is_read: boolean; has_table: boolean }[];
+  tabs: { place: number; name: string; is_read: boolean; is_left: boolean }[];
   encoding: string | null;
   encodings: Record<string, string>;
 }

@@ -25,7 +25,7 @@ function draw(jobs) {
   const hadFocus = list.contains(document.activeElement);
   cards = new Map(
     latestSteps(jobs).map((job, place) => {
-      const key = `${job.id} ${job.state} ${job.stage}`;
+      const key = `${job.id} ${job.state} ${job.stage} ${!job.terms.preview && place === 0}`;
       return [key, cards.get(key) ?? importCard(job, place === 0, refresh)];
     }),
   );

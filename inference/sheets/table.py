@@ -35,6 +35,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Tab:
+    place: int  # from 1
     name: str
     is_read: bool
     has_table: bool  # with the columns that are needed
@@ -69,10 +70,6 @@ class Sheet:
         """The columns that hold something, and are no field."""
         unused = (at for at in range(len(self.header)) if at not in self.columns.values())
         return [at for at in unused if any(_cell(cells, at) for _, cells in self.lines)]
-
-    @property
-    def unread_tabs(self) -> list[str]:
-        return [tab.name for tab in self.tabs if tab.has_table and not tab.is_read]
 
     def describe(self, at: int) -> str:
         return f"{letter(at)} ({self.header[at]})" if self.header[at] else letter(at)
@@ -128,7 +125,11 @@ def _read(
     header = header + [""] * (width - len(header))
     columns, doubts = match_columns(header, [cells for _, cells in lines], fields, choices.columns)
     questions += doubts or [_needs(fields[name]) for name in required if name not in columns]
-    tabs = [Tab(each.grid.tab, each is best, each.is_enough) for each in headers if each.grid.tab]
+    tabs = [
+        Tab(place, each.grid.tab, each is best, each.is_enough)
+        for place, each in enumerate(headers, 1)
+        if each.grid.tab
+    ]
     return Sheet(header_row, header, columns, lines, tabs, grid.encoding, questions)
 
 

@@ -89,5 +89,5 @@ def _say_what_was_passed_over(sheet: Sheet, listing: Listing) -> None:
         log.warning(
             "Columns that were not used: %s.", ", ".join(map(sheet.describe, sheet.ignored))
         )
-    if sheet.unread_tabs:
-        log.warning("Tabs that were not read: %s. Choose with --tab.", ", ".join(sheet.unread_tabs))
+    if unread := [tab.name for tab in sheet.tabs if tab.has_table and not tab.is_read]:
+        log.warning("Tabs that were not read: %s. Choose with --tab.", ", ".join(unread))

@@ -1,8 +1,10 @@
+import json
 from datetime import datetime
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.server import until
 from tests.media import clip_bytes, distinct, zipped
 from tests.sheets import workbook
 
@@ -66,6 +68,7 @@ def test_on_a_phone_both_tabs_of_a_workbook_come_from_one_upload(team, check_acc
     page.get_by_role("button", name="Preview the tab “North”").click()
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("Imported.", exact=True)).to_have_count(2)
+    expect(page.get_by_role("button", name="Preview the tab")).to_have_count(0)
     found = [
         team.client("admin").call("post", "patients/search/", {"text": n}) for n in ("moss", "reed")
     ]
@@ -82,3 +85,26 @@ def test_an_archive_shows_the_labels_that_are_inside_it(team, check_accessibilit
     check_accessibility(page)
     expect(page.get_by_label("E · Read by")).to_have_value("")
     expect(page.get_by_role("button", name="Import the rest")).to_be_enabled()
+
+
+def test_a_preview_does_not_wait_behind_an_archives_clips(team):
+    admin, count = team.client("admin"), 10
+    page = team.page("admin", "/imports/")
+    service = f"services/{json.loads(page.locator('#service').text_content())}"
+
+    def finished(path, **form):
+        job = admin.call("post", path, **form)["id"]
+        until(lambda: admin.call("get", f"jobs/{job}/")["state"] == "done", 180)
+        return job
+
+    def analysed():
+        return sum(admin.call("get", f"{service}/sprints/")["partitions"].values())
+
+    terms = {"name": "Old", "consent_basis": "consent"}
+    clips = zipped({f"patient_{n}.mp4": distinct(clip_bytes(), n) for n in range(count)})
+    previewed = finished(f"{service}/imports/", data=terms, files={"archive": clips})
+    finished(f"jobs/{previewed}/confirm/")
+    finished(f"{service}/imports/", data=terms, files={"sheet": "name,dob\nIda Moss,1941-03-09\n"})
+    analysed_before_it = analysed()
+    until(lambda: analysed() == count, 300, pause_s=0.5)
+    assert analysed_before_it < count / 2

@@ -195,6 +195,7 @@ def test_each_tab_is_offered_and_imported_from_one_upload(clinic):
     assert [tab["name"] for tab in tabs if tab["is_read"]] == ["North"]
     assert "“South” is not read" in job["result"]["notes"][0]
     confirm(clinic, again(clinic, confirm(clinic, job), tab="south"))
+    assert not list(storages["originals"].walk("staged"))
     assert patients("name") == [("Ida Moss",), ("Tom Reed",)]
 
 

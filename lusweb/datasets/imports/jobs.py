@@ -34,7 +34,10 @@ def preview_again(earlier: Job, admin: User, changes: dict[str, Any]) -> Job:
     # What was said of one tab's layout does not hold for another.
     afresh: dict[str, Any] = {"columns": {}, "header_row": None} if "tab" in changes else {}
     terms = earlier.terms | afresh | changes | {"revises": str(earlier.pk)}
-    terms.pop("confirms", None)
+    if terms.pop("confirms", None) and earlier.state == Job.State.DONE:
+        tabs = (earlier.result.get("sheet") or {}).get("tabs", [])
+        read = [tab["place"] for tab in tabs if tab["is_read"]]
+        terms["imported_tabs"] = terms.get("imported_tabs", []) + read
     return start_import(earlier.service, admin, terms, terms["files"])
 
 
@@ -52,7 +55,7 @@ def confirm_import(preview: Job, admin: User) -> Job:
 
 
 def run_import(job: Job, progress: Progress) -> None:
-    places, outcome = job.terms["files"], Outcome()
+    places, outcome = job.terms["files"], Outcome(imported_tabs=job.terms.get("imported_tabs", []))
     try:
         with (
             staging.opened(places.get("archive")) as archive,
@@ -71,7 +74,7 @@ def run_import(job: Job, progress: Progress) -> None:
         record(
             job.started_by, f"{job.kind}.imported", job, consent_basis=job.terms["consent_basis"]
         )
-        if not (outcome.sheet and outcome.sheet.unread_tabs):
+        if not outcome.tabs_left:
             staging.discard(places)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from inference.sheets import Field, Sheet
 from inference.sheets.columns import cells_at, letter
 from inference.sheets.files import ENCODINGS
+from inference.sheets.table import Tab
 
 MOST_LISTED, MOST_ROWS, LONGEST_CELL = 200, 10, 80
 # What the importer states. Only the first two let patients into research.
@@ -26,6 +27,8 @@ class Outcome:
     rows: list[dict[str, Any]] = field(default_factory=list)
     sheet: Sheet | None = None
     fields: Mapping[str, Field] = field(default_factory=dict)
+    imported_tabs: list[int] = field(default_factory=list)  # earlier, from the same upload
+    tabs_left: list[Tab] = field(default_factory=list)
     lists_the_erased: bool = False
 
     def refuse(self, problem: str) -> None:
@@ -52,8 +55,14 @@ class Outcome:
 
     def read(self, sheet: Sheet, fields: Mapping[str, Field]) -> None:
         self.sheet, self.fields = sheet, fields
+        self.tabs_left = [
+            tab
+            for tab in sheet.tabs
+            if tab.has_table and not tab.is_read and tab.place not in self.imported_tabs
+        ]
         self.notes += [
-            f"The tab “{name}” is not read. Import it next." for name in sheet.unread_tabs
+            f"The tab “{tab.name}” is not read. Each tab is an import of its own."
+            for tab in self.tabs_left
         ]
 
     def as_json(self) -> dict[str, Any]:
@@ -81,7 +90,7 @@ class Outcome:
             "columns": columns,
             "fields": {name: each.title for name, each in self.fields.items()},
             "header_row": sheet.header_row,
-            "tabs": [{"place": place, **asdict(tab)} for place, tab in enumerate(sheet.tabs, 1)],
+            "tabs": [asdict(tab) | {"is_left": tab in self.tabs_left} for tab in sheet.tabs],
             "encoding": sheet.encoding or None,
             "encodings": {} if sheet.tabs else ENCODINGS,
         }
