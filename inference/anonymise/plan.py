@@ -102,7 +102,7 @@ def make_plan(
 
     text = FoundText([], complete=True)
     if repair.automatic_boxes:
-        text = find_text(finder, survey, source.frames, kept, old_ticks + numerals)
+        text = find_text(finder, survey, source.frames, kept, ruler.ticks + ruler.numerals)
     marker = find_marker(echoes, outline) if echoes and is_upright else None
     backdrop = np.zeros_like(survey.first)
     if is_beam and keep_surround:
@@ -132,7 +132,13 @@ def make_plan(
 
 
 def _over(kept: Mask, boxes: tuple[Box, ...]) -> list[Box]:
-    return [box for box in boxes if kept[box.slices].any()]
+    """The part of each box that lies over the beam."""
+    parts = []
+    for box in (each.within(*kept.shape[::-1]) for each in boxes):
+        if kept[box.slices].any():
+            left, top, width, height = cv2.boundingRect(kept[box.slices])
+            parts.append(Box(left, top, left + width, top + height).moved(box.left, box.top))
+    return parts
 
 
 def text_left_in(finder: TextFinder, frames: Callable[[], Iterator[Frame]], area: Box) -> bool:

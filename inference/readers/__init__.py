@@ -6,7 +6,7 @@ from pathlib import Path
 
 from inference.errors import UnreadableClip
 from inference.readers import refusals
-from inference.readers.containers import PLAYLISTS, STILLS, is_dicom
+from inference.readers.containers import PLAYLISTS, ZIPS, is_dicom, is_still
 from inference.readers.source import MAX_BYTES, Frame, Source
 from inference.readers.stills import read_still
 from inference.readers.video import read_video
@@ -36,7 +36,9 @@ def open_clip(path: Path) -> Iterator[Source]:
                 yield source
         elif PLAYLISTS.match(head):
             raise UnreadableClip(refusals.PLAYLIST)
-        elif head.startswith(STILLS):
+        elif head.startswith(ZIPS):
+            raise UnreadableClip(refusals.ZIP)
+        elif is_still(file):
             yield read_still(file)
         else:
             yield read_video(file)

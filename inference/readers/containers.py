@@ -7,7 +7,11 @@ import os
 import re
 from typing import IO, Literal
 
-STILLS = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff")
+# PNG, JPEG, BMP, TIFF in either byte order, and WebP.
+STILLS = re.compile(
+    rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|BM.{13}\0\0\0|II[*+]\0|MM\0[*+]|RIFF.{4}WEBP", re.DOTALL
+)
+ZIPS = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
 PLAYLISTS = re.compile(
     rb"(\xef\xbb\xbf)?\s*(#EXTM3U|ffconcat|\[playlist\]|file\s+['\w]|(<\?.*?)?<(MPD|asx|smil|playlist))",
     re.IGNORECASE | re.DOTALL,
@@ -23,11 +27,21 @@ def is_dicom(head: bytes) -> bool:
     return head[128:132] == b"DICM" or bool(re.match(rb"[\x02\x08]\x00[\x00-\x20]\x00", head))
 
 
+def is_still(file: IO[bytes]) -> bool:
+    """HEIC and AVIF are made of MP4's boxes, but have no tracks."""
+    head = _read(file, 0, 32)
+    if head[4:8] == b"ftyp":
+        _, boxes = _mp4_boxes(file, file.seek(0, os.SEEK_END))
+        return b"meta" in boxes and b"moov" not in boxes
+    return bool(STILLS.match(head))
+
+
 def is_cut_off(file: IO[bytes]) -> bool:
     size = file.seek(0, os.SEEK_END)
     head = _read(file, 0, 4096)
     if head[4:8] in MP4_BOXES:
-        return _mp4_end(file, size) > size
+        end, boxes = _mp4_boxes(file, size)
+        return end > size or not ({b"moov", b"mdat"} <= boxes or b"meta" in boxes)
     if head.startswith(b"RIFF"):
         return _riff_end(file) > size
     if head.startswith(b"\x1a\x45\xdf\xa3"):
@@ -37,12 +51,15 @@ def is_cut_off(file: IO[bytes]) -> bool:
         return not is_broadcast and _number(head[at + 40 : at + 48], "little") > size
     if head.startswith(b"GIF8"):
         return not _read(file, max(size - 64, 0), 64).rstrip(b"\0\r\n").endswith(b"\0;")
+    if head.startswith((b"II", b"MM")):
+        return _tiff_end(file, size) > size
     if head[: 188 * 3 : 188] == b"GGG":  # An MPEG transport stream has packets of one size.
         return size % 188 != 0
     return False
 
 
-def _mp4_end(file: IO[bytes], size: int) -> int:
+def _mp4_boxes(file: IO[bytes], size: int) -> tuple[int, set[bytes]]:
+    """Where the last box ends, and the kinds of box."""
     end, seen = 0, set()
     for _ in range(MAX_PARTS):
         box = _read(file, end, 16) if end < size else b""
@@ -52,7 +69,7 @@ def _mp4_end(file: IO[bytes], size: int) -> int:
             break
         seen.add(box[4:8])
         end = end + length if length >= 8 else size
-    return end if {b"moov", b"mdat"} <= seen or b"meta" in seen else size + 1
+    return end, seen
 
 
 def _riff_end(file: IO[bytes]) -> int:
@@ -62,6 +79,20 @@ def _riff_end(file: IO[bytes]) -> int:
         if length in (0, 0xFFFFFFFF):  # Written to a stream, with no going back to fill it in.
             break
         end += 8 + length
+    return end
+
+
+def _tiff_end(file: IO[bytes], size: int) -> int:
+    """The end of the last page's directory. Each directory points to the next."""
+    head = _read(file, 0, 4)
+    order: Literal["big", "little"] = "little" if head.startswith(b"II") else "big"
+    counter, entry, pointer = (8, 20, 8) if b"+" in head else (2, 12, 4)  # BigTIFF, or classic
+    end = 2 * pointer
+    for _ in range(MAX_PARTS):
+        if end > size or not (start := _number(_read(file, end - pointer, pointer), order)):
+            break
+        entries = _number(_read(file, min(start, size), counter), order)
+        end = start + counter + entries * entry + pointer
     return end
 
 

@@ -5,6 +5,7 @@ import logging
 import os
 import tempfile
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,7 +18,14 @@ from pydicom.uid import ImplicitVRLittleEndian, MPEGTransferSyntaxes
 from inference.errors import UnreadableClip
 from inference.readers import dicom_tags, refusals
 from inference.readers.dicom_pixels import PixelData
-from inference.readers.source import Frame, Source, check_length, check_size, square_pixels
+from inference.readers.source import (
+    MAX_BYTES,
+    Frame,
+    Source,
+    check_length,
+    check_size,
+    square_pixels,
+)
 from inference.readers.video import read_video
 
 MAX_HEADER_BYTES = 64 * 2**20
@@ -27,6 +35,10 @@ MODALITIES = ("US", "OT", "SC", "XC", "")
 # pydicom quotes the values that it dislikes, names among them.
 logging.getLogger("pydicom").disabled = True
 warnings.filterwarnings("ignore", module=r"pydicom\b")
+
+
+class _Deflated(Exception):
+    """The rest of the file is compressed, from this offset."""
 
 
 class _Header(io.BytesIO):
@@ -39,10 +51,10 @@ class _Header(io.BytesIO):
         self.refusal: str | None = None
 
     def read(self, size: int | None = -1) -> bytes:
+        if size is None or size < 0:  # pydicom would inflate all of it in memory, with no limit.
+            raise _Deflated(self.tell())
         data = super().read(size)
-        if size is None or size < 0:  # Only a deflated file is read to its end in one go.
-            self.refusal = refusals.UNKNOWN_CODEC
-        elif size > MAX_HEADER_BYTES or self.tell() == MAX_HEADER_BYTES:
+        if size > MAX_HEADER_BYTES or self.tell() == MAX_HEADER_BYTES:
             self.refusal = refusals.OVERSIZED_HEADER
         elif 0 < len(data) < size:
             self.refusal = refusals.CUT_OFF
@@ -63,16 +75,33 @@ def _damage_refused() -> Iterator[None]:
 
 @contextmanager
 def read_dicom(file: IO[bytes]) -> Iterator[Source]:
-    with tempfile.TemporaryFile() as video:
+    with tempfile.TemporaryFile() as video, tempfile.TemporaryFile() as inflated:
         with _damage_refused():
-            source = _source(file, video)
+            try:
+                source = _source(file, video)
+            except _Deflated as deflated:
+                file.seek(deflated.args[0])
+                _inflate(file, inflated)
+                source = _source(inflated, video)
         yield source
+
+
+def _inflate(file: IO[bytes], target: IO[bytes]) -> None:
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    while not inflater.eof:
+        packed = inflater.unconsumed_tail or file.read(2**16)
+        if not target.write(inflater.decompress(packed, 2**22)) and not packed:
+            raise UnreadableClip(refusals.CUT_OFF)
+        if target.tell() > MAX_BYTES:
+            raise UnreadableClip(refusals.INFLATES_TOO_BIG)
 
 
 def _read_header(file: IO[bytes]) -> tuple[Dataset, int]:
     header = _Header(file)
     try:
         tags = pydicom.dcmread(header, stop_before_pixels=True, force=True)
+    except _Deflated:
+        raise
     except Exception:
         raise UnreadableClip(header.refusal or refusals.DAMAGED) from None
     tags.file_meta.setdefault("TransferSyntaxUID", ImplicitVRLittleEndian)

@@ -11,12 +11,14 @@ import numpy as np
 from pydicom import Dataset
 from pydicom.encaps import generate_frames
 from pydicom.pixels import apply_color_lut, as_pixel_options, get_decoder
+from pydicom.uid import JPEGBaseline8Bit
 
 from inference.arrays import Picture
 from inference.errors import UnreadableClip
 from inference.readers import refusals
+from inference.readers.dicom_colour import as_rgb, has_subsampled_chroma
 from inference.readers.dicom_tags import number
-from inference.readers.source import MAX_FRAMES
+from inference.readers.source import MAX_FRAMES, check_length
 
 JPEG_XL = tuple(f"1.2.840.10008.1.2.4.{last}" for last in (110, 111, 112))  # unknown to pydicom
 ITEM, END_OF_ITEMS, UNDEFINED = b"\xfe\xff\x00\xe0", b"\xfe\xff\xdd\xe0", 0xFFFFFFFF
@@ -29,6 +31,8 @@ class PixelData:
     def __init__(self, file: IO[bytes], tags: Dataset, offset: int) -> None:
         self._file, self._tags, self._syntax = file, tags, tags.file_meta.TransferSyntaxUID
         self._size = file.seek(0, os.SEEK_END)
+        self._colours = tags.PhotometricInterpretation
+        self._is_planar = int(number(tags, "PlanarConfiguration") == 1)
         implicit, little = tags.original_encoding
         file.seek(offset)
         element = file.read(8 if implicit else 12)
@@ -42,16 +46,30 @@ class PixelData:
         elif self._start + length > self._size:
             raise UnreadableClip(refusals.CUT_OFF)
         else:
-            samples = (
-                2 if tags.PhotometricInterpretation == "YBR_FULL_422" else tags.SamplesPerPixel
-            )
-            self.count, rest = divmod(
-                length, tags.Rows * tags.Columns * samples * tags.BitsAllocated // 8
-            )
-            if rest > 1 and self.count != (number(tags, "NumberOfFrames") or 1):
-                raise UnreadableClip(refusals.DAMAGED)
+            self.count = self._count_native(length)
         if not self.count:
             raise UnreadableClip(refusals.NO_PICTURE)
+
+    def _count_native(self, length: int) -> int:
+        tags, stated = self._tags, int(number(self._tags, "NumberOfFrames")) or 1
+        plane = tags.Rows * tags.Columns * tags.BitsAllocated // 8
+        if self._colours == "YBR_FULL_422" and length // (3 * plane) == stated:
+            self._colours = "YBR_FULL"  # It was unpacked from JPEG, and kept that tag.
+        self._frame_bytes = plane * (2 if self._colours == "YBR_FULL_422" else tags.SamplesPerPixel)
+        # Some writers pad each frame to an even length, and others pad the end.
+        is_each_padded = self._frame_bytes % 2 and length == stated * (self._frame_bytes + 1)
+        self._stride = self._frame_bytes + bool(is_each_padded)
+        count, rest = divmod(length, self._stride)
+        check_length(count, 0)
+        while count > stated and not (frame := self._native(count - 1)).strip(frame[:1]):
+            count -= 1
+        if rest > 1 and count != stated:
+            raise UnreadableClip(refusals.DAMAGED)
+        return int(count)
+
+    def _native(self, index: int) -> bytes:
+        self._file.seek(self._start + index * self._stride)
+        return self._file.read(self._frame_bytes + self._frame_bytes % 2)
 
     def _walk(self) -> list[tuple[int, int]]:
         items: list[tuple[int, int]] = []
@@ -80,25 +98,36 @@ class PixelData:
     def pictures(self) -> Iterator[Picture]:
         self._file.seek(self._start)
         file: Any = self._file
-        arrays: Iterator[Picture]
         if self._syntax in JPEG_XL:
             from imagecodecs import jpegxl_decode
 
-            arrays = map(jpegxl_decode, generate_frames(file, number_of_frames=self.count))
-        else:
-            arrays = self._decoded(file)
-        return map(self._as_rgb, arrays)
+            frames = generate_frames(file, number_of_frames=self.count)
+            return (self._as_rgb(jpegxl_decode(frame), "RGB") for frame in frames)
+        return (
+            self._as_rgb(array, str(facts["photometric_interpretation"]))
+            for array, facts in self._decoded(file)
+        )
 
-    def _decoded(self, file: Any) -> Iterator[Picture]:
+    def _decoded(self, file: Any) -> Iterator[tuple[Picture, dict[str, str | int]]]:
         try:
             decoder = get_decoder(self._syntax)
         except NotImplementedError:
             raise UnreadableClip(refusals.UNKNOWN_CODEC) from None
         options = as_pixel_options(self._tags, number_of_frames=self.count)
-        options.update(pixel_keyword="PixelData", pixel_vr=self._vr)
-        return (array for array, _ in decoder.iter_array(file, **options))
+        options.update(raw=True, pixel_keyword="PixelData", pixel_vr=self._vr)
+        options["photometric_interpretation"] = self._colours
+        if decoder.is_native:
+            # One by one, since pydicom forgets 4:2:2 after a cine's first frame.
+            options.update(number_of_frames=1, planar_configuration=self._is_planar)
+            return (decoder.as_array(self._native(at), **options) for at in range(self.count))
+        options["planar_configuration"] = 0  # Each codec has its own order, whatever the tag says.
+        if self._syntax == JPEGBaseline8Bit and self._colours == "RGB":
+            if has_subsampled_chroma(next(generate_frames(file, number_of_frames=self.count))):
+                options["photometric_interpretation"] = "YBR_FULL_422"
+            file.seek(self._start)
+        return decoder.iter_array(file, **options)
 
-    def _as_rgb(self, array: Picture) -> Picture:
+    def _as_rgb(self, array: Picture, colours: str) -> Picture:
         tags = self._tags
         if array.shape[:2] != (tags.Rows, tags.Columns):
             raise UnreadableClip(refusals.DAMAGED)
@@ -114,7 +143,7 @@ class PixelData:
             array = 255 - array
         if array.ndim == 2:
             return cv2.cvtColor(array, cv2.COLOR_GRAY2RGB)
-        return np.ascontiguousarray(array[..., :3])
+        return as_rgb(array[..., :3], is_called_ybr=colours.startswith("YBR_FULL"))
 
     @cached_property
     def _palette(self) -> Picture:

@@ -47,6 +47,7 @@ def with_syntax(syntax):
 MAKERS = {
     "native": lambda: dicom(quadrants()),
     "implicit": lambda: with_syntax(uid.ImplicitVRLittleEndian),
+    "deflated": lambda: with_syntax(uid.DeflatedExplicitVRLittleEndian),
     "retired class": lambda: dicom(quadrants(), SOPClassUID="1.2.840.10008.5.1.4.1.1.3"),
     "ybr": ybr,
     "rle": lambda: compressed(uid.RLELossless),

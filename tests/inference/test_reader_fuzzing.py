@@ -40,8 +40,11 @@ def original(kind, path):
     return path
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
-    "kind", [*FORMATS, *MAKERS, "PNG", "JPEG"], ids=lambda kind: str(kind)[:24]
+    "kind",
+    [*FORMATS, *MAKERS, "PNG", "JPEG", "BMP", "TIFF", "WEBP", "HEIF"],
+    ids=lambda kind: str(kind)[:24],
 )
 def test_damage_gives_a_refusal_or_sound_frames(tmp_path, kind):
     data, refused = original(kind, path := tmp_path / "file").read_bytes(), 0

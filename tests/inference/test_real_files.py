@@ -5,6 +5,7 @@ import csv
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 from inference.readers import open_clip
 
@@ -51,3 +52,19 @@ def test_burned_in_names_are_blacked_out_or_covered(real_data, pipeline, tmp_pat
 def test_air_bronchograms_are_not_text(real_data, pipeline, tmp_path):
     path = real_data / "pocus/Pneu_from_article_rippey.mp4"
     assert pipeline.analyse(path, tmp_path).plan.covers == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "acuson_sequoia_rle_ybr.dcm",
+        "esaote_ybr422_uncompressed.dcm",
+        "philips_epiq7c_jpeglossless.dcm",
+        "sonoque_jpeg_rgb.dcm",
+    ],
+)
+def test_a_ruler_agrees_with_its_files_spacing(real_data, pipeline, tmp_path, name):
+    with open_clip(real_data / "dicom" / name) as source:
+        Image.fromarray(next(source.frames()).pixels).save(tmp_path / "export.png")
+    read = pipeline.analyse(tmp_path / "export.png", tmp_path).mm_per_px
+    assert read == pytest.approx(source.mm_per_px, rel=0.01)

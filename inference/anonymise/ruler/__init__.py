@@ -16,7 +16,7 @@ from inference.anonymise.ruler.numerals import (
     with_faint_numerals,
     words_beside,
 )
-from inference.anonymise.ruler.ticks import Row, find_rows
+from inference.anonymise.ruler.ticks import Row, find_rows, spine_of
 from inference.anonymise.shapes import Box, outline_mask
 from inference.anonymise.survey import Survey
 from inference.arrays import Floats, Picture
@@ -27,7 +27,7 @@ ROWS_TRIED = 3
 @dataclass(frozen=True)
 class Ruler:
     mm_per_px: float | None = None
-    ticks: tuple[Box, ...] = ()
+    ticks: tuple[Box, ...] = ()  # with the line that joins them
     numerals: tuple[Box, ...] = ()  # each read as the very depth at which it stands
 
 
@@ -72,7 +72,7 @@ class _Screen:
     def ruler(self) -> Ruler:
         rows = self._rows(self._ink.ticks, fewest=4)
         numberings = [find_numbering(row, self._lengths_beside(row), self._extent) for row in rows]
-        rulers = [self._numbered(each, _boxes(each.row)) for each in numberings if each]
+        rulers = [self._numbered(each, self._ticks(each.row)) for each in numberings if each]
         if rulers := rulers or self._numerals_alone():
             return _together(rulers)
         beside = [row for row in rows if stated.runs_beside(row, self._extent)]
@@ -92,6 +92,9 @@ class _Screen:
             if numbering and len(numbering.numerals) >= 3:
                 rulers.append(self._numbered(numbering, ticks=()))
         return rulers
+
+    def _ticks(self, row: Row) -> tuple[Box, ...]:
+        return *_boxes(row), *spine_of(row, self._grey)
 
     def _lengths_beside(self, row: Row) -> list[Length]:
         return list(filter(None, map(self._read, words_beside(row, self._ink.words))))
@@ -120,7 +123,7 @@ class _Screen:
         steps = steps_mm(at_foot) or steps_mm(self._stated_depths())
         if len(set(steps.values())) != 1:
             return Ruler()
-        return Ruler(max(steps.values()) / row.pitch_px, _boxes(row), tuple(steps))
+        return Ruler(max(steps.values()) / row.pitch_px, self._ticks(row), tuple(steps))
 
     def _stated_alone(self) -> Ruler:
         """With no ticks to check it, the depth must be the only one, and the beam seen whole."""

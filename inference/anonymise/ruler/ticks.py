@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from inference.anonymise.ruler.ink import Mark
-from inference.arrays import Floats, Integers
+from inference.anonymise.ruler.ink import FAINTEST, Mark
+from inference.anonymise.shapes import Box
+from inference.arrays import Floats, Integers, Picture
 
 LEAST_PITCH_PX = 5
 MOST_WALKS = 60
+SPINE_PX = 7  # It is thinner than this.
 SLANTS = (0.25, 1.4)  # across over down, for the side of a fan
 
 
@@ -109,6 +112,20 @@ def _unbroken(found: dict[int, int]) -> dict[int, int]:
     while numbers[-1] - numbers[-2] > 3:
         numbers.pop()
     return {number: found[number] for number in numbers}
+
+
+def spine_of(row: Row, grey: Picture) -> list[Box]:
+    """The upright line that joins the ticks, if there is one."""
+    ticks = Box.around(np.concatenate([tick.box.corners for tick in row.ticks.values()]))
+    strip = ticks.grown(SPINE_PX, 0).within(*grey.shape[::-1])
+    thin = cv2.morphologyEx(grey[strip.slices], cv2.MORPH_TOPHAT, np.ones((1, SPINE_PX), np.uint8))
+    columns = np.flatnonzero(np.quantile(thin, 0.3, axis=0) > FAINTEST) + strip.left
+    if row.is_slanted or not 0 < len(columns) == np.ptp(columns) + 1:
+        return []
+    # It may run on for most of a step past the last tick.
+    below = np.append(grey[ticks.bottom :, columns].max(1)[: int(row.pitch_px)], 0)
+    more = int(np.argmax(below < 0.7 * np.median(grey[ticks.slices[0], columns].max(1))))
+    return [Box(int(columns[0]), ticks.top, int(columns[-1]) + 1, ticks.bottom + more)]
 
 
 def find_rows(marks: list[Mark], shape: tuple[int, ...], fewest: int) -> list[Row]:
