@@ -119,7 +119,7 @@ class _Screen:
             steps = {each.box: stated.tick_step_mm(row, self._extent, each) for each in depths}
             return {box: step for box, step in steps.items() if step}
 
-        at_foot = stated.depths_at_foot(row, self._lengths_beside(row))
+        at_foot = stated.depths_at_foot(row, self._lengths_beside(row), self._extent)
         steps = steps_mm(at_foot) or steps_mm(self._stated_depths())
         if len(set(steps.values())) != 1:
             return Ruler()

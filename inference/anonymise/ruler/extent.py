@@ -35,6 +35,11 @@ class Extent:
     def depth_px(self) -> float:
         return float(self.foot - self.skin)
 
+    @property
+    def most_cm(self) -> int:
+        """The deepest that such a probe is usually set. A larger number may be millimetres."""
+        return 13 if self.is_linear else 27
+
     def span_on(self, row: Row) -> tuple[float, float]:
         """The tick numbers at which the beam begins and ends."""
         corner = self.face.right if row.step[0] > 0 else self.face.left

@@ -46,11 +46,11 @@ def find_ink(grey: Picture) -> Ink:
     # A mark ends where it falls to half its height, and must stand out of the speckle around it.
     half = cv2.dilate(contrast, np.ones((5, 5), np.uint8)) // 2
     around = long_side // 60 * 2 + 9
-    speckle = cv2.blur(cv2.min(contrast, (FAINTEST,)), (around, around))  # type: ignore[call-overload]
+    speckle = cv2.blur(cv2.min(contrast, (FAINTEST,)), (around, around))
     inked = (contrast > half) & (half > FAINTEST // 2 + speckle)
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(inked.astype(np.uint8))
     levels, boldness = np.zeros(count, np.uint8), np.zeros(count, np.uint8)
-    np.maximum.at(levels, owners := labels[inked], grey[inked])
+    np.maximum.at(levels, owners := labels[inked].astype(np.intp), grey[inked])
     np.maximum.at(boldness, owners, contrast[inked])
 
     _, _, width, height, area = boxes.T

@@ -16,7 +16,7 @@ MM_PER_UNIT = {"cm": 10, "mm": 1}
 # A measurement has two decimals, and a depth does not.
 LENGTH = re.compile(
     r"[-—_·•(\[{]*(?P<title>d|p|depth|prof|tiefe)?[:=.]?"
-    r"(?P<number>[\doil|]{1,3}(?:[.,][\do])?)(?P<unit>cm|mm)?[-—_·•.)\]}]*"
+    r"(?P<number>(?![0o]\d)[\doil|]{1,3}(?:[.,][\do])?)(?P<unit>cm|mm)?[-—_·•.)\]}]*"
 )
 LOOKALIKES = str.maketrans("oil|,", "0111.")
 

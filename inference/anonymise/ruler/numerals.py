@@ -123,5 +123,6 @@ def mm_per_unit(numbering: Numbering, extent: Extent) -> int | None:
     if any(length.value % 5 for length in lengths):  # Millimetres are counted in fives.
         return 10 if depth < 40 else None
     in_tens = not any(length.value % 10 for length in lengths)
-    most_cm, least_mm = (13, 19) if extent.is_linear else (27 if in_tens else 33, 38)
-    return 10 if depth < most_cm else 1 if depth > least_mm else None
+    if depth < extent.most_cm or not (in_tens or extent.is_linear or depth > 33):
+        return 10
+    return 1 if depth > 1.4 * extent.most_cm else None

@@ -32,13 +32,14 @@ def stated_depths(words: list[Mark], read: LengthReader, kept: Mask) -> Iterator
             yield length
 
 
-def depths_at_foot(row: Row, lengths: list[Length]) -> list[Length]:
+def depths_at_foot(row: Row, lengths: list[Length], extent: Extent) -> list[Length]:
     """Some rulers have one numeral, by the last tick."""
     return [
         length
         for length in lengths
         if -0.5 < row.number_at(length.box.corners.mean(0)) - row.last < 1.3
         and DEPTHS_MM[0] <= depth_mm(length) <= DEPTHS_MM[1]
+        and (length.mm_per_unit or length.value < extent.most_cm)
     ]
 
 
