@@ -41,7 +41,6 @@ def lettered(picture, words):
         ("phased", RulerStyle("fan_edge", "dots", "cm", 16, -1)),
         ("linear", RulerStyle("over_fan", "dashes", "decimal", 4.5, 1)),
         ("linear", RulerStyle("beside", "dashes", "mm", 4, -1)),
-        ("linear", RulerStyle("beside", "none", "no_ticks", 5, 1)),
     ],
 )
 def test_a_ruler_gives_the_scale_and_no_hold(pipeline, tmp_path, probe, style):
@@ -57,7 +56,7 @@ def test_a_ruler_over_the_fan_is_covered_tightly_and_redrawn(pipeline, tmp_path)
     clean = plan.apply(0, frames[0])
     is_covered = (clean == COVER_COLOUR).all(2)
     is_ruler = next(screen.frames([np.zeros((8, 8), np.uint8)])).max(2) > 100
-    assert is_covered[is_ruler & (plan.kept > 0)].mean() > 0.95
+    assert is_covered[is_ruler & (plan.kept > 0)].mean() > 0.9  # The rest is its focus mark.
     assert is_covered.sum() < 0.02 * np.count_nonzero(plan.kept)
     rows = np.flatnonzero((clean == INK).all(2)[:, plan.box.right :].any(1))
     assert np.diff(rows)[np.diff(rows) > 3] == pytest.approx(10 / screen.mm_per_px, abs=2)
@@ -102,6 +101,16 @@ def test_no_scale_rather_than_a_doubtful_one(pipeline, tmp_path, probe, numerals
     frame, depth_px = with_own_ruler(numerals, probe, [(stated, (100, 20))])
     expected = depth_mm and pytest.approx(depth_mm / depth_px, rel=0.02)
     assert analysed(pipeline, [frame], tmp_path).mm_per_px == expected
+
+
+@pytest.mark.parametrize("fades", [False, True])
+def test_a_stated_depth_alone_needs_a_beam_that_is_lit_to_its_end(pipeline, tmp_path, fades):
+    screen, _ = ruled(RulerStyle("beside", "none", "no_ticks", 5, 1), "linear")
+    picture = lung_pictures(probe="linear")[1][0] // 2 + 40
+    gain = np.linspace(2, -0.5, len(picture)).clip(0, 1)[:, None] if fades else 1
+    frames = list(screen.frames([(picture * gain).astype(np.uint8)]))
+    expected = None if fades else pytest.approx(screen.mm_per_px, rel=0.02)
+    assert analysed(pipeline, frames, tmp_path).mm_per_px == expected
 
 
 def test_a_ruler_that_changes_gives_no_scale(pipeline, tmp_path):

@@ -11,7 +11,6 @@ from inference.anonymise.ruler.ink import Mark
 from inference.anonymise.ruler.lettering import Length, LengthReader
 from inference.anonymise.ruler.ticks import Row
 from inference.anonymise.shapes import Box
-from inference.arrays import Floats
 
 ROUND_STEPS = (0.1, 0.2, 0.25, 0.5, 1, 2, 2.5, 5, 10, 20)  # from tick to tick, in cm or mm
 MOST_READ = 16
@@ -28,17 +27,13 @@ class Numbering:
         return round((number - self.zero) * self.per_tick, 3)
 
 
-def _middle(box: Box) -> Floats:
-    return box.corners.mean(0)
-
-
 def words_beside(row: Row, words: list[Mark]) -> list[Box]:
     """The short words that stand close to the row, nearest first."""
     longest = max(tick.box.width for tick in row.ticks.values())
     near = []
     for word in words:
         box, gap = word.box, abs(row.aside(word.middle)) - word.box.width / 2
-        along = row.number_at(word.middle) * row.pitch_px
+        along = row.level_with(box) * row.pitch_px
         is_level = -1.5 * row.pitch_px - box.height < along < (row.last + 5) * row.pitch_px
         if is_level and gap < longest + 2.2 * box.height and box.width < 6 * box.height:
             near.append((-word.level // 40, gap, box))
@@ -56,7 +51,7 @@ def find_numbering(row: Row, lengths: list[Length], extent: Extent) -> Numbering
 
 
 def _numberings(row: Row, lengths: list[Length]) -> Iterator[Numbering]:
-    places = {length: row.number_at(_middle(length.box)) for length in lengths}
+    places = {length: row.level_with(length.box) for length in lengths}
     for one, per_tick in itertools.product(lengths, ROUND_STEPS):
         number, numerals = round(places[one]), {}
         for other, place in places.items():

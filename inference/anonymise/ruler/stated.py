@@ -37,7 +37,7 @@ def depths_at_foot(row: Row, lengths: list[Length], extent: Extent) -> list[Leng
     return [
         length
         for length in lengths
-        if -0.5 < row.number_at(length.box.corners.mean(0)) - row.last < 1.3
+        if -0.5 < row.level_with(length.box) - row.last < 1.3
         and DEPTHS_MM[0] <= depth_mm(length) <= DEPTHS_MM[1]
         and (length.mm_per_unit or length.value < extent.most_cm)
     ]

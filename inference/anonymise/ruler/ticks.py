@@ -35,11 +35,12 @@ class Row:
     def is_slanted(self) -> bool:
         return bool(self.step[0])
 
-    def point(self, number: float) -> Floats:
-        return self.start + number * self.step
-
     def number_at(self, point: Floats) -> float:
         return float((point - self.start) @ self.step) / self.pitch_px**2
+
+    def level_with(self, box: Box) -> float:
+        """The tick number at the height of a numeral's middle."""
+        return float(((box.top + box.bottom) / 2 - self.start[1]) / self.step[1])
 
     def aside(self, point: Floats) -> float:
         """How far to the right of the row the point lies."""
