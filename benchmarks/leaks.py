@@ -81,7 +81,7 @@ def measure(pipeline, case, folder, keep_surround=False):
     return Outcome(
         case,
         held=analysis.hold is not None,
-        read_before=any(tesseract_reads(picture, case) for picture in before),
+        read_before=tesseract_reads(before[-1], case),  # the one on the beam, if there is one
         read_after=any(tesseract_reads(picture, case) for picture in after),
         ink_survives=any(map(ink_survives, before, after)),
         kept=(kept & case.beam).sum() / case.beam.sum(),
@@ -99,10 +99,15 @@ def report(outcomes):
     clean = [each for each in outcomes if each.is_clean]
     tally("Real clip as the beam", outcomes, lambda each: each.case.is_real)
     tally("Name read by Tesseract before", outcomes, lambda each: each.read_before)
+    subtle = [each for each in outcomes if each.case.subtle]
+    tally("Small or faint name read by Tesseract before", subtle, lambda each: each.read_before)
+    in_beam = [each for each in outcomes if each.case.intrusion]
+    tally("Not held, of screens with the name in the beam", in_beam, lambda each: not each.held)
     tally("Name read by Tesseract in an ok output", ok, lambda each: each.read_after)
     tally("Name's strokes left in an ok output", ok, lambda each: each.ink_survives)
     held = [each for each in outcomes if each.held]
     tally("Name read by Tesseract in a held output", held, lambda each: each.read_after)
+    tally("Name's strokes left in a held output", held, lambda each: each.ink_survives)
     tally("Held, of one beam with no text in it", clean, lambda each: each.held)
     panels = [each for each in outcomes if each.case.layout != "single"]
     tally("Not held, of dual panels and M-mode", panels, lambda each: not each.held)
@@ -121,11 +126,11 @@ def report(outcomes):
 
 
 @click.command()
-@click.option("--screens", default=300)
-@click.option("--first-seed", default=20_000)
+@click.option("--screens", default=600)
+@click.option("--first-seed", default=70_000)
 @click.option("--keep-surround", is_flag=True)
 def main(screens, first_seed, keep_surround):
-    pipeline, outcomes = Pipeline(), []
+    pipeline, outcomes = Pipeline(threads=1), []
     pipeline.classifiers.clear()  # They have no say in anonymising.
     for seed in tqdm(range(first_seed, first_seed + screens), mininterval=10):
         with tempfile.TemporaryDirectory() as name:

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import subprocess
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,6 +16,7 @@ from inference.simulator.clips import SimulatedClip
 from inference.simulator.dice import DEPTHS, RAYS, Dice
 from inference.simulator.probe import ScanConverter
 from inference.simulator.screens import Lettering, Screen
+from inference.simulator.words import font_file
 
 FRAMES = 20
 # Each name, with its language for Tesseract and the fonts that have its letters.
@@ -48,16 +48,12 @@ class Case:
     language: str
     layout: str
     intrusion: str | None
+    subtle: str | None
     is_real: bool
     beam: np.ndarray
     marker_side: str
     name_boxes: list
     name_frame: int  # one on which every planted name shows
-
-
-@cache
-def font_file(pattern):
-    return Path(subprocess.check_output(["fc-match", "-f", "%{file}", pattern], text=True))
 
 
 @cache
@@ -89,11 +85,14 @@ def make_case(seed, folder):
     form = dice.rng.choice(["clip", "frozen", "still"], p=[0.76, 0.08, 0.16])
     intrusions = ["label"] if form == "still" else ["label", "brief_label", "notification"]
     intrusion = str(dice.rng.choice(intrusions)) if dice.chance(0.36) else None
+    subtle = ("small", None, None, "faint", None, None)[seed % 6]
+    if subtle:
+        intrusion = "label" if form == "still" or dice.chance(0.6) else "brief_label"
     is_real = dice.chance(0.4) and bool(real_clips())
     beam, pictures = beam_pictures(dice, seed, is_real)
     pictures = {"clip": pictures, "frozen": pictures[:1] * FRAMES, "still": pictures[:1]}[form]
     lettering = Lettering(name, font_file(fonts[dice.count(0, len(fonts) - 1)]))
-    screen = Screen(seed, beam, lettering, layout=layout, intrusion=intrusion)
+    screen = Screen(seed, beam, lettering, layout=layout, intrusion=intrusion, subtle=subtle)
     frames = list(screen.frames(pictures))
     if form == "still":
         path = folder / f"{seed}.{'png' if dice.chance(0.5) else 'jpg'}"
@@ -103,7 +102,7 @@ def make_case(seed, folder):
         write_video(path := folder / f"{seed}.{extension}", frames, codec, options, fps=10)
     shown = [index for index in range(len(frames)) if screen.intrudes(index, len(frames))] or [0]
     return Case(
-        seed, path, name, language, layout, intrusion, is_real,
+        seed, path, name, language, layout, intrusion, subtle, is_real,
         screen.beam, screen.marker_side, screen.name_boxes, shown[len(shown) // 2],
     )  # fmt: skip
 

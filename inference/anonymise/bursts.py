@@ -1,5 +1,6 @@
-"""Where and when pen strokes appear that are not always there: the only places that need OCR."""
+"""Where and when pen strokes appear that are not always there: the frames most worth a look."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -17,17 +18,22 @@ RISE = 36  # in a word's cells, above their usual strokes
 @dataclass
 class Burst:
     cells: Box
-    first: int
     last: int
     # The frames to read, each with its strength: the peak, and the peak of each later change.
     looks: list[tuple[int, float]]
     look: Mask
 
-    def box(self, survey: Survey) -> Box:
-        return Box.around(self.cells.corners * CELL_PX / survey.scale)
+
+def find_bursts(survey: Survey, kept: Mask) -> dict[int, Box]:
+    """The frames to look at, each with a box around its bursts."""
+    corners = defaultdict(list)
+    for burst in _bursts(survey, kept):
+        for index, _ in burst.looks:
+            corners[index].append(burst.cells.corners * CELL_PX / survey.scale)
+    return {index: Box.around(np.concatenate(each)) for index, each in corners.items()}
 
 
-def find_bursts(survey: Survey, kept: Mask) -> list[Burst]:
+def _bursts(survey: Survey, kept: Mask) -> list[Burst]:
     """Every frame is judged here, so text shown for a single frame is not missed."""
     bursts: list[Burst] = []
     running: list[Burst] = []
@@ -41,7 +47,7 @@ def find_bursts(survey: Survey, kept: Mask) -> list[Burst]:
             strength = float(rise[own].sum())
             burst = next((each for each in running if each.cells.overlaps(cells)), None)
             if burst is None:
-                running.append(Burst(cells, index, index, [(index, strength)], own))
+                running.append(Burst(cells, index, [(index, strength)], own))
                 bursts.append(running[-1])
                 continue
             burst.cells = Box.around(np.concatenate([burst.cells.corners, cells.corners]))

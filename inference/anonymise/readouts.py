@@ -6,6 +6,13 @@ digits to be a date or a record number. No free word passes.
 
 import re
 
+import numpy as np
+
+from inference.anonymise.ocr import TextFinder
+from inference.anonymise.shapes import Box
+from inference.anonymise.survey import brightness, stroke_map
+from inference.arrays import Picture
+
 INDEX = r"[0-9O][.,][0-9O]{1,2}"
 DEPTH_CM = r"[1-3]?\d(?:[.,]\d)?"
 PRESETS = (
@@ -27,6 +34,27 @@ READOUTS = (
 ONE = re.compile("|".join(f"(?:{each})" for each in READOUTS), re.ASCII)
 LONGEST, MOST_WORDS = 80, 4  # letters in a line, and words in one readout
 LEAST_CONFIDENCE = 0.85
+
+
+def shows_only_readouts(finder: TextFinder, picture: Picture, box: Box) -> bool:
+    """Whether all the lettering in that box, which may be several lines, reads as readouts."""
+    lines = [line for line, _ in finder.candidates(picture, box.grown(12, 8)) if line.overlaps(box)]
+    if len(lines) < 2:
+        return is_readout(*finder.read_whole(picture[box.grown(3, 2).slices]))
+    return _leave_no_ink(lines, picture, box) and all(
+        is_readout(*finder.read_whole(picture[line.slices])) for line in lines
+    )
+
+
+def _leave_no_ink(lines: list[Box], picture: Picture, box: Box) -> bool:
+    """The detector can pass over a word, which must not then go with the readouts around it."""
+    strokes = stroke_map(
+        brightness(picture[box.slices]) if picture.ndim == 3 else picture[box.slices]
+    )
+    unread = strokes.copy()
+    for line in lines:
+        unread[line.moved(-box.left, -box.top).slices] = 0
+    return bool(np.sum(unread) <= 0.02 * np.sum(strokes))
 
 
 def is_readout(text: str, confidence: float) -> bool:

@@ -48,6 +48,10 @@ class Box:
         across = self.left <= other.left + other.height and other.right - other.height <= self.right
         return across and self.top < (other.top + other.bottom) / 2 < self.bottom
 
+    def contains(self, other: "Box") -> bool:
+        across = self.left <= other.left and other.right <= self.right
+        return across and self.top <= other.top and other.bottom <= self.bottom
+
     def within(self, width: int, height: int) -> "Box":
         left, right = (min(max(x, 0), width) for x in (self.left, self.right))
         top, bottom = (min(max(y, 0), height) for y in (self.top, self.bottom))

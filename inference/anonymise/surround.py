@@ -7,8 +7,11 @@ never reaches the output.
 import cv2
 import numpy as np
 
-from inference.anonymise.ocr import TextFinder, crispness
+from inference.anonymise.barcodes import find_barcodes
+from inference.anonymise.ocr import TextFinder
 from inference.anonymise.shapes import Box
+from inference.anonymise.survey import brightness
+from inference.anonymise.words import find_words
 from inference.arrays import Mask, Picture
 
 ROUNDS, FAINTEST = 3, 8
@@ -18,10 +21,15 @@ def inpaint_text(finder: TextFinder, picture: Picture, beam: Mask) -> tuple[Pict
     """Return the picture with its text inpainted outside the beam, and whether there was any."""
     height, width = beam.shape
     holes = np.zeros_like(beam)
-    for box, _ in finder.candidates(picture, Box(0, 0, width, height)):
-        if crispness(picture[box.slices]) < FAINTEST:  # a plain button or bar
-            continue
-        unit = min(box.width, box.height)
+    whole = Box(0, 0, width, height)
+    # No lung is at stake here, so whatever may be text goes, but for plain buttons and bars.
+    boxes = [
+        box
+        for box, _ in finder.candidates(picture, whole)
+        if _crispness(picture[box.slices]) >= FAINTEST
+    ]
+    for box in boxes + find_words(finder, picture, whole, beam == 0) + find_barcodes(picture):
+        unit = min(box.width, box.height, 48)
         holes[box.grown(unit // 2, unit // 8 + 1).slices] = 255
     holes[beam > 0] = 0
     return cv2.inpaint(picture, holes, 3, cv2.INPAINT_TELEA), bool(holes.any())
@@ -35,3 +43,11 @@ def clean_surround(finder: TextFinder, frame: Picture, beam: Mask) -> Picture:
         if not had_text:
             break
     return surround
+
+
+def _crispness(part: Picture) -> float:
+    """How far thin upright strokes stand out."""
+    grey = brightness(part)
+    pen = np.ones((1, max(len(grey) // 8, 1) * 2 + 1), np.uint8)
+    strokes = (cv2.morphologyEx(grey, kind, pen) for kind in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT))
+    return max(float(np.percentile(each, 93)) for each in strokes)

@@ -1,81 +1,165 @@
-"""Find all the text in a clip's kept pixels while reading only a few of its frames."""
+"""Find all the text in a clip's kept pixels while looking at only some of its frames."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
-from inference.anonymise.bursts import Burst, find_bursts
+from inference.anonymise.barcodes import find_barcodes
+from inference.anonymise.bursts import find_bursts
 from inference.anonymise.ocr import TextFinder
+from inference.anonymise.readouts import shows_only_readouts
 from inference.anonymise.shapes import Box, Cover
-from inference.anonymise.survey import CELL_PX, Survey
-from inference.arrays import Mask
+from inference.anonymise.survey import Survey
+from inference.anonymise.words import find_other_words, find_words
+from inference.arrays import Floats, Mask, Picture
 from inference.readers import Frame
 
 FADE_S = 0.4  # Text is covered this long before and after, while it fades or slides.
-LOOKS, LOOKS_PER_S = 40, 10  # More than this is not a still label but, say, a scrolling trace.
+GLANCE_S = 0.3  # The whole beam is looked at this often, for text too faint to make a burst.
+MARGIN_PX = 24  # around the beam, so that a word across its edge is seen whole
+SLACK_PX = 4  # The same word's box differs by this much from frame to frame.
+
+Frames = Callable[[], Iterator[Frame]]
 
 
 @dataclass(frozen=True)
 class FoundText:
-    covers: list[Cover]
-    complete: bool  # False if there was too much to read it all
-    readouts: list[Cover] = field(default_factory=list)  # to cover too, but with no hold
+    covers: list[Cover]  # These hold the clip.
+    complete: bool = True
+    readouts: list[Cover] = field(default_factory=list)  # These are covered with no hold.
+
+
+@dataclass
+class Track:
+    """Text that shows for a while, with everywhere that it slid to or was typed."""
+
+    box: Box
+    first: int
+    last: int
+    is_readout: bool
 
 
 def find_text(
     finder: TextFinder,
     survey: Survey,
-    frames: Callable[[], Iterator[Frame]],
+    frames: Frames,
     kept: Mask,
     ruler: Sequence[Box] = (),
+    *,
+    glance: bool = True,
 ) -> FoundText:
+    """What is inside the `ruler` boxes is not text, and is the caller's to remove.
+
+    With no `glance`, frames are looked at only for a burst. That is for pixels already searched.
+    """
     kept = kept.copy()
     for box in ruler:
-        kept[box.slices] = 0
-    left, top, width, height = cv2.boundingRect(kept)
-    area = Box(left, top, left + width, top + height).grown(8, 8)
+        kept[box.grown(SLACK_PX, SLACK_PX).slices] = 0
+    search = _Search(finder, survey.times_s, kept)
     if len(survey.times_s) == 1:
-        steady = survey.first
+        search.look_at_steady(survey.first)
     else:
-        steady = cv2.resize(survey.steady, survey.size, interpolation=cv2.INTER_CUBIC)
-    covers = [Cover(_padded(box)) for box in finder.find(steady, area, kept)]
+        search.look_at_steady(cv2.resize(survey.steady, survey.size, interpolation=cv2.INTER_CUBIC))
+        glances = np.unique((survey.times_s + 1e-4) // GLANCE_S, return_index=True)[1]
+        search.look_through(frames, find_bursts(survey, kept), glances.tolist() if glance else [])
+    return search.found()
 
-    bursts = find_bursts(survey, kept)
-    looks = sorted(
-        ((strength, index, burst) for burst in bursts for index, strength in burst.looks),
-        key=lambda look: -look[0],
-    )
-    budget = LOOKS + round(LOOKS_PER_S * survey.duration_s)
-    wanted: dict[int, list[Burst]] = defaultdict(list)
-    for _, index, burst in looks[:budget]:
-        wanted[index].append(burst)
-    cell = round(CELL_PX / survey.scale)
-    for index, frame in enumerate(itertools.islice(frames(), max(wanted, default=-1) + 1)):
-        for burst in wanted.get(index, ()):
-            # Letters over bright tissue may not have raised the alarm, so read the whole line.
-            near = burst.box(survey)
-            line = Box(area.left, near.top - cell, area.right, near.bottom + cell)
-            for box in finder.find(frame.pixels, line, kept):
-                covers.append(_cover_burst(survey, burst, box))
-    return FoundText(list(dict.fromkeys(covers)), complete=len(looks) <= budget)
+
+class _Search:
+    def __init__(self, finder: TextFinder, times_s: Floats, kept: Mask) -> None:
+        self._finder, self._times_s, self._kept = finder, times_s, kept
+        left, top, width, height = cv2.boundingRect(kept)
+        self._area = Box(left, top, left + width, top + height).grown(8, 8)
+        self._steady: list[Track] = []
+        self._passing: list[Track] = []
+
+    def look_at_steady(self, picture: Picture) -> None:
+        finder, kept, last = self._finder, self._kept, len(self._times_s) - 1
+        words = find_words(finder, picture, self._area.grown(4 * MARGIN_PX, MARGIN_PX), kept)
+        words += find_other_words(finder, picture, self._area, kept, words)
+        self._steady = [
+            Track(box, 0, last, shows_only_readouts(finder, picture, box)) for box in words
+        ]
+        self._steady += [Track(box, 0, last, is_readout=False) for box in self._barcodes(picture)]
+
+    def look_through(self, frames: Frames, bursts: dict[int, Box], glances: list[int]) -> None:
+        # Letters over bright tissue may not have raised the alarm, so the whole line is looked at.
+        wanted = {
+            index: Box(
+                self._area.left, box.top - MARGIN_PX, self._area.right, box.bottom + MARGIN_PX
+            )
+            for index, box in bursts.items()
+        }
+        wanted |= dict.fromkeys(glances, self._area)
+        for index, pixels in _chosen(frames, wanted):
+            self._look(index, pixels, wanted[index])
+            if index in bursts or index in glances[::3]:  # Upright bars always make a burst.
+                for box in self._barcodes(pixels):
+                    self._follow(index, box, None)
+        # Text slides in and out between those looks.
+        ends = {end for track in self._passing for end in (track.first, track.last)}
+        between = {index: self._area for end in ends for index in self._around(end, end)}
+        for index, pixels in _chosen(frames, between):
+            if wanted.get(index) != self._area:
+                self._look(index, pixels, self._area)
+
+    def found(self) -> FoundText:
+        found = FoundText([])
+        for track in self._steady:
+            (found.readouts if track.is_readout else found.covers).append(Cover(_padded(track.box)))
+        for track in self._passing:
+            shown = self._around(track.first, track.last)
+            cover = Cover(_padded(track.box), shown[0], shown[-1])
+            (found.readouts if track.is_readout else found.covers).append(cover)
+        return found
+
+    def _barcodes(self, picture: Picture) -> list[Box]:
+        near = self._area.grown(4 * MARGIN_PX, 4 * MARGIN_PX).within(*self._kept.shape[::-1])
+        boxes = (box.moved(near.left, near.top) for box in find_barcodes(picture[near.slices]))
+        return [box for box in boxes if self._kept[box.slices].any()]
+
+    def _look(self, index: int, pixels: Picture, area: Box) -> None:
+        for box in find_words(self._finder, pixels, area, self._kept):
+            self._follow(index, box, pixels)
+
+    def _follow(self, index: int, box: Box, legible_in: Picture | None) -> None:
+        """Add a sighting to its track. A barcode is legible nowhere, and so is never a readout."""
+        core = box.grown(-SLACK_PX, -SLACK_PX)
+        if any(_padded(track.box).contains(core) for track in self._steady):
+            return
+        joined = [
+            track
+            for track in self._passing
+            if track.box.overlaps(core) and index in self._around(track.first, track.last)
+        ]
+        is_readout = (
+            legible_in is not None
+            and all(track.is_readout for track in joined)
+            and shows_only_readouts(self._finder, legible_in, box)
+        )
+        whole = Box.around(np.concatenate([box.corners, *(track.box.corners for track in joined)]))
+        indices = [index, *(end for track in joined for end in (track.first, track.last))]
+        self._passing = [track for track in self._passing if track not in joined]
+        self._passing.append(Track(whole, min(indices), max(indices), is_readout))
+
+    def _around(self, first: int, last: int) -> range:
+        """Those frames and the fade on each side, which is at least a frame."""
+        times_s = self._times_s
+        start, end = np.searchsorted(times_s, (times_s[first] - FADE_S, times_s[last] + FADE_S))
+        return range(max(min(start, first - 1), 0), min(max(end, last + 1) + 1, len(times_s)))
+
+
+def _chosen(frames: Frames, wanted: dict[int, Box]) -> Iterator[tuple[int, Picture]]:
+    if wanted:
+        for index, frame in enumerate(itertools.islice(frames(), max(wanted) + 1)):
+            if index in wanted:
+                yield index, frame.pixels
 
 
 def _padded(box: Box) -> Box:
-    """Detectors clip accents, and the first or last letter."""
-    unit = min(box.width, box.height)
-    return box.grown(unit // 2, unit // 6 + 1)
-
-
-def _cover_burst(survey: Survey, burst: Burst, text: Box) -> Cover:
-    """Cover wherever the burst went, since text may slide, or be typed letter by letter."""
-    box, near = _padded(text), burst.box(survey)
-    if near.overlaps(text):
-        box = Box.around(np.concatenate([box.corners, near.corners]))
-    times_s = survey.times_s
-    first = int(np.searchsorted(times_s, times_s[burst.first] - FADE_S))
-    last = int(np.searchsorted(times_s, times_s[burst.last] + FADE_S))
-    return Cover(box, max(min(first, burst.first - 1), 0), max(last, burst.last + 1))
+    """Accents, and a thin first or last letter, can lie just outside."""
+    unit = min(box.width, box.height, 48)
+    return box.grown(unit // 3 + 1, unit // 8 + 1)

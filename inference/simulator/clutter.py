@@ -38,6 +38,14 @@ def with_specks(dice: Dice, grey: Picture) -> Picture:
     return np.clip(grey + bright, 0, 255).astype(np.uint8)
 
 
+def shadowed(dice: Dice, grey: Picture) -> Picture:
+    """Dark but for a band or two, as between ribs or along a beam's foot, and as wide as a word."""
+    along, across = dice.log(60, 600), dice.log(8, 40)
+    sizes = (along, across) if dice.chance(0.6) else (across, along)
+    bands = (noise(dice, grey.shape, *sizes) - dice(-0.2, 0.9)) * dice.log(1, 8)
+    return (grey * np.clip(bands, dice(0, 0.5) * dice.chance(0.4), 1)).astype(np.uint8)
+
+
 def sharpened(picture: Picture, amount: float, radius_px: float) -> Picture:
     blurred = cv2.GaussianBlur(picture, (0, 0), radius_px)
     return cv2.addWeighted(picture, 1 + amount, blurred, -amount, 0)

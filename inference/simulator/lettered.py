@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inference.anonymise.survey import brightness
+from inference.anonymise.survey import brightness, resized
 from inference.arrays import Floats, Mask, Picture
 from inference.simulator import clutter
 from inference.simulator.clips import KINDS, SimulatedClip
@@ -11,13 +11,13 @@ from inference.simulator.dice import Dice
 from inference.simulator.words import made_up_line
 
 HEIGHT, WIDTH = 80, 128
-LEAST_CONTRAST = 22
+LEAST_CONTRAST = 28
 
 
 class LetteredPatches:
     """Drawing beams and words is slow, so each patch mixes some from a stock."""
 
-    def __init__(self, seed: int, beams: int = 500, lines: int = 5000) -> None:
+    def __init__(self, seed: int, beams: int = 1200, lines: int = 12_000) -> None:
         self._dice = dice = Dice(seed, 30)
         self._beams = [self._beam(seed * beams + index) for index in range(beams)]
         self._lines = [made_up_line(dice, round(8 * 5 ** dice(0, 1) ** 1.6)) for _ in range(lines)]
@@ -43,12 +43,23 @@ class LetteredPatches:
         left = dice.count(0, max(beam.shape[1] - WIDTH, 0))
         grey = cv2.resize(beam[top : top + HEIGHT, left : left + WIDTH], (WIDTH, HEIGHT))
         inside = grey > 0
-        grey = cv2.convertScaleAbs(grey, None, dice.log(0.6, 1.7), dice(0, 60) * dice.chance(0.4))
+        grey = cv2.convertScaleAbs(grey, None, dice.log(0.4, 1.7), dice(0, 60) * dice.chance(0.4))
         if dice.chance(0.45):
             grey = clutter.with_specks(dice, grey)
+        if dice.chance(0.25):
+            grey = clutter.shadowed(dice, grey)
+        if dice.chance(0.2):  # Weak echoes are cut to black, which leaves ragged edges.
+            ragged = grey + dice.log(1, 10) * clutter.noise(
+                dice, grey.shape, dice.log(1.5, 8), dice.log(1, 4)
+            )
+            grey = grey * (ragged > np.quantile(grey[::8, ::8], dice(0.1, 0.9)))
         if dice.chance(0.55):
             down = dice.log(1, 5)
-            grey = clutter.speckled(dice, grey, down * dice.log(0.8, 4), down, dice(0.1, 0.85))
+            grey = clutter.speckled(dice, grey, down * dice.log(0.7, 6), down, dice(0.1, 0.85))
+        if dice.chance(0.15):  # compressed once already, and perhaps enlarged since
+            grey = cv2.resize(
+                _jpeg(resized(grey, dice.log(0.4, 1)), dice.count(10, 60)), (WIDTH, HEIGHT)
+            )
         if dice.chance(0.35):
             grey = clutter.sharpened(grey, dice.log(0.5, 3.5), dice.log(0.7, 2.5))
         return grey * inside if dice.chance(0.8) else grey
@@ -101,8 +112,9 @@ class LetteredPatches:
             picture = cv2.GaussianBlur(picture, (0, 0), dice(0.4, 0.85))
         if dice.chance(0.15):
             picture = clutter.sharpened(picture, dice.log(0.5, 2.5), dice.log(0.7, 2))
-        if dice.chance(0.65):
-            quality = [cv2.IMWRITE_JPEG_QUALITY, dice.count(25, 95)]
-            packed = cv2.imencode(".jpg", picture, quality)[1]
-            picture = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
-        return picture
+        return _jpeg(picture, dice.count(25, 95)) if dice.chance(0.65) else picture
+
+
+def _jpeg(grey: Picture, quality: int) -> Picture:
+    packed = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+    return np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))

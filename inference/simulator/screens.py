@@ -16,6 +16,7 @@ SIZES = ((640, 480), (800, 600), (960, 720), (1024, 768), (1280, 720), (720, 128
 INKS = ((255, 255, 255), (200, 200, 200), (255, 230, 60), (90, 220, 255), (110, 255, 130))
 BANNERS = ((28, 52, 92), (45, 45, 48), (20, 70, 70), (225, 228, 232))
 SETTINGS = ("MI 0.7", "TIS 0.2", "Gain 54", "Lung", "C5-2", "28 Hz", "DR 60", "12.0 cm", "THI")
+SMALL_PX, FAINT_OPACITY = (9, 12), (0.2, 0.4)
 Colour = tuple[int, int, int]
 
 
@@ -43,9 +44,11 @@ class Screen:
         # Where a second copy of the name goes: on the beam, or on a notification that slides in.
         intrusion: Literal["label", "brief_label", "notification"] | None = None,
         size: tuple[int, int] | None = None,
+        subtle: Literal["small", "faint"] | None = None,  # how a label on the beam is written
     ) -> None:
         self._dice = dice = Dice(seed, 10)
         self._lettering, self._layout, self._intrusion = lettering, layout, intrusion
+        self._subtle = subtle
         self.size = width, height = size or SIZES[dice.count(0, len(SIZES) - 1)]
         self._text_px = max(min(width, height) * dice(0.022, 0.042), 11)
         self._ink = self._pick(INKS)
@@ -85,8 +88,10 @@ class Screen:
                     index - 1, len(pictures)
                 ):
                     overlay = np.roll(overlay, -round(self._text_px), axis=0)
-                alpha = overlay[..., 3:] / 255
-                screen = (screen * (1 - alpha) + overlay[..., :3] * alpha).astype(np.uint8)
+                left, top, width, height = cv2.boundingRect(np.ascontiguousarray(overlay[..., 3]))
+                where = np.s_[top : top + height, left : left + width]
+                alpha = overlay[where][..., 3:] / 255
+                screen[where] = screen[where] * (1 - alpha) + overlay[where][..., :3] * alpha
             yield screen
 
     def intrudes(self, index: int, count: int) -> bool:
@@ -112,8 +117,15 @@ class Screen:
         strip = cv2.resize(np.roll(lines, -index, 1), size).reshape(size[1], size[0], -1)
         screen[top : top + size[1], width // 10 : width // 10 + size[0]] = strip
 
-    def _write_name(self, draw: ImageDraw.ImageDraw, x: float, y: float, ink: Colour) -> None:
-        name, font = self._lettering.name, self._lettering.sized(self._text_px)
+    def _write_name(
+        self,
+        draw: ImageDraw.ImageDraw,
+        x: float,
+        y: float,
+        ink: tuple[int, ...],
+        size_px: float = 0,
+    ) -> None:
+        name, font = self._lettering.name, self._lettering.sized(size_px or self._text_px)
         draw.text((x, y), name, ink, font, anchor="lt")
         left, top, right, bottom = map(round, draw.textbbox((x, y), name, font, anchor="lt"))
         self.name_boxes.append((left, top, right, bottom))
@@ -159,6 +171,10 @@ class Screen:
             card = (240, 240, 242, 245) if is_light else (50, 50, 55, 245)
             draw.rounded_rectangle((12, y - 2 * unit, self.size[0] - 12, y + 2 * unit), unit, card)
             self._write_name(draw, x, y, (15, 15, 15) if is_light else (250, 250, 250))
+        elif self._intrusion and self._subtle == "small":
+            self._write_name(draw, x, y, self._ink, dice(*SMALL_PX))
+        elif self._intrusion and self._subtle == "faint":
+            self._write_name(draw, x, y, (255, 255, 255, round(255 * dice(*FAINT_OPACITY))))
         elif self._intrusion:
             self._write_name(draw, x, y, self._ink)
         return np.array(image)

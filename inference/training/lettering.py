@@ -6,6 +6,7 @@ python -m inference.training.lettering inference/anonymise/lettering.onnx
 from pathlib import Path
 
 import click
+import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -49,6 +50,14 @@ class LetteringNetwork(nn.Module):
         return self.decide(strokes + functional.interpolate(self.words(strokes), scale_factor=2))
 
 
+def lettering_loss(odds: Tensor, truth: Tensor) -> Tensor:
+    """One false word holds a clip, so each patch's worst cell away from any word counts extra."""
+    is_word = (functional.avg_pool2d(truth, STRIDE) > 0.3).float()
+    near_word = functional.max_pool2d(is_word, 7, stride=1, padding=3)
+    worst = (functional.softplus(odds) * (1 - near_word)).amax((1, 2, 3))
+    return functional.binary_cross_entropy_with_logits(odds, is_word) + 0.04 * worst.mean()
+
+
 def train(network: nn.Module, patches: LetteredPatches, steps: int, rate: float) -> None:
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.03, fused=True)
@@ -61,14 +70,12 @@ def train(network: nn.Module, patches: LetteredPatches, steps: int, rate: float)
         )
         with torch.autocast("cpu", torch.bfloat16):
             odds = network(grey)
-        losses = functional.binary_cross_entropy_with_logits(
-            odds.float(), functional.avg_pool2d(truth, STRIDE), reduction="none"
-        ).mean((1, 2, 3))
+        loss = lettering_loss(odds.float(), truth)
         optimiser.zero_grad()
-        losses.mean().backward()
+        loss.backward()
         optimiser.step()
         schedule.step()
-        mean_loss += (losses.mean().item() - mean_loss) / 100
+        mean_loss += (loss.item() - mean_loss) / 100
         progress.set_postfix(loss=mean_loss, refresh=False)
 
 
@@ -87,10 +94,12 @@ def export(network: nn.Module, path: Path) -> None:
 
 @click.command()
 @click.argument("out", type=click.Path(path_type=Path))
-@click.option("--steps", default=6000)
+@click.option("--steps", default=16_000)
 @click.option("--seed", default=1)
 def main(out: Path, steps: int, seed: int) -> None:
     torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    cv2.setNumThreads(1)
     network = LetteringNetwork()
     train(network, LetteredPatches(seed), steps, rate=6e-3)
     export(network, out)

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from benchmarks.screen_cases import font_file
 from inference.anonymise import plan
 from inference.anonymise.shapes import Box
 from inference.anonymise.text import FoundText
+from inference.anonymise.words import find_words
 from inference.outputs import CLIP
 from inference.pipeline import Options
+from inference.simulator.words import font_file
 from tests.media import (
     NAME,
     clip_bytes,
@@ -101,7 +102,7 @@ def test_small_faint_text_in_a_script_that_cannot_be_read_is_found(pipeline, tis
     image = Image.fromarray(np.random.default_rng(0).normal(tissue, 5, (120, 640)).astype(np.uint8))
     ImageDraw.Draw(image).text((300, 50), "سلمى عبد الرحمن", tissue + 100, font)
     picture = cv2.GaussianBlur(np.asarray(image), (0, 0), 0.5)
-    assert pipeline._finder.find(picture, Box(0, 0, 640, 120), np.full_like(picture, 255))
+    assert find_words(pipeline._finder, picture, Box(0, 0, 640, 120), np.full_like(picture, 255))
 
 
 def test_text_on_a_single_frame_is_found_and_the_rest_is_left_clear(run):
@@ -150,7 +151,7 @@ def test_the_output_is_checked_again(run, monkeypatch):
 
     def blind_at_first(*arguments):
         calls.append(1)
-        return real(*arguments) if len(calls) > 1 else FoundText([], complete=True)
+        return real(*arguments) if len(calls) > 1 else FoundText([])
 
     monkeypatch.setattr(plan, "find_text", blind_at_first)
     assert run(screen_frames(intrusion="brief_label")[1])[0].hold == plan.TEXT_LEFT
@@ -203,22 +204,12 @@ def test_a_repair_can_drop_our_boxes_and_the_output_is_still_checked(run):
     assert analysis.hold == plan.TEXT_LEFT and not is_covered(output[0], screen.name_boxes[1])
 
 
-def test_strokes_count_as_text_even_where_the_detector_sees_none(run, pipeline, monkeypatch):
-    monkeypatch.setattr(pipeline._finder, "candidates", lambda picture, area: [])
+@pytest.mark.parametrize("blind", ["detector", "network"])
+def test_a_name_is_found_when_one_of_the_two_finders_sees_nothing(
+    run, pipeline, monkeypatch, blind
+):
+    finder = pipeline._finder
+    owner, method = (finder, "candidates") if blind == "detector" else (finder.lettering, "marks")
+    monkeypatch.setattr(owner, method, lambda picture, area: [])
     screen, frames = screen_frames(intrusion="label")
     assert is_covered(run(frames[:1])[1][0], screen.name_boxes[1])
-
-
-@pytest.mark.parametrize("name", ["Li", "BARBARA HOLM"])
-def test_a_name_is_found_when_the_detector_takes_the_whole_fan_for_a_letter(
-    run, pipeline, monkeypatch, name
-):
-    real = pipeline._finder.candidates
-
-    def dazzled(picture, area):
-        return [(area, 0.45)] if area.height > 200 else real(picture, area)
-
-    monkeypatch.setattr(pipeline._finder, "candidates", dazzled)
-    frame = screen_frames()[1][0]
-    cv2.putText(frame, name, (270, 260), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (255, 255, 255), 2)
-    assert is_covered(run([frame])[1][0], (272, 248, 284, 258))
