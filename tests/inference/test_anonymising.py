@@ -149,9 +149,9 @@ def test_keep_surround_inpaints_text_and_keeps_the_screen(run):
 def test_the_output_is_checked_again(run, monkeypatch):
     real, calls = plan.find_text, []
 
-    def blind_at_first(*arguments):
+    def blind_at_first(*arguments, **options):
         calls.append(1)
-        return real(*arguments) if len(calls) > 1 else FoundText([])
+        return real(*arguments, **options) if len(calls) > 1 else FoundText([])
 
     monkeypatch.setattr(plan, "find_text", blind_at_first)
     assert run(screen_frames(intrusion="brief_label")[1])[0].hold == plan.TEXT_LEFT
