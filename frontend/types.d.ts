@@ -80,7 +80,7 @@ interface Facts {
   beam: [number, number][];
   heatmap_box: Box;
   /** Absent from clips that were analysed by the first release. */
-  covered?: Box[];
+  covered?: { box: Box; first: number; last: number | null }[];
 }
 interface Clip {
   id: string;
@@ -173,11 +173,58 @@ interface Answer extends Findings {
   blind: boolean;
   first_frame: number | null;
   last_frame: number | null;
+  is_signed: boolean;
+}
+interface Draft {
+  comparison: string;
+  impression: string;
+  plan: string;
+  urgent: boolean;
+  entered_in_error: boolean;
+  is_addendum: boolean;
+  version: number;
+}
+interface ZoneFindings extends Zone {
+  findings: string[];
+  limitation: string;
+  changed?: boolean;
+}
+interface ReportFindings {
+  zones: ZoneFindings[];
+  limitations: string[];
+  total: string;
+  count_rule: string;
+}
+interface ReportContent extends ReportFindings {
+  signer: string;
+  signed_at: string;
+  comparison: string;
+  impression: string;
+  plan: string;
+  urgent: boolean;
+}
+interface AddendumHeading {
+  id: string;
+  created_at: string;
+  author_name: string;
+  urgent: boolean;
+  entered_in_error: boolean;
+}
+interface Addendum extends AddendumHeading {
+  text: string;
+  plan: string;
+  comparison: string;
+  content: Partial<ReportFindings> & { corrections?: Pick<Correction, "author" | "reason" | "changes">[] };
+}
+interface UnseenAddendum extends AddendumHeading {
+  exam: string;
+  patient: Patient;
 }
 interface SignedReport {
   id: string;
-  content: Record<string, any>;
-  addenda: { created_at: string; author_name: string; text: string; entered_in_error: boolean }[];
+  content: ReportContent;
+  amended: ReportContent;
+  addenda: Addendum[];
 }
 interface TrendPoint {
   exam: string;
@@ -195,7 +242,12 @@ interface Reading extends ExamWithClips {
   vital_lines: string[];
   other_reader: string | null;
   answers: Answer[];
-  draft: Record<string, any> | null;
+  draft: Draft | null;
+  signed: { report: string; content: ReportContent; answers: (Answer & { reader: string })[] } | null;
+  preview: ReportFindings & { unread: string[]; unassessed: number };
+  also_reading: string[];
+  has_later_plan: boolean;
+  likely_patients: Patient[];
   reports: SignedReport[];
   notices: Notice[];
   escalates_by_email: boolean;

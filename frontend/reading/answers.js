@@ -1,12 +1,20 @@
 // The reader's own answers: kept here, timed, and saved in order as they change.
 import { api, ApiError } from "../shared/api.js";
 import { toast } from "../shared/dom.js";
-import { inWords, onChange, room, update } from "./room.js";
+import { inWords, isLocked, onChange, room, signedAnswer, update } from "./room.js";
 
 /** @type {Findings} */
 const NOTHING = {
-  ...{ view: "", grade: null, unreadable: false, wrong_zone: false, b_line_count: null },
-  ...{ sliding: null, effusion: null, consolidation: null, heatmap_plausible: null, comment: "" },
+  view: "",
+  grade: null,
+  unreadable: false,
+  wrong_zone: false,
+  b_line_count: null,
+  sliding: null,
+  effusion: null,
+  consolidation: null,
+  heatmap_plausible: null,
+  comment: "",
 };
 const RETRY_MS = 3000;
 /** Changes that the server does not have yet, by clip. @type {Map<string, Findings & {shown: string | null}>} */
@@ -16,14 +24,14 @@ const saved = new Map();
 /** @type {Map<string, number>} */ const seconds = new Map();
 /** @type {Promise<unknown>} */ let queue = Promise.resolve();
 let timer = 0;
-export const saving = { failed: false, onSaved: () => {} };
+export const saving = { failed: false };
 
 let [timed, since] = ["", 0];
 function clock() {
   if (timed)
     seconds.set(
       timed,
-      (seconds.get(timed) ?? storedAnswer(timed)?.seconds ?? 0) + (performance.now() - since) / 1000,
+      (seconds.get(timed) ?? ownAnswer(timed)?.seconds ?? 0) + (performance.now() - since) / 1000,
     );
   [timed, since] = [document.hidden ? "" : room.selected, performance.now()];
 }
@@ -32,7 +40,7 @@ document.addEventListener("visibilitychange", clock);
 addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
 
 /** @param {string} clip */
-export function storedAnswer(clip) {
+function ownAnswer(clip) {
   const fetched = room.reading.answers.find((answer) => answer.clip === clip && answer.first_frame === null);
   return saved.get(clip) ?? fetched;
 }
@@ -43,48 +51,66 @@ export function beforeFetch() {
   return () => known.forEach(([clip, answer]) => saved.get(clip) === answer && saved.delete(clip));
 }
 
-/** @param {string} clip @returns {Findings} */
+/** Whether she has said something of this clip that nobody has signed. @param {Clip} clip */
+export const hasUnsigned = (clip) => unsaved.has(clip.id) || ownAnswer(clip.id)?.is_signed === false;
+
+/** What the page shows: her own answer where she may give one, and otherwise what is signed. @param {Clip} clip @returns {Findings} */
 export function findingsOf(clip) {
-  const source = /** @type {any} */ (unsaved.get(clip) ?? storedAnswer(clip) ?? NOTHING);
+  const own =
+    room.reading.signed && isLocked(clip) ? undefined : (unsaved.get(clip.id) ?? ownAnswer(clip.id));
+  const source = /** @type {any} */ (own ?? signedAnswer(clip) ?? NOTHING);
   return /** @type {any} */ (Object.fromEntries(Object.keys(NOTHING).map((key) => [key, source[key]])));
 }
 
 /** @param {Clip} clip */
-export const isAnswered = (clip) => Boolean(inWords(findingsOf(clip.id)));
+export const isUnread = (clip) =>
+  Boolean(clip.run) && clip.to_read && !isLocked(clip) && !inWords(findingsOf(clip));
 
 /** @param {Clip} clip @param {Partial<Findings>} changes @param {number} [delayMs] while typing */
 export function answer(clip, changes, delayMs = 0) {
-  unsaved.set(clip.id, { ...findingsOf(clip.id), ...changes, shown: clip.prediction?.id ?? null });
-  clearTimeout(timer);
-  timer = setTimeout(() => flush().catch(() => {}), delayMs);
+  unsaved.set(clip.id, { ...findingsOf(clip), ...changes, shown: clip.prediction?.id ?? null });
+  flushIn(delayMs);
   update();
 }
 
-/** Resolves when the server has every answer. */
+/** @param {number} delayMs */
+function flushIn(delayMs) {
+  clearTimeout(timer);
+  timer = setTimeout(() => flush().catch(() => {}), delayMs); // The page says so, and tries again.
+}
+
+/** Resolves when the server has every answer that it will take. */
 export function flush() {
   return (queue = queue.then(send, send));
 }
 
+export const forgetUnsaved = () => unsaved.clear();
+
 async function send() {
   clock();
-  for (const [clip, findings] of [...unsaved]) {
+  for (const [id, findings] of [...unsaved]) {
+    // If a colleague signs first, what she was typing waits here for her addendum.
+    const mustWait = () => room.reading.clips.some((clip) => clip.id === id && isLocked(clip));
+    if (mustWait()) continue;
     try {
       saved.set(
-        clip,
-        await api("POST", `clips/${clip}/answers/`, { ...findings, seconds: seconds.get(clip) ?? 0 }),
+        id,
+        await api("POST", `clips/${id}/answers/`, { ...findings, seconds: seconds.get(id) ?? 0 }),
       );
+      if (room.reading.clips.some((clip) => clip.withheld)) room.refresh();
     } catch (error) {
       if (!(error instanceof ApiError) || error.isPassing) {
-        timer = setTimeout(() => flush().catch(() => {}), RETRY_MS);
+        flushIn(RETRY_MS);
         saving.failed = true;
         update();
         throw error;
       }
+      await room.refresh();
+      if (mustWait()) continue;
       toast(`That answer was not saved. ${error.message}`);
     }
-    if (unsaved.get(clip) === findings) unsaved.delete(clip);
-    saving.failed = false;
-    saving.onSaved();
+    if (unsaved.get(id) === findings) unsaved.delete(id);
   }
+  saving.failed = false;
   update();
 }

@@ -3,20 +3,51 @@ import { api } from "../shared/api.js";
 import { badge, byId, checkbox, fill, h, reporting } from "../shared/dom.js";
 import { identity, priorityBadge, when } from "../shared/format.js";
 import { chart, token } from "../shared/plotly.js";
+import { changeList } from "./findings.js";
 import { firstFrame } from "./loop.js";
+import { redraw } from "./redraw.js";
 import { onChange, room, tables } from "./room.js";
 
 /** @type {Reading | undefined} */ let drawn;
 let drawnTrend = "";
 
+/** A jump to the anchor would add to the history, where each entry is an exam. @param {Event} event */
+function showCorrections(event) {
+  event.preventDefault();
+  byId("corrections").scrollIntoView();
+}
+
+/** @param {Correction[]} corrections */
+function drawCorrections(corrections) {
+  const entries = corrections.map((correction) =>
+    h(
+      "li",
+      {},
+      correction.awaits_addendum && badge("warn", "Awaits an addendum"),
+      changeList(correction),
+      h("small", {}, h("bdi", {}, correction.author), `, ${when(correction.created_at)}`),
+    ),
+  );
+  redraw(
+    byId("corrections"),
+    entries.length > 0 && [h("h2", {}, "Corrections"), h("ul", { class: "entries" }, entries)],
+  );
+}
+
 /** @param {Reading} reading */
 function drawFacts({ exam, vital_lines, priority, reasons }) {
-  fill(byId("patient"), identity(exam.patient));
-  fill(
+  redraw(byId("patient"), identity(exam.patient));
+  redraw(
     byId("reasons"),
     priorityBadge(priority),
     h("span", {}, reasons.join(" · ")),
     exam.signed_at && badge("ok", "✓ Signed"),
+    exam.corrections.length > 0 &&
+      h(
+        "a",
+        { href: "#corrections", "data-key": "corrections", onclick: showCorrections },
+        "Corrected: see the old values",
+      ),
   );
   const onchange = reporting((event) =>
     api("PATCH", `patients/${exam.patient.id}/`, { spo2_scale_2: event.target.checked }),
@@ -46,7 +77,8 @@ function drawFacts({ exam, vital_lines, priority, reasons }) {
 
 /** @param {TrendPoint[]} points */
 async function drawTrend(points) {
-  if (drawnTrend === (drawnTrend = JSON.stringify(points))) return;
+  if (drawnTrend === JSON.stringify(points)) return;
+  drawnTrend = JSON.stringify(points);
   const unlike = points.filter((point) => point.not_comparable.length);
   const notes = unlike
     .slice(-3)
@@ -104,8 +136,10 @@ async function drawTrend(points) {
 
 onChange(
   reporting(() => {
-    if (drawn === (drawn = room.reading)) return;
+    if (drawn === room.reading) return;
+    drawn = room.reading;
     drawFacts(room.reading);
+    drawCorrections(room.reading.exam.corrections);
     return drawTrend(room.reading.trend);
   }),
 );

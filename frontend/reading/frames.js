@@ -20,11 +20,11 @@ export class Frames extends EventTarget {
   /** The frame on screen, or the one that a seek is about to put there. */ target = 0;
   still = document.createElement("canvas");
   speed = 1;
+  isDisposed = false;
   /** The length of all the frames that playing has passed, each counted once. */ playedS = 0;
   /** @type {Set<number>} */ #played = new Set();
   /** Stands for one spell of playing. @type {object | undefined} */ #spell;
   #wanted = 0;
-  #isDisposed = false;
   #pictures;
 
   /** @param {import("./pictures.js").Pictures} pictures @param {number[]} times @param {number} duration */
@@ -76,11 +76,11 @@ export class Frames extends EventTarget {
   }
 
   #show = coalesced(async () => {
-    if (this.#isDisposed) return;
+    if (this.isDisposed) return;
     const frame = this.#wanted;
     try {
       const picture = await this.#pictures.get(frame, this.isPlaying);
-      if (this.#isDisposed) return this.#pictures.dispose();
+      if (this.isDisposed) return this.#pictures.dispose();
       const { width, height } = picture;
       if (this.still.width !== width || this.still.height !== height)
         Object.assign(this.still, { width, height });
@@ -88,7 +88,7 @@ export class Frames extends EventTarget {
     } catch (error) {
       this.#spell = undefined;
       this.target = this.shown;
-      if (!this.#isDisposed) this.dispatchEvent(new ErrorEvent("error", { error }));
+      if (!this.isDisposed) this.dispatchEvent(new ErrorEvent("error", { error }));
       return;
     }
     this.shown = frame;
@@ -97,7 +97,7 @@ export class Frames extends EventTarget {
   });
 
   dispose() {
-    this.#isDisposed = true;
+    this.isDisposed = true;
     this.#spell = undefined;
     this.#pictures.dispose();
   }

@@ -1,16 +1,20 @@
 // All zones looping together, laid out as the chest.
 import { chestMap } from "../shared/chest.js";
-import { badge, button, byId, fill, h } from "../shared/dom.js";
+import { badge, byId, fill, h } from "../shared/dom.js";
 import { progress } from "../shared/format.js";
-import { findingsOf } from "./answers.js";
+import { findingsOf, hasUnsigned, isUnread } from "./answers.js";
 import { earlierTile, loop, resumeLoops } from "./loop.js";
+import { redraw } from "./redraw.js";
 import {
   clipsInOrder,
   earlierClip,
   inWords,
+  isLocked,
+  isSetAside,
   modelInWords,
   onChange,
   room,
+  signedAnswer,
   tables,
   update,
   zoneName,
@@ -43,10 +47,9 @@ function zoneContent(zone) {
 function tile(clip) {
   const words = h("span", { class: "words" });
   const onclick = () => update({ selected: clip.id, large: Boolean(clip.run) });
-  const onfocus = () => room.selected !== clip.id && update({ selected: clip.id });
   const element = h(
     "button",
-    { type: "button", class: "tile", "data-key": clip.id, title: zoneName(clip.zone), onclick, onfocus },
+    { type: "button", class: "tile", "data-key": clip.id, title: zoneName(clip.zone), onclick },
     loopOf(clip),
     words,
   );
@@ -55,32 +58,58 @@ function tile(clip) {
 }
 
 /** @param {Clip} clip */
+export const clipBadges = (clip) => [
+  clip.withdrawn && badge("warn", "Withdrawn"),
+  !clip.withdrawn && clip.superseded_by && badge("warn", "Replaced"),
+  clip.to_read && clip.is_late && badge("warn", "Late"),
+  clip.hold && badge("warn", "Held"),
+];
+
+/** @param {Clip} clip */
+function footnote(clip) {
+  const signed = signedAnswer(clip);
+  if (!clip.run) return clip.failure || progress(clip);
+  if (isSetAside(clip)) return "Not counted";
+  if (signed && (isLocked(clip) || !hasUnsigned(clip))) return `Signed by ${signed.reader}`;
+  return room.reading.signed && hasUnsigned(clip) ? "Not signed yet" : modelInWords(clip);
+}
+
+/** @param {Clip} clip */
 function wordsOf(clip) {
-  const own = inWords(findingsOf(clip.id));
+  const findings = findingsOf(clip);
+  const verdict = inWords(findings);
   return [
     h("strong", {}, clip.zone),
-    clip.run && (own ? badge("ok", `✓ ${own}`) : badge("info", "To read")),
-    clip.superseded_by && badge("warn", "Replaced"),
-    clip.hold && badge("warn", "Held"),
+    isUnread(clip) && badge("info", "To read"),
+    verdict && (isSetAside(clip) ? badge("info", verdict) : badge("ok", `✓ ${verdict}`)),
+    findings.sliding === false && badge("bad", "No sliding"),
+    findings.effusion && badge("bad", "Effusion"),
+    findings.consolidation && badge("bad", "Consolidation"),
+    findings.wrong_zone && badge("warn", "Wrong zone"),
+    clipBadges(clip),
     clip.warnings.length > 0 && badge("bad", "Check patient"),
-    h("small", {}, clip.run ? modelInWords(clip) : clip.failure || progress(clip)),
+    h("small", {}, footnote(clip)),
   ];
 }
+
+export const toggleSetAside = () => update({ showSetAside: !room.showSetAside });
 
 /** Rebuilt only when its clips change, since that interrupts them. */
 function arrange() {
   const { exam, clips, previous } = room.reading;
+  const setAside = clips.filter(isSetAside).length;
   const wanted = JSON.stringify([
     exam.id,
     room.compare,
     previous?.exam.id,
-    clips.length,
-    clipsInOrder().map((c) => [c.id, c.run, c.failure]),
+    setAside,
+    room.showSetAside,
+    exam.not_scanned,
+    clipsInOrder().map((c) => [c.id, c.zone, c.run, c.failure]),
   ]);
   if (wanted === layout) return;
   [layout, tiles] = [wanted, new Map()];
-  const replaced = clips.filter((clip) => clip.superseded_by).length;
-  const toggle = () => update({ showSuperseded: !room.showSuperseded });
+  const label = `${room.showSetAside ? "Hide" : "Show"} replaced and withdrawn clips (${setAside})`;
   const map = chestMap(tables.protocols[exam.protocol], zoneContent);
   for (const zone of map.querySelectorAll(".zone")) zone.classList.toggle("compared", room.compare);
   fill(
@@ -89,8 +118,8 @@ function arrange() {
     clipsInOrder()
       .filter((clip) => !clip.zone)
       .map(tile),
-    replaced > 0 &&
-      h("div", {}, button(`${room.showSuperseded ? "Hide" : "Show"} replaced clips (${replaced})`, toggle)),
+    setAside > 0 &&
+      h("div", {}, h("button", { type: "button", "data-key": "set-aside", onclick: toggleSetAside }, label)),
   );
   for (const [run, each] of loops) if (!each.element.isConnected) (each.dispose(), loops.delete(run));
   resumeLoops();
@@ -105,6 +134,8 @@ onChange(() => {
     const shown = tiles.get(clip.id);
     if (!shown) continue;
     shown.element.setAttribute("aria-current", String(clip.id === room.selected));
-    fill(shown.words, wordsOf(clip));
+    shown.element.tabIndex = clip.id === room.selected ? 0 : -1; // Tab passes the other tiles by.
+    shown.element.classList.toggle("set-aside", isSetAside(clip));
+    redraw(shown.words, wordsOf(clip));
   }
 });

@@ -1,11 +1,15 @@
 // The reading room's keys.
-import { agree, askRetake, cycle, focusField, give } from "./answer-form.js";
-import { focusSelected } from "./grid.js";
+import { toast } from "../shared/dom.js";
+import { focusField } from "./answer-form.js";
+import { agree, cycle, give } from "./answering.js";
+import { focusSelected, toggleSetAside } from "./grid.js";
 import { bindKeys, way } from "./keyboard.js";
 import { cancelMarking, isMarking, mark, undo } from "./ranges.js";
-import { sendUrgent } from "./notices.js";
+import { dismissNews } from "./news.js";
+import { askRetake, sendUrgent } from "./notices.js";
 import { focusReport, sign } from "./report.js";
 import { clipsInOrder, room, selectedClip, update } from "./room.js";
+import { toggleUncovered } from "./uncover.js";
 import { viewer } from "./viewer.js";
 
 export const leaving = { next: () => {} };
@@ -15,6 +19,12 @@ function move(by) {
   const clips = clipsInOrder().filter((clip) => clip.run || !room.large);
   const at = clips.findIndex((clip) => clip.id === room.selected);
   if (clips.length) update({ selected: clips[(at + by + clips.length) % clips.length].id });
+}
+
+/** @param {"first" | "last" | "both"} end */
+function markHere(end) {
+  if (viewer.player) mark(end, viewer.player.frames.target);
+  else toast("Nothing is marked. Frames can be marked once the clip is open large.");
 }
 
 /** @type {import("./keyboard.js").Binding[]} */
@@ -47,21 +57,16 @@ const KEYS = [
     "Type a B-line count, or a comment",
     (index) => focusField(index ? "comment" : "b_line_count"),
   ],
-  [
-    ["f"],
-    "Mark this frame; the next grade labels it",
-    () => viewer.player && mark("both", viewer.player.frames.target),
-  ],
-  [
-    ["[", "]"],
-    "Mark the start or end of a range",
-    (index) => viewer.player && mark(index ? "last" : "first", viewer.player.frames.target),
-  ],
-  [["Backspace"], "Undo a frame label", undo],
+  [["f"], "Mark this frame; the next grade labels it", () => markHere("both")],
+  [["[", "]"], "Mark the start or end of a range", (index) => markHere(index ? "last" : "first")],
+  [["Backspace"], "Undo a frame label on this clip", undo],
   [["l"], "Show the last exam beside this one", () => update({ compare: !room.compare })],
+  [["i"], "Look under a held clip’s boxes", toggleUncovered],
+  [["y"], "Show replaced and withdrawn clips", toggleSetAside],
+  [["d"], "Dismiss the news", dismissNews],
   [["t"], "Ask for a retake", askRetake],
   [["!"], "Send an urgent finding", sendUrgent],
-  [["r"], "Write the report, or an addendum", focusReport],
+  [["r"], "Write the report, or begin an addendum", focusReport],
   [["Ctrl+Enter"], "Sign", sign],
   [["N"], "Next exam", () => leaving.next()],
 ];

@@ -1,47 +1,53 @@
 // The reading room: loads an exam, keeps it live and claimed, and moves on to the next.
-import { api, ApiError, coalesced } from "../shared/api.js";
-import { button, byId, fill, h, note, reporting, toast } from "../shared/dom.js";
+import { api, ApiError, coalesced, request } from "../shared/api.js";
+import { button, byId, h, reporting } from "../shared/dom.js";
 import { listen } from "../shared/live.js";
-import { beforeFetch, flush, isAnswered, saving } from "./answers.js";
+import { drawAlerts } from "./alerts.js";
+import { beforeFetch, flush, forgetUnsaved, isUnread } from "./answers.js";
 import "./context.js";
+import { beforeDraftFetch, saveDraft } from "./draft.js";
 import { showHelp } from "./keyboard.js";
 import { leaving } from "./keys.js";
 import { firstFrame } from "./loop.js";
-import { forgetAllBut, videoAddress } from "./media.js";
-import { forgetUndo } from "./ranges.js";
-import { saveDraft, signing } from "./report.js";
+import { forgetAllBut, PREFETCH, prefetchVideo } from "./media.js";
+import { announceChanges, dismissNews } from "./news.js";
+import "./opinion.js";
+import { redraw } from "./redraw.js";
 import { clipsInOrder, onChange, room, selectedClip, update } from "./room.js";
+import "./signed.js";
 
 const RENEW_MS = 2 * 60 * 1000;
 let examId = "";
 /** @type {ApiError | undefined} */ let trouble;
 /** @type {Reading | undefined} */ let preloaded;
+/** What she has had on screen, to tell her what changes. @type {Reading | undefined} */ let lastFetched;
 let stopListening = () => {};
 
-/** @param {Reading} reading */
+/** Once a clip is selected, only the reader selects another. @param {Reading} reading */
 function show(reading) {
   room.reading = reading;
   const clips = clipsInOrder();
-  const first = clips.find((clip) => clip.run && !isAnswered(clip)) ?? clips[0];
-  const selected =
-    clips.find((clip) => clip.id === (selectedClip()?.superseded_by ?? room.selected)) ??
-    selectedClip() ??
-    first;
+  const selected = selectedClip() ?? clips.find(isUnread) ?? clips[0];
+  byId("report").inert = false;
   update({ selected: selected?.id ?? "", large: room.large && Boolean(selected?.run) });
 }
 
 const refresh = coalesced(async () => {
-  const [id, caughtUp] = [examId, beforeFetch()];
+  const [id, caughtUp, takeDraft] = [examId, beforeFetch(), beforeDraftFetch()];
   try {
     const reading = await api("GET", `exams/${id}/reading/`);
-    if (id !== examId) return;
+    if (id !== examId) return false;
     trouble = undefined;
     caughtUp();
-    show(reading);
+    takeDraft(reading);
+    if (lastFetched) announceChanges(lastFetched, reading, room.isSigning);
+    show((lastFetched = reading));
+    return true;
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     trouble = error;
-    drawAlerts();
+    drawAlerts(trouble, takeOver);
+    return false;
   }
 });
 
@@ -58,6 +64,7 @@ function onNews(news) {
 
 /** @param {boolean} [take_over] */
 const claim = (take_over = false) => api("POST", `exams/${examId}/claim/`, { take_over });
+const takeOver = () => claim(true);
 const release = () => examId && api("DELETE", `exams/${examId}/claim/`).catch(() => {}); // It also runs out.
 
 async function preloadNext() {
@@ -65,8 +72,9 @@ async function preloadNext() {
   await new Promise((resolve) => setTimeout(resolve, 2000));
   const id = room.reading?.next_exam;
   if (!id) return;
-  const next = /** @type {Reading} */ (await api("GET", `exams/${id}/reading/`));
-  for (const clip of next.clips) if (clip.run && !clip.superseded_by) await videoAddress(clip);
+  /** @type {Reading} */
+  const next = await (await request("GET", `/api/exams/${id}/reading/`, undefined, PREFETCH)).json();
+  for (const clip of next.clips) if (clip.run && clip.to_read) await prefetchVideo(clip);
   preloaded = next;
 }
 
@@ -74,10 +82,16 @@ async function enter() {
   await Promise.all([flush(), saveDraft()]);
   release();
   stopListening();
-  forgetUndo();
+  forgetUnsaved();
+  dismissNews();
   examId = location.pathname.split("/")[2];
-  Object.assign(room, { selected: "", large: false, showSuperseded: false });
-  if (preloaded?.exam.id === examId) show(preloaded);
+  lastFetched = undefined;
+  byId("report").inert = true; // Until the next exam shows, it still holds this one's text.
+  Object.assign(room, { selected: "", large: false, showSetAside: false });
+  if (preloaded?.exam.id === examId) {
+    beforeDraftFetch()(preloaded);
+    show(preloaded);
+  }
   preloaded = undefined;
   await refresh();
   forgetAllBut(room.reading?.clips ?? []);
@@ -94,27 +108,8 @@ leaving.next = reporting(async () => {
   scrollTo(0, 0);
 });
 
-function drawAlerts() {
-  const signIn =
-    trouble?.status === 401 &&
-    h("a", { href: "/login/", target: "_blank" }, " Open sign-in in a new tab; this page keeps your work.");
-  const other = room.reading?.other_reader;
-  const waiting = room.reading ? room.reading.exam.expected_clips - room.reading.clips.length : 0;
-  fill(
-    byId("alerts"),
-    trouble && note("bad", trouble.message, signIn),
-    other &&
-      note(
-        "warn",
-        `${other} is reading this exam. Your answers are kept apart from theirs. `,
-        button("Take over", () => claim(true)),
-      ),
-    waiting > 0 && note("info", `Clips still on the nurse’s phone: ${waiting}.`),
-  );
-}
-
 onChange(() => {
-  drawAlerts();
+  drawAlerts(trouble, takeOver);
   const { previous, next_exam } = room.reading;
   const compare = h(
     "button",
@@ -126,7 +121,7 @@ onChange(() => {
     },
     "Last exam",
   );
-  fill(
+  redraw(
     byId("tools"),
     previous && compare,
     button(next_exam ? "Next exam" : "Worklist", leaving.next),
@@ -134,10 +129,10 @@ onChange(() => {
   );
 });
 
-saving.onSaved = () => room.reading.clips.some((clip) => clip.withheld) && void refresh();
-signing.refresh = async () => void (await refresh());
-signing.onSigned = () => toast("Signed. Shift+N opens the next exam.");
+room.refresh = refresh;
 addEventListener("popstate", reporting(enter));
 addEventListener("pagehide", release);
+// Her answers and her draft from another device come with no news of their own.
+addEventListener("focus", refresh);
 setInterval(() => document.hidden || claim().catch(() => {}), RENEW_MS);
 await reporting(enter)();

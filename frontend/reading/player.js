@@ -65,8 +65,11 @@ export class Player {
     pen.drawImage(picture, 0, 0, ...this.facts.size);
     pen.strokeStyle = token("warn");
     pen.setLineDash([4, 4]);
-    for (const [left, top, right, bottom] of this.facts.covered ?? [])
-      pen.strokeRect(left, top, right - left, bottom - top);
+    const { shown } = this.frames;
+    for (const { box, first, last } of this.facts.covered ?? []) {
+      const [left, top, right, bottom] = box;
+      if (first <= shown && shown <= (last ?? shown)) pen.strokeRect(left, top, right - left, bottom - top);
+    }
   }
 
   /** @param {CanvasRenderingContext2D} pen @param {Heatmaps & {strengths?: number[]}} heat */

@@ -1,25 +1,50 @@
 // Labels on one frame or a run of frames, with undo.
 import { api } from "../shared/api.js";
-import { button, byId, fill, h } from "../shared/dom.js";
-import { inWords, room, selectedClip, update } from "./room.js";
+import { button, byId, h, toast } from "../shared/dom.js";
+import { redraw } from "./redraw.js";
+import { clipToAnswer, inWords, isLocked, onChange, room, selectedClip, tables, update } from "./room.js";
 
 /** The frames that the next grade will label. @type {{clip: string, first: number, last: number} | undefined} */
 let marking;
-/** @type {(() => Promise<unknown>)[]} */ let undoing = [];
+/** How to take back each change, by clip. @type {Map<string, (() => Promise<unknown>)[]>} */
+const undoing = new Map();
+/** @type {Promise<unknown>} */ let queue = Promise.resolve();
 
-export const isMarking = () => room.large && marking?.clip === room.selected;
+export const isMarking = () => Boolean(marking);
+
+onChange(() => {
+  const clip = selectedClip();
+  if (marking && (!room.large || clip?.id !== marking.clip || isLocked(clip))) marking = undefined;
+});
+
+/** @param {number | null} first @param {number | null} last */
+const span = (first, last) =>
+  first === last ? `frame ${Number(first) + 1}` : `frames ${Number(first) + 1}–${Number(last) + 1}`;
+
+export const markedInWords = () => (marking ? span(marking.first, marking.last) : "");
 
 /** @param {"first" | "last" | "both"} end @param {number} frame */
 export function mark(end, frame) {
-  const other =
-    marking && isMarking() && end !== "both" ? marking[end === "first" ? "last" : "first"] : frame;
+  if (!clipToAnswer()) return;
+  const other = marking && end !== "both" ? marking[end === "first" ? "last" : "first"] : frame;
   const begins = end === "first" && other < frame ? frame : other;
   marking = { clip: room.selected, first: Math.min(frame, begins), last: Math.max(frame, begins) };
   update();
 }
 
-export const cancelMarking = () => ((marking = undefined), update());
-export const forgetUndo = () => (undoing = []);
+export function cancelMarking() {
+  marking = undefined;
+  update();
+}
+
+/** Changes go one at a time, so that undo takes back the one that was made last. @param {() => Promise<unknown>} change */
+function inTurn(change) {
+  const attempt = () => change().finally(update);
+  return (queue = queue.then(attempt, attempt));
+}
+
+/** @param {string} clip @param {() => Promise<unknown>} takeBack */
+const remember = (clip, takeBack) => undoing.set(clip, [...(undoing.get(clip) ?? []), takeBack]);
 
 /** @param {string} clip @param {object} label */
 async function add(clip, label) {
@@ -28,75 +53,80 @@ async function add(clip, label) {
   return added;
 }
 
-/** @param {Answer} label */
+/** A label that is removed and restored comes back with a new id, so it is found by what it says. @param {Answer} label */
 async function withdraw(label) {
-  await api("DELETE", `answers/${label.id}/`);
-  room.reading.answers = room.reading.answers.filter((each) => each.id !== label.id);
+  const fields = /** @type {const} */ (["clip", "first_frame", "last_frame", "view", "grade"]);
+  const found = room.reading.answers.findLast((each) => fields.every((name) => each[name] === label[name]));
+  if (!found) return;
+  await api("DELETE", `answers/${found.id}/`);
+  room.reading.answers = room.reading.answers.filter((each) => each.id !== found.id);
 }
 
-/** @param {Partial<Findings>} findings */
-export async function labelMarked(findings) {
-  if (!marking) return;
-  const { clip, first, last } = marking;
-  marking = undefined;
-  const added = await add(clip, {
-    ...findings,
-    first_frame: first,
-    last_frame: last,
-    shown: selectedClip()?.prediction?.id,
+/** The mark stays until its label is saved, so that trying again cannot grade the whole clip. @param {Partial<Findings>} findings */
+export function labelMarked(findings) {
+  const [marked, shown] = [marking, selectedClip()?.prediction?.id];
+  if (!marked) return;
+  return inTurn(async () => {
+    const { clip, first, last } = marked;
+    const added = await add(clip, { ...findings, first_frame: first, last_frame: last, shown });
+    remember(clip, () => withdraw(added));
+    if (marking === marked) marking = undefined;
+  }).catch((error) => toast(`The label was not saved. ${error.message}`));
+}
+
+/** Only on the clip whose labels are on screen. */
+export function undo() {
+  const clip = room.large && clipToAnswer();
+  if (!clip) return;
+  return inTurn(async () => {
+    const steps = undoing.get(clip.id) ?? [];
+    if (!steps.length) return toast("There is nothing to undo on this clip.");
+    await steps[steps.length - 1]();
+    steps.pop();
   });
-  undoing.push(() => withdraw(added));
-  update();
 }
 
-export async function undo() {
-  await undoing.pop()?.();
-  update();
-}
+/** @param {Answer} label */
+const remove = (label) =>
+  inTurn(async () => {
+    await withdraw(label);
+    remember(label.clip, () => add(label.clip, label));
+  });
 
-/** @param {import("./player.js").Player} player */
-export function drawRanges(player) {
-  const duration = player.frames.duration;
+/** @param {Clip} clip @param {import("./frames.js").Frames} frames */
+export function drawRanges(clip, frames) {
   /** @param {number} first @param {number} last @param {string} text @param {string} [kind] */
   const bar = (first, last, text, kind = "") => {
-    const style = `left: ${(100 * player.frames.times[first]) / duration}%; right: ${100 - (100 * player.frames.endOf(last)) / duration}%`;
+    const [from, to] = [frames.times[first], frames.endOf(last)].map(
+      (time) => (100 * time) / frames.duration,
+    );
+    const style = `left: ${from}%; right: ${100 - to}%`;
     return h("div", { class: `range ${kind}`, style, "aria-hidden": true }, text);
   };
-  /** @param {number} first @param {number} last */
-  const span = (first, last) => (first === last ? `frame ${first + 1}` : `frames ${first + 1}–${last + 1}`);
-  const labels = room.reading.answers.filter(
-    (each) => each.clip === room.selected && each.first_frame !== null,
-  );
-  const open = isMarking() ? marking : undefined;
-  fill(
-    byId("ranges"),
-    labels.map((l) => bar(l.first_frame ?? 0, l.last_frame ?? 0, inWords(l))),
-    open && bar(open.first, open.last, "", "marking"),
-  );
-
   /** @param {Answer} label */
-  const remove = async (label) => {
-    await withdraw(label);
-    undoing.push(() => add(label.clip, label).then((again) => (label.id = again.id)));
-    update();
-  };
-  fill(
+  const words = (label) => `${inWords(label).toLowerCase()}, ${span(label.first_frame, label.last_frame)}`;
+  const { answers, signed } = room.reading;
+  const labels = (signed && isLocked(clip) ? signed.answers : answers).filter(
+    (each) => each.clip === clip.id && each.first_frame !== null,
+  );
+  redraw(
+    byId("ranges"),
+    labels.map((label) => bar(label.first_frame ?? 0, label.last_frame ?? 0, inWords(label))),
+    marking && bar(marking.first, marking.last, "", "marking"),
+  );
+  if (isLocked(clip))
+    return redraw(byId("labels"), labels.length > 0 && `Labelled: ${labels.map(words).join("; ")}`);
+  redraw(
     byId("labels"),
-    button("Mark from here", () => mark("first", player.frames.target)),
-    open && [
-      button("Mark to here", () => mark("last", player.frames.target)),
-      `Label ${span(open.first, open.last)} as`,
-      [0, 1, 2, 3].map((grade) => button(`Grade ${grade}`, () => labelMarked({ grade }))),
+    button("Mark from here", () => mark("first", frames.target)),
+    marking && [
+      button("Mark to here", () => mark("last", frames.target)),
+      `Label ${markedInWords()} as`,
+      tables.grades.map((_, grade) => button(`Grade ${grade}`, () => labelMarked({ grade }))),
       button("Pleural", () => labelMarked({ view: "pleural" })),
       button("Cancel", cancelMarking),
     ],
-    labels.map((l) =>
-      button(
-        `Remove: ${inWords(l).toLowerCase()}, ${span(l.first_frame ?? 0, l.last_frame ?? 0)}`,
-        () => remove(l),
-        "plain",
-      ),
-    ),
-    undoing.length > 0 && button("Undo", undo),
+    labels.map((label) => button(`Remove: ${words(label)}`, () => remove(label), "plain")),
+    Boolean(undoing.get(clip.id)?.length) && button("Undo", undo),
   );
 }

@@ -7,7 +7,9 @@ import { heatmapsOf, notePlayed, timelineOf, videoFile } from "./media.js";
 import { Pictures } from "./pictures.js";
 import { PLAIN_LOOK, Player } from "./player.js";
 import { drawRanges } from "./ranges.js";
+import { redraw } from "./redraw.js";
 import { earlierClip, onChange, room, selectedClip, update, zoneName } from "./room.js";
+import { canUncover, followOriginal, toggleUncovered } from "./uncover.js";
 
 /** @type {Record<string, [label: string, least: number, most: number, step: number]>} */
 const SLIDERS = {
@@ -24,7 +26,13 @@ export const viewer = {
 };
 let [opened, overlaid, besideRun] = ["", "", ""];
 /** @type {ReturnType<typeof loop> | undefined} */ let beside;
-const playButton = button("Pause", () => viewer.player?.toggle());
+/** @type {() => unknown} */ let showOriginal = () => {};
+
+/** An original comes one frame at a time, so playing covers it again. */
+export function playOrPause() {
+  if (room.uncovered) update({ uncovered: "" });
+  viewer.player?.toggle();
+}
 
 /** @param {keyof typeof PLAIN_LOOK} name @param {number} steps */
 export function adjust(name, steps) {
@@ -56,6 +64,8 @@ function showLook(player) {
   showFrame();
 }
 
+const playLabel = () => (viewer.player?.frames.isPlaying ? "Pause" : "Play");
+
 function showFrame() {
   const [{ player }, clip] = [viewer, selectedClip()];
   if (!player || !clip) return;
@@ -65,16 +75,19 @@ function showFrame() {
   Object.assign(byId("marker").style, { left: `${(100 * middle) / frames.duration}%` });
   byId("marker").dataset.frame = byId("frame").value = frame;
   const place = facts.still ? "still picture" : `frame ${frame + 1} of ${times.length}`;
-  const notes = [facts.timing_assumed && "speed assumed", look.speed !== 1 && `speed ×${look.speed}`].filter(
-    Boolean,
-  );
+  const original =
+    player.original?.frame === frame ? "the original; your viewing is recorded" : "fetching the original…";
+  const notes = [
+    facts.timing_assumed && "speed assumed",
+    look.speed !== 1 && `speed ×${look.speed}`,
+    room.uncovered && original,
+  ].filter(Boolean);
   byId("caption").textContent = [
     room.reading.exam ? `${clip.zone} ${zoneName(clip.zone)}` : clip.zone || "Clip",
     place,
     ...notes,
   ].join(" · ");
-  const label = frames.isPlaying ? "Pause" : "Play";
-  if (playButton.textContent !== label) playButton.textContent = label;
+  if (byId("play")?.textContent !== playLabel()) drawTransport(clip);
 }
 
 /** @param {Clip | undefined} clip */
@@ -96,8 +109,10 @@ async function open(clip) {
   });
   if (opened !== run || viewer.player) return;
   const player = new Player(byId("picture"), /** @type {Facts} */ (clip.facts), pictures, columns.time_s);
+  showOriginal = followOriginal(player, clip, () => showLook(player));
   player.frames.addEventListener("change", () => {
     showFrame();
+    showOriginal();
     notePlayed(clip, player.frames.playedS);
   });
   player.frames.addEventListener("error", () => {
@@ -137,10 +152,10 @@ function drawTransport(clip) {
   const toggle = (label, pressed, act) =>
     h("button", { type: "button", "data-key": label, "aria-pressed": pressed, onclick: act }, label);
   const explained = clip.prediction && !clip.prediction.abstained;
-  fill(
+  redraw(
     byId("transport"),
     room.reading.exam && button("‹ All zones", () => update({ large: false })),
-    playButton,
+    h("button", { type: "button", id: "play", "data-key": "play", onclick: playOrPause }, playLabel()),
     button("‹ Frame", () => viewer.player?.step(-1)),
     button("Frame ›", () => viewer.player?.step(1)),
     explained && [
@@ -149,6 +164,7 @@ function drawTransport(clip) {
       toggle("B-line model", viewer.model === "b_lines", () => viewer.model === "b_lines" || switchModel()),
       toggle("View model", viewer.model === "view", () => viewer.model === "view" || switchModel()),
     ],
+    canUncover(clip) && toggle("Look under the boxes", Boolean(room.uncovered), toggleUncovered),
     button("Reset picture", resetLook),
     explained &&
       viewer.model === "b_lines" &&
@@ -161,7 +177,9 @@ function drawTransport(clip) {
 function drawBeside(clip) {
   const earlier = clip && room.compare ? earlierClip(clip.zone) : undefined;
   byId("beside").hidden = !(clip && room.compare);
-  if (besideRun === (besideRun = `${earlier?.run} ${room.compare}`)) return;
+  const wanted = `${earlier?.run} ${room.compare}`;
+  if (wanted === besideRun) return;
+  besideRun = wanted;
   beside?.dispose();
   beside = earlier && loop(earlier);
   fill(byId("beside"), earlierTile(earlier, beside?.element));
@@ -176,7 +194,9 @@ onChange(
       return open(clip).catch((error) => ((opened = ""), Promise.reject(error)));
     if (!clip || !viewer.player) return;
     drawTransport(clip);
-    if (room.reading.exam) drawRanges(viewer.player);
+    if (room.reading.exam) drawRanges(clip, viewer.player.frames);
+    if (room.uncovered && !canUncover(clip)) return update({ uncovered: "" });
+    showOriginal();
     await overlay(clip, viewer.player);
   }),
 );

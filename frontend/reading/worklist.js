@@ -2,6 +2,8 @@ import { api, coalesced } from "../shared/api.js";
 import { badge, button, byId, choices, field, fill, h, note } from "../shared/dom.js";
 import { identity, priorityBadge, since, when } from "../shared/format.js";
 import { calmly, listen } from "../shared/live.js";
+import { redraw } from "./redraw.js";
+import { guardAgainstSlips } from "./slips.js";
 
 /** @type {any} */ const query = byId("query");
 let page = 0;
@@ -23,7 +25,11 @@ function row(exam) {
     h(
       "td",
       { "data-label": "Waiting" },
-      exam.waiting_since ? since(exam.waiting_since) : `Signed ${when(exam.signed_at)}`,
+      exam.waiting_since
+        ? since(exam.waiting_since)
+        : exam.signed_at
+          ? `Signed ${when(exam.signed_at)}`
+          : "Withdrawn",
       " ",
       overdue,
     ),
@@ -36,8 +42,30 @@ const urgentNote = (notice) =>
   note(
     "bad",
     `An urgent finding has waited ${since(notice.created_at)} for the nurse: `,
-    h("a", { href: `/exams/${notice.exam}/` }, h("bdi", {}, notice.patient.name)),
+    h("a", { href: `/exams/${notice.exam}/`, "data-key": notice.id }, h("bdi", {}, notice.patient.name)),
   );
+
+/** @param {UnseenAddendum} addendum */
+function addendumNote({ id, exam, patient, author_name, created_at, urgent, entered_in_error }) {
+  const act = entered_in_error ? "withdrew" : `added an ${urgent ? "urgent " : ""}addendum to`;
+  const seen = button("I have seen it", () => api("POST", `addenda/${id}/seen/`).then(refresh));
+  seen.dataset.key = `seen ${id}`;
+  return note(
+    urgent || entered_in_error ? "bad" : "warn",
+    h(
+      "div",
+      { class: "actions spread" },
+      h(
+        "p",
+        {},
+        h("bdi", {}, author_name),
+        ` ${act} your report on ${when(created_at)}: `,
+        h("a", { href: `/exams/${exam}/`, "data-key": id }, h("bdi", {}, patient.name)),
+      ),
+      seen,
+    ),
+  );
+}
 
 const refresh = coalesced(async () => {
   const [show, text] = [query.elements.show.value, query.elements.text.value.trim()];
@@ -55,13 +83,16 @@ const refresh = coalesced(async () => {
       text || show !== "waiting"
         ? "No exam matches."
         : "Nothing is waiting. New exams appear here by themselves.";
-    fill(byId("exams"), list.exams.length ? table : h("p", { class: "empty" }, empty));
-    fill(byId("alerts"), list.unacknowledged.map(urgentNote));
+    redraw(byId("exams"), list.exams.length ? table : h("p", { class: "empty" }, empty));
+    redraw(byId("alerts"), list.unacknowledged.map(urgentNote), list.addenda.map(addendumNote));
     /** @param {string} label @param {number} by */
     const turn = (label, by) => button(label, () => ((page += by), refresh()));
-    fill(byId("pages"), page > 0 && turn("Previous", -1), list.more && turn("Next", 1));
+    redraw(byId("pages"), page > 0 && turn("Previous", -1), list.more && turn("Next", 1));
   } catch (error) {
-    fill(byId("alerts"), note("bad", `This list is not up to date. ${/** @type {Error} */ (error).message}`));
+    redraw(
+      byId("alerts"),
+      note("bad", `This list is not up to date. ${/** @type {Error} */ (error).message}`),
+    );
   }
 });
 
@@ -71,6 +102,7 @@ const filters = Object.entries({
   overdue: "Overdue",
   mine: "Mine",
   signed: "Signed",
+  withdrawn: "Withdrawn",
 });
 fill(
   query,
@@ -94,6 +126,7 @@ document.addEventListener("keydown", (event) => {
   if (by) links[Math.max(links.indexOf(document.activeElement) + by, 0)]?.focus();
   if (event.key === "/") (event.preventDefault(), query.elements.text.focus());
 });
+guardAgainstSlips();
 refresh();
 // Every open worklist hears the same news, and they must not all ask at the same instant.
 const inAMoment = () => new Promise((resolve) => setTimeout(resolve, 1000 * Math.random())).then(refresh);

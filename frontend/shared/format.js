@@ -29,6 +29,9 @@ export const identity = (patient) =>
     h("small", {}, born(patient), patient.identifier && [" · ", h("bdi", {}, patient.identifier)]),
   );
 
+/** A user's text exactly as typed: its tabs and lines kept, and each line in its own direction. @param {string} text */
+export const typed = (text) => h("p", { class: "typed", dir: "auto" }, text);
+
 /** @param {number} priority */
 export const priorityBadge = (priority) => badge(PRIORITIES[priority][0], PRIORITIES[priority][1]);
 

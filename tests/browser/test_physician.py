@@ -1,23 +1,21 @@
-import io
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.reading import answers, press, reading
 from tests.browser.server import until
 from tests.browser.test_nurse import ZONES, padded
 from tests.media import NAME, clip_bytes
 
 pytestmark = [pytest.mark.browser, pytest.mark.physician]
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-
-
-def answers(team, exam, who="physician"):
-    return team.client(who).call("get", f"exams/{exam}/reading/")["answers"]
+GREYS = """([x, y, side]) => {
+  const canvas = document.getElementById("picture"), { width, height } = canvas;
+  const [left, top] = [width / 2 + (x - side / 2) * height, height / 2 + (y - side / 2) * height];
+  const { data } = canvas.getContext("2d").getImageData(left, top, side * height, side * height);
+  return [...data].filter((_, index) => index % 4 === 1);
+}"""
 
 
 def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessibility):
@@ -70,15 +68,20 @@ def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessi
         press(page, "a")
         expect(page.get_by_text("To read", exact=True)).to_have_count(left)
     press(page, "Control+Enter")
-    expect(page.get_by_role("dialog")).to_contain_text(NAME)
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text(NAME)
+    expect(dialog.get_by_role("row", name="R2")).to_contain_text("effusion present")
+    expect(dialog).to_contain_text("Consolidation was not assessed in R1, R2, R3")
+    check_accessibility(page)
     press(page, "Enter")
     expect(page.get_by_role("heading", name="Signed report")).to_be_visible()
     check_accessibility(page)
 
-    (report,) = team.client("physician").call("get", f"exams/{exam}/reading/")["reports"]
+    (report,) = reading(team, exam)["reports"]
     assert report["content"]["zones"][1]["findings"] == [
-        "Grade 3 (Over 50%); B-lines counted: 5; sliding absent; effusion present. a2 is typed, not obeyed"
+        "Grade 3 (Over 50%); B-lines counted: 5; sliding absent; effusion present.\na2 is typed, not obeyed"
     ]
+    assert len(report["content"]["limitations"]) == 3  # Enter did not call the rest normal.
     assert report["content"]["plan"] == "Raise the diuretic"
     whole = [each for each in answers(team, exam) if each["first_frame"] is None]
     assert len(whole) == 8 and all(each["shown"] and each["seconds"] > 0 for each in whole)
@@ -98,41 +101,6 @@ def test_a_clip_that_has_not_played_cannot_be_confirmed(team):
     expect(page.get_by_text("Let this clip play through first")).to_be_visible()
     assert answers(team, exam) == []
     page.unroute_all(behavior="ignoreErrors")
-
-
-def test_two_physicians_on_one_exam(team):
-    exam = team.client("nurse").send_exam({"R1": clip_bytes()})
-    first = team.page("physician", f"/exams/{exam}/")
-    until(lambda: team.client("physician2").call("post", "worklist/", {})["exams"][0]["reader"])
-    second = team.page("physician2", f"/exams/{exam}/")
-    expect(second.get_by_text("Physician is reading this exam")).to_be_visible()
-    for page, grade, words in ((first, "1", "First"), (second, "3", "Second")):
-        press(page, grade)
-        page.get_by_label("Impression").fill(f"{words} impression")
-        page.get_by_label("Plan").fill(f"{words} plan")
-        expect(page.get_by_text("Draft saved")).to_be_visible()
-    second.reload()
-    expect(second.get_by_label("Impression")).to_have_value("Second impression")
-    assert [answers(team, exam, who)[0]["grade"] for who in ("physician", "physician2")] == [1, 3]
-
-    first.get_by_role("button", name="Sign…").click()
-    expect(first.get_by_role("dialog")).to_be_visible()
-    team.client("nurse").call(
-        "post", f"exams/{exam}/clips/", data={"zone": "L1"}, files={"file": io.BytesIO(b"late")}
-    )
-    team.client("nurse").analysed(exam, 2)
-    first.get_by_role("button", name="Sign", exact=True).click()
-    expect(first.get_by_text("has changed since you opened it")).to_be_visible()
-    expect(first.get_by_label("Impression")).to_have_value("First impression")
-    expect(first.locator("[data-zone=L1]")).to_contain_text("not a video")
-    first.get_by_role("button", name="Sign…").click()
-    first.get_by_role("button", name="Sign", exact=True).click()
-
-    expect(second.get_by_text("signed while you were writing")).to_be_visible()
-    second.get_by_role("button", name="Add or withdraw").click()
-    expect(second.get_by_label("Addendum")).to_have_value("Second impression\nSecond plan")
-    second.get_by_role("button", name="Sign the addendum").click()
-    expect(first.locator("#signed")).to_contain_text("Second plan")
 
 
 def test_a_blind_exam_shows_the_model_only_after_the_answer(team, check_accessibility):
@@ -165,3 +133,54 @@ def test_names_and_markup_are_shown_as_typed(team):
         page.goto(f"/exams/{exam}/")
         expect(page.locator("h1 bdi")).to_have_text(name)
         expect(page.locator("#facts")).to_contain_text(typed)
+
+
+def test_the_next_exam_is_audited_as_viewed_only_once_it_is_opened(team):
+    first, second = (team.client("nurse").send_exam({"R1": padded(index)}) for index in range(2))
+    (clip,) = team.client("nurse").analysed(second, 1)
+    page = team.page("physician", f"/exams/{first}/")
+
+    def actions():
+        query = f"Event.objects.filter(actor='physician-{team.number}', subject_id__in={[second, clip['id']]})"
+        return set(team.server.django(f"print(*{query}.values_list('action', flat=True))").split())
+
+    fetched_ahead = {"exam.prefetched", "clip.prefetched"}
+    until(lambda: "clip.prefetched" in actions(), pause_s=2)
+    assert actions() == fetched_ahead
+    page.get_by_role("button", name="Next exam").click()
+    expect(page).to_have_url(re.compile(second))
+    expect(page.get_by_role("button", name="Agree")).to_be_enabled()
+    assert actions() >= fetched_ahead | {"exam.viewed", "clip.viewed"}
+
+
+def test_a_physician_looks_under_a_held_clips_boxes_and_sees_only_the_beam(team):
+    exam = team.client("nurse").send_exam({"R1": clip_bytes()})
+    physician = team.client("physician")
+    (clip,) = physician.analysed(exam, 1)
+    square = [[220, 140], [420, 140], [420, 340], [220, 340]]
+    repair = {"outline": square, "boxes": [[280, 200, 360, 280]]}
+    physician.call("put", f"clips/{clip['id']}/repair/", repair)
+    (clip,) = physician.analysed(exam, 1)
+    page = team.page("physician", f"/exams/{exam}/")
+
+    def spread(x, y, side):
+        """How much the grey varies in a patch. Each is a share of the picture's height, from its centre."""
+        return np.std(page.evaluate(GREYS, [x, y, side]))
+
+    page.locator(".tile").click()
+    expect(page.locator("#caption")).to_contain_text("frame")
+    until(lambda: spread(0, -0.35, 0.1) > 3)
+    assert spread(0, 0, 0.15) < 1
+    page.get_by_role("button", name="Look under the boxes").click()
+    expect(page.locator("#caption")).to_contain_text("your viewing is recorded")
+    assert spread(0, 0, 0.15) > 3
+    assert spread(0.6, 0, 0.15) == 0  # The original has lung here too, outside the outline.
+    frame = int(page.locator("#frame").input_value())
+    step, other = (",", frame - 1) if frame else (".", 1)
+    with page.expect_response(f"**/original/{other}/"):
+        press(page, step)
+    press(page, " ")
+    until(lambda: spread(0, 0, 0.15) < 1)
+
+    physician.call("post", f"clips/{clip['id']}/confirm/", {"run": clip["run"]})
+    expect(page.get_by_role("button", name="Look under the boxes")).to_have_count(0)

@@ -1,0 +1,91 @@
+// What changed while the exam was open. It is said here, over the page, so that nothing under the
+// reader's hands has to move.
+import { button, byId, note } from "../shared/dom.js";
+import { born } from "../shared/format.js";
+import { noticeTitle } from "./notices.js";
+import { redraw } from "./redraw.js";
+
+/** @typedef {{tone: "info" | "warn" | "bad", text: string}} Item */
+
+/** @type {Item[]} */ let items = [];
+
+/** @template {{id: string}} T @param {T[]} before @param {T[]} after */
+const added = (before, after) => after.filter(({ id }) => !before.some((each) => each.id === id));
+
+/** @param {Exam} before @param {Exam} after @returns {Generator<Item>} */
+function* examNews(before, after) {
+  if (before.patient.id !== after.patient.id) {
+    const [from, to] = [before, after].map(({ patient }) => `\u2068${patient.name}\u2069, ${born(patient)}`);
+    const text = `This exam has been moved to another patient: from ${from}, to ${to}. Check what you have written.`;
+    yield { tone: "bad", text };
+    return;
+  }
+  for (const { author, changes } of added(before.corrections, after.corrections)) {
+    const what = changes.map((change) => `${change.label}: ${change.old} → ${change.new}`).join("; ");
+    yield { tone: "warn", text: `${author} has corrected this exam. ${what}` };
+  }
+}
+
+/** @param {Clip[]} before @param {Clip[]} after @returns {Generator<Item>} */
+function* clipNews(before, after) {
+  for (const clip of after) {
+    const old = before.find((each) => each.id === clip.id);
+    if (!old)
+      yield { tone: "info", text: `A ${clip.replaces ? "retake" : "clip"} of ${clip.zone} has arrived.` };
+    else if (clip.superseded_by && !old.superseded_by)
+      yield { tone: "warn", text: `A retake has replaced a clip of ${clip.zone}, and needs its own answer.` };
+    else if (old.run && clip.run !== old.run)
+      yield { tone: "info", text: `A clip of ${clip.zone} has been analysed again.` };
+  }
+}
+
+/** @param {SignedReport[]} before @param {SignedReport[]} after @returns {Generator<Item>} */
+function* reportNews(before, after) {
+  for (const { content } of added(before, after))
+    yield { tone: "warn", text: `${content.signer} has signed this exam.` };
+  const [old, all] = [before, after].map((reports) => reports.flatMap((report) => report.addenda));
+  for (const { author_name, urgent, entered_in_error } of added(old, all)) {
+    const act = entered_in_error ? "withdrawn the report" : `signed an ${urgent ? "urgent " : ""}addendum`;
+    yield { tone: urgent || entered_in_error ? "bad" : "warn", text: `${author_name} has ${act}.` };
+  }
+}
+
+/** @param {Notice[]} before @param {Notice[]} after @returns {Generator<Item>} */
+function* noticeNews(before, after) {
+  for (const notice of after) {
+    const old = before.find((each) => each.id === notice.id);
+    if (notice.reply && !old?.reply)
+      yield { tone: "warn", text: `${noticeTitle(notice)} cannot be done: ${notice.reply}` };
+    else if (notice.acknowledged_at && !old?.acknowledged_at)
+      yield { tone: "info", text: `${noticeTitle(notice)}: acknowledged by ${notice.acknowledged_by}.` };
+  }
+}
+
+/** @param {Reading} before @param {Reading} after @param {boolean} isSigning her own signature is no news */
+export const announceChanges = (before, after, isSigning) =>
+  announce(
+    ...examNews(before.exam, after.exam),
+    ...clipNews(before.clips, after.clips),
+    ...(isSigning ? [] : reportNews(before.reports, after.reports)),
+    ...noticeNews(before.notices, after.notices),
+  );
+
+/** @param {...Item} fresh */
+export function announce(...fresh) {
+  items = [...items, ...fresh];
+  // Added one by one, so that a screen reader says only what is new.
+  byId("news").append(...fresh.map(({ tone, text }) => note(tone, text)));
+  byId("news").tabIndex = items.length ? 0 : -1;
+  if (fresh.length) byId("news").scrollTop = byId("news").scrollHeight;
+  redraw(byId("news-actions"), items.length > 0 && button("Dismiss", dismissNews));
+}
+
+export function dismissNews() {
+  items = [];
+  byId("news").replaceChildren();
+  announce();
+}
+
+/** What she should not sign without knowing. */
+export const graveNews = () =>
+  items.filter(({ tone }) => tone !== "info").map(({ tone, text }) => note(tone, text));

@@ -1,0 +1,132 @@
+// Above the answer form, the selected clip and what the model says of it. Below it, all that may come
+// and go by itself, which must not move the grades under the reader's pointer.
+import { api } from "../shared/api.js";
+import { button, byId, h, note } from "../shared/dom.js";
+import { progress } from "../shared/format.js";
+import { reportIdentifier } from "../shared/identifier.js";
+import { agree } from "./answering.js";
+import { hasUnsigned, saving } from "./answers.js";
+import { clipBadges } from "./grid.js";
+import { askRetake } from "./notices.js";
+import { redraw } from "./redraw.js";
+import {
+  inWords,
+  isLocked,
+  modelInWords,
+  onChange,
+  room,
+  selectedClip,
+  signedAnswer,
+  update,
+  zoneName,
+} from "./room.js";
+import { canUncover, toggleUncovered } from "./uncover.js";
+
+/** Never 0% or 100%, which no model can know. @param {number} probability */
+const percent = (probability) =>
+  probability < 0.01 ? "under 1%" : probability > 0.99 ? "over 99%" : `${Math.floor(probability * 100)}%`;
+
+/** @param {Clip} clip */
+function basis({ prediction, facts, withheld }) {
+  if (withheld) return "The result shows once you have answered.";
+  if (!prediction || !inWords(prediction)) return "";
+  const [what, chance] =
+    prediction.grade === null
+      ? ["Pleural view", prediction.pleural_probability]
+      : ["Any B-lines", prediction.b_line_probability];
+  return `${what}: ${percent(chance ?? 0)}${facts?.still ? ", from one still picture" : ""}`;
+}
+
+/** @param {Clip} clip */
+function opinion(clip) {
+  const { prediction, run } = clip;
+  if (!run) return note(clip.failure ? "bad" : "info", clip.failure || progress(clip));
+  const signed = signedAnswer(clip);
+  if (signed && isLocked(clip)) {
+    const model = clip.withheld ? "" : modelInWords(clip);
+    return h(
+      "p",
+      { class: "identity" },
+      `${inWords(signed)}, signed by `,
+      h("bdi", {}, signed.reader),
+      h("small", {}, model),
+    );
+  }
+  const hasPlayed = room.played.has(run);
+  const confirm = h(
+    "button",
+    { type: "button", class: "primary", "data-key": "agree", disabled: !hasPlayed, onclick: agree },
+    hasPlayed ? "Agree" : "Playing…",
+    h("kbd", {}, "A"),
+  );
+  return h(
+    "div",
+    { class: "actions spread" },
+    h("p", { class: "identity" }, modelInWords(clip), h("small", {}, basis(clip))),
+    prediction && inWords(prediction) && !isLocked(clip) && confirm,
+  );
+}
+
+/** @param {Clip} clip */
+function standing(clip) {
+  const { superseded_by: retake, withdrawn } = clip;
+  const counts = signedAnswer(clip) ? "Its signed answer stands until an addendum." : "It is not counted.";
+  if (withdrawn) return note("warn", `The nurse has withdrawn this clip. ${counts}`);
+  if (retake) {
+    const go = button("Go to the retake", () => update({ selected: retake }), "plain");
+    return note("warn", `A retake has replaced this clip. ${counts} `, go);
+  }
+  if (clip.is_late) return note("warn", "This clip came after signing. Your answer goes into an addendum.");
+  if (room.reading.signed && isLocked(clip) && hasUnsigned(clip))
+    return note("info", "Your own answer is kept, and shows once you begin an addendum.");
+}
+
+/** @param {Clip} clip */
+function actions(clip) {
+  const { failure, prediction } = clip;
+  const isUnanalysed = failure || (prediction && !(prediction.view_model && prediction.b_line_model));
+  return [
+    clip.hold
+      ? h("a", { href: `/clips/${clip.id}/repair/`, title: clip.hold, "data-key": "held" }, "Held: check it")
+      : clip.run && button("I can see a name", () => reportIdentifier(clip), "plain"),
+    isUnanalysed && button("Analyse again", () => api("POST", `clips/${clip.id}/runs/`), "plain"),
+  ];
+}
+
+onChange(() => {
+  const clip = selectedClip();
+  redraw(
+    byId("opinion"),
+    clip
+      ? [
+          h(
+            "div",
+            { class: "actions" },
+            h("h2", {}, `${clip.zone} ${zoneName(clip.zone)}`),
+            clipBadges(clip),
+          ),
+          clip.warnings.map((text) => note("bad", text)),
+          opinion(clip),
+        ]
+      : h("p", { class: "empty" }, "There is no clip to read yet."),
+  );
+  redraw(
+    byId("clip-notes"),
+    saving.failed && note("bad", "Your answers are not saved yet. Keep this page open; it keeps trying."),
+    clip && standing(clip),
+    clip?.advice && note("info", h("small", {}, "The nurse was told: "), clip.advice),
+    clip &&
+      canUncover(clip) &&
+      !room.large &&
+      note(
+        "warn",
+        "Boxes cover part of this clip. ",
+        button("Look under the boxes", toggleUncovered, "plain"),
+      ),
+  );
+  redraw(
+    byId("clip-actions"),
+    !room.reading.exam.withdrawn_at && button("Ask for a retake", askRetake, "plain"),
+    clip && actions(clip),
+  );
+});
