@@ -104,12 +104,12 @@ export function reporting(handler) {
  */
 export function ask(title, body, action) {
   const cancel = button("Cancel", () => dialog.close());
-  const actions = h(
-    "div",
-    { class: "actions" },
-    h("button", { class: "primary", value: "yes" }, action),
-    cancel,
-  );
+  /** The dialog may open under the second tap of a double tap. @param {MouseEvent} event */
+  function onclick(event) {
+    if (event.detail > 1) event.preventDefault();
+  }
+  const confirm = h("button", { class: "primary", value: "yes", onclick }, action);
+  const actions = h("div", { class: "actions" }, confirm, cancel);
   const form = h("form", { method: "dialog", class: "stack" }, h("h2", {}, title), body, actions);
   const dialog = h("dialog", { "aria-label": title }, form);
   document.body.append(dialog);

@@ -32,4 +32,13 @@ async function check() {
 
 setInterval(check, 45_000);
 document.addEventListener("visibilitychange", () => document.hidden || check());
-addEventListener("pageshow", ({ persisted }) => persisted && check());
+// Back may restore a page just as it was left, so it stays hidden until its login is known to stand.
+addEventListener("pagehide", () => (document.body.hidden = true));
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  api("GET", "me/").then(
+    ({ username }) =>
+      username === embedded("signed-in") ? (document.body.hidden = false) : location.reload(),
+    () => location.reload(),
+  );
+});

@@ -1,13 +1,26 @@
 // Runs on the sign-in and sign-out pages, which are outside the app but share its phone.
-import { byId } from "../shared/dom.js";
-import { forgetPendingSignOut } from "./session.js";
+import { byId, h } from "../shared/dom.js";
+import { accounts, beginSignOut, currentTurn, endTurn, finishSignOut } from "./accounts.js";
 import { allOutgoing, forgetRoster, loadRoster } from "./store.js";
 
 /** @type {HTMLFormElement | null} */ const signOut = byId("sign-out");
-byId("sign-in")?.addEventListener("submit", forgetPendingSignOut);
+/** @type {HTMLFormElement | null} */ const signIn = byId("sign-in");
+if (signIn) {
+  // The server shows this page only when it has no login, so none is left to use or to end.
+  if (currentTurn()?.byLogin) endTurn();
+  finishSignOut();
+  const link = h("a", { href: "/visit/#/locked" }, "Cannot sign in now? Record a visit on this phone");
+  if (accounts().length) signIn.after(link);
+}
+signIn?.addEventListener("submit", () => {
+  endTurn();
+  finishSignOut();
+});
 signOut?.addEventListener("submit", (event) => {
   event.preventDefault();
+  beginSignOut(); // The app may be open in another tab, and must not use the login's last moment.
+  endTurn();
   forgetRoster().finally(() => signOut.submit());
 });
-await loadRoster(); // Drops a list that is over a day old.
+await loadRoster(); // Drops lists that are over a day old.
 byId("unsent").hidden = !(await allOutgoing()).length;

@@ -1,94 +1,121 @@
 // Filling in an exam, or more clips for one. Every change is saved on the phone at once.
 import { api } from "../shared/api.js";
 import { ask, button, checkbox, field, fill, h, note, reporting } from "../shared/dom.js";
-import { identity } from "../shared/format.js";
-import { discard, newDraft, save, sendAll } from "./outbox.js";
+import { identity, when } from "../shared/format.js";
+import { likelyTime } from "./clock.js";
+import { clipName, findExam } from "./exam-state.js";
+import { abandon, findDraft, noteRecording, save } from "./outbox.js";
 import { patientBar, tables } from "./parts.js";
 import { clipPicker } from "./picker.js";
+import { scanTime } from "./scan-time.js";
+import { sendAll } from "./sender.js";
 import { ownOutgoing } from "./session.js";
-import { readVitals, scoreNote, vitalsForm } from "./vitals.js";
+import { readTyped, scoreNote, vitalLines, vitalsForm } from "./vitals.js";
+import { changeProtocol } from "./zones.js";
 
-/** A draft is stored at its first change, so a stray tap leaves nothing behind. @type {Outgoing | undefined} */
-let unsaved;
-
-/** @param {Identity} patient @param {Exam} [exam] @param {string} [zone] */
-export function startExam(patient, exam, zone) {
-  unsaved = newDraft(patient, exam);
-  location.hash = `#/draft/${unsaved.id}${zone ? `/${zone}` : ""}`;
-}
-
-/** @param {string} id @param {string} [zone] @returns {Promise<import("./parts.js").Screen>} */
-export async function draftScreen(id, zone) {
-  const found =
-    (await ownOutgoing()).find((each) => each.id === id) ?? (unsaved?.id === id ? unsaved : undefined);
-  if (found?.state !== "draft") throw new Error("This draft has been sent, or was left empty.");
+/**
+ * @param {string} id @param {string} [zone] that she came to scan @param {string} [replaces] the clip to retake
+ * @returns {Promise<import("./parts.js").Screen>}
+ */
+export async function draftScreen(id, zone, replaces) {
+  const found = await findDraft(id);
+  if (!found) throw new Error("This draft has been sent, or was left empty.");
   const entry = found;
-  /** @type {boolean | undefined} */ let scale2;
-  const picker = clipPicker(entry, zone);
-  const vitals = vitalsForm(
-    entry,
-    () => scale2,
-    reporting(() => save(entry)),
-  );
+  const sent = entry.examReceived ? await clipsSent(entry) : [];
   const problems = h("div", { class: "stack", role: "alert" });
-  api("GET", `patients/${entry.patient.id}/`).then(
-    (patient) => ((scale2 = patient.spo2_scale_2), vitals.showScore()),
-    () => {}, // With no signal, both scales are shown.
+  const store = reporting(() => save(entry));
+  /** @type {boolean | undefined} */ let scale2;
+  const time = scanTime(
+    entry.typed,
+    () => likelyTime(entry.recorded ?? { phone: Date.parse(entry.startedAt) }),
+    store,
   );
+  const picker = clipPicker(entry, sent, { zone, replaces }, onEdit);
+  const vitals = vitalsForm(
+    entry.typed,
+    () => scale2,
+    (name) => {
+      if (name in tables.measures) noteRecording(entry);
+      onEdit();
+      return store();
+    },
+  );
+  const bar = patientBar(entry.patient);
+  if (!entry.newPatient)
+    api("GET", `patients/${entry.patient.id}/`).then(
+      ({ name, birth_date, spo2_scale_2 }) => {
+        Object.assign(entry.patient, { name, birth_date });
+        fill(/** @type {Element} */ (bar.querySelector("h1")), identity(entry.patient));
+        scale2 = spo2_scale_2;
+        vitals.showScore();
+      },
+      () => {}, // With no signal, both scales are shown.
+    );
+
+  function onEdit() {
+    time.draw();
+    fill(problems);
+  }
 
   async function send() {
-    const { errors, doubts, vitals: signs } = readVitals(entry.typed);
-    if (entry.clips.some((clip) => !clip.zone)) errors.push("Give every clip a zone, or remove it.");
-    if (entry.examReceived && !entry.clips.length) errors.push("Pick at least one clip.");
+    await picker.settled();
+    const [{ read, ...typed }, { scanned_at, ...timed }] = [readTyped(entry.typed), time.read()];
+    const errors = [...typed.errors, ...whatIsMissing(entry, read)];
     fill(
       problems,
       errors.map((text) => note("bad", text)),
     );
-    if (errors.length) return;
+    if (errors.length || document.querySelector("dialog")) return;
+    const doubts = [...typed.doubts, ...timed.doubts];
     const summary = [
       h("p", { class: "card" }, identity(entry.patient)),
-      entry.clips.length
-        ? sidesSummary(entry)
-        : h("p", {}, "There are no clips. You can add them afterwards."),
-      doubts.length > 0 && note("warn", `Unusual, so check again: ${doubts.join("; ")}.`),
-      !entry.examReceived && scoreNote(entry, scale2),
+      !entry.examReceived && [
+        h(
+          "p",
+          {},
+          `Scanned ${when(scanned_at)}.`,
+          h("br"),
+          h("small", {}, vitalLines(read.vitals).join(" · ")),
+        ),
+        doubts.length > 0 && note("warn", `Unusual, so check again: ${doubts.join("; ")}.`),
+      ],
+      clipsSummary(entry, sent),
+      !entry.examReceived && scoreNote(read, scale2),
     ];
     if (!(await ask("Is this the right patient?", summary, "Yes, send"))) return;
-    const { indication = "", history = "", position = "", worried } = entry.typed;
     const details = {
-      ...{ patient: entry.patient.id, scanned_at: entry.startedAt, protocol: entry.protocol },
-      ...{ indication, history, position, vitals: signs, worried: Boolean(worried) },
-      ...{ not_scanned: entry.notScanned, expected_clips: entry.clips.length },
+      ...read,
+      patient: entry.patient.id,
+      scanned_at,
+      protocol: entry.protocol,
+      not_scanned: entry.notScanned,
+      expected_clips: entry.clips.length,
     };
-    await save({ ...entry, details, state: "queued" });
-    unsaved = undefined;
+    await save({
+      ...entry,
+      ...(!entry.examReceived && { details, isUntried: true }),
+      retake: false,
+      state: "queued",
+    });
     location.replace(`#/exam/${entry.exam}`);
     sendAll();
   }
 
-  async function abandon() {
-    const body = h(
-      "p",
-      {},
-      "What you have typed and picked here will be removed. Your gallery keeps its own files.",
-    );
-    if (!(await ask("Discard this draft?", body, "Discard"))) return;
-    await discard(entry);
-    unsaved = undefined;
+  async function discard() {
+    const body = "What you have typed and picked here will be removed. Your gallery keeps its own files.";
+    if (!(await ask("Discard this draft?", h("p", {}, body), "Discard"))) return;
+    await picker.settled();
+    await abandon(entry);
     location.replace("#/");
   }
 
-  const replaces = checkbox("These replace the earlier clips of their zones", {
-    checked: entry.retake,
-    onchange: reporting((event) => ((entry.retake = event.target.checked), save(entry))),
-  });
   const element = h(
     "div",
     { class: "stack" },
-    patientBar(entry.patient),
-    !entry.examReceived && vitals.element,
-    h("h2", {}, zone ? `Retake ${zone}` : "Clips"),
-    entry.examReceived ? replaces : protocolField(entry, picker.draw),
+    bar,
+    !entry.examReceived && [vitals.element, time.element],
+    h("h2", {}, !zone ? "Clips" : replaces ? `Retake ${zone}` : `Another clip of ${zone}`),
+    !entry.examReceived && protocolField(entry, picker.draw),
     picker.element,
     problems,
     button("Send", send, "primary wide"),
@@ -96,40 +123,56 @@ export async function draftScreen(id, zone) {
       "div",
       { class: "actions spread" },
       h("a", { class: "button", href: `#/patient/${entry.patient.id}` }, "Details and consent"),
-      button("Discard", abandon),
+      button("Discard", discard),
     ),
   );
   return { element };
 }
 
-/** @param {Outgoing} entry */
-function sidesSummary(entry) {
+/** The exam's other clips: on the server, or on their way there. @param {OutboxEntry} entry @returns {Promise<PlacedClip[]>} */
+async function clipsSent(entry) {
+  const outbox = await ownOutgoing();
+  const arrived = (await findExam(entry.exam, outbox).catch(() => undefined))?.clips ?? [];
+  const queued = outbox.filter((each) => each.exam === entry.exam && each.state === "queued");
+  const coming = queued
+    .flatMap((each) => each.clips)
+    .map(({ id, upload, zone }) => ({ id: upload?.id ?? id, zone }));
+  return [...arrived, ...coming.filter(({ id }) => !arrived.some((clip) => clip.id === id))];
+}
+
+/** @param {OutboxEntry} entry @param {{vitals: Vitals, worried: boolean}} read */
+function whatIsMissing(entry, { vitals, worried }) {
+  if (entry.clips.some((clip) => !clip.zone)) return ["Give every clip a zone, or remove it."];
+  if (entry.clips.length) return [];
+  if (entry.examReceived) return ["Pick at least one clip."];
+  return vitalLines(vitals).length || worried
+    ? []
+    : ["This exam is empty. Type a vital sign, or pick a clip."];
+}
+
+/** @param {OutboxEntry} entry @param {PlacedClip[]} sent */
+function clipsSummary(entry, sent) {
+  if (!entry.clips.length) return h("p", {}, "There are no clips. You can add them afterwards.");
+  const zones = [...new Set(entry.clips.map((clip) => clip.zone))].sort();
   /** @param {string} side */
-  const zones = (side) =>
-    [...new Set(entry.clips.map((clip) => clip.zone).filter((zone) => zone[0] === side))].sort().join(", ") ||
-    "none";
+  const onSide = (side) => zones.filter((zone) => zone[0] === side).join(", ") || "none";
+  const skipped = Object.keys(entry.notScanned).sort();
+  const replaced = sent.filter(({ id }) => entry.clips.some((clip) => clip.replaces === id));
   return [
-    h("p", {}, `Right side: ${zones("R")}.`, h("br"), `Left side: ${zones("L")}.`),
+    h("p", {}, `Right side: ${onSide("R")}.`, h("br"), `Left side: ${onSide("L")}.`),
+    skipped.length > 0 && h("p", {}, `Could not scan: ${skipped.join(", ")}.`),
+    replaced.map((clip) => h("p", {}, `Replaces ${clipName(clip, sent)}, if the new clip is usable.`)),
     checkbox("Left and right are the patient’s own, and are correct", { required: true }),
   ];
 }
 
-/** @param {Outgoing} entry @param {() => void} redraw */
+/** @param {OutboxEntry} entry @param {() => void} redraw */
 function protocolField(entry, redraw) {
   const options = Object.values(tables.protocols).map(({ code, name }) =>
     h("option", { value: code, selected: code === entry.protocol }, name),
   );
   const onchange = reporting((event) => {
-    const [before, after] = [entry.protocol, event.target.value].map((code) => tables.protocols[code].zones);
-    /** The same code is another place in another protocol. @param {string} code */
-    const carried = (code) =>
-      after.find((zone) => zone.name === before.find((old) => old.code === code)?.name)?.code ?? "";
-    for (const clip of entry.clips) clip.zone = carried(clip.zone);
-    const skipped = Object.entries(entry.notScanned).map(([code, why]) => [carried(code), why]);
-    Object.assign(entry, {
-      protocol: event.target.value,
-      notScanned: Object.fromEntries(skipped.filter(([code]) => code)),
-    });
+    changeProtocol(entry, tables.protocols[entry.protocol], tables.protocols[event.target.value]);
     redraw();
     return save(entry);
   });

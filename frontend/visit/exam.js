@@ -1,178 +1,176 @@
 // Following a sent exam: what has arrived, what to retake, and what the physician says.
 import { api, ApiError, coalesced } from "../shared/api.js";
-import { ask, badge, button, fill, h, note, toast } from "../shared/dom.js";
-import { identity, progress } from "../shared/format.js";
-import { reportIdentifier } from "../shared/identifier.js";
-import { startExam } from "./draft.js";
-import { discard, save, sendAll } from "./outbox.js";
-import { noticeCard, patientBar, section, tables } from "./parts.js";
-import { patientSearch } from "./search.js";
-import { ownOutgoing, refresh } from "./session.js";
+import { badge, button, fill, h, note } from "../shared/dom.js";
+import { when } from "../shared/format.js";
+import { clipCard, isWorthKeeping, poster, scanAgain } from "./clip-card.js";
+import { fileUnder, moveExam, swapSentSides, withdrawExam } from "./correct.js";
+import { examState } from "./exam-state.js";
+import { noticeCard, unpinned } from "./notices.js";
+import { outboxCard } from "./outbox-card.js";
+import { isInDoubt, startMoreClips, takeBack } from "./outbox.js";
+import { cardButton, homeLink, page, patientBar, section, tables } from "./parts.js";
+import { patientRow } from "./search.js";
+import { ownLists, ownOutgoing } from "./session.js";
+import { scoreNote, vitalLines } from "./vitals.js";
 
 /** @param {string} id @returns {Promise<import("./parts.js").Screen>} */
 export async function examScreen(id) {
-  /** @type {(ExamWithClips & {notices: Notice[], report: string | null}) | undefined} */ let known;
-  /** @type {Outgoing[]} */ let entries = [];
+  /** @type {FollowedExam | undefined} */ let followed;
+  /** @type {OutboxEntry[]} */ let entries = [];
   /** Kept, so that a redraw costs no signal. @type {Map<string, HTMLElement>} */ const posters = new Map();
   const element = h("div", { class: "stack" });
+  const readOutbox = async () => (entries = (await ownOutgoing()).filter((entry) => entry.exam === id));
+  /** @param {PlacedClip} clip */
+  const statusOf = (clip) => followed?.clips.find((each) => each.id === clip.id);
 
   const onServer = coalesced(async () => {
     try {
-      await readOutbox();
-      if (entries.every((entry) => entry.examReceived)) known = await api("GET", `exams/${id}/visit/`);
+      if ((await readOutbox()).every((entry) => entry.examReceived))
+        followed = await api("GET", `exams/${id}/visit/`);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (error.status === 401) known = undefined;
+      if (!error.isPassing) followed = undefined;
     }
-    await readOutbox();
-    draw();
+    await onOutbox();
   });
-  const readOutbox = async () => (entries = (await ownOutgoing()).filter((entry) => entry.exam === id));
-  async function onOutbox() {
-    const before = entries.length;
-    await ((await readOutbox().then(() => entries.length < before)) ? onServer() : draw());
-  }
+  const onOutbox = () => readOutbox().then(draw);
 
   function draw() {
-    const patient = known?.exam.patient ?? entries[0]?.patient;
-    if (!patient)
-      return fill(
-        element,
-        h("h1", {}, "Exam"),
-        note("info", "This exam shows when you are connected."),
-        h("a", { class: "button", href: "#/" }, "Home"),
-      );
-    const step = entries.length || !known ? 0 : known.exam.signed_at ? 2 : 1;
-    const steps = ["On this phone", "Received", "Read"].map((text, index) =>
-      h("li", { "aria-current": index === step ? "step" : undefined }, text),
-    );
-    const order = tables.protocols[known?.exam.protocol ?? entries[0].protocol].zones.map(
-      (zone) => zone.code,
-    );
-    const clips = (known?.clips ?? []).filter((clip) => !clip.superseded_by);
-    clips.sort((a, b) => order.indexOf(a.zone) - order.indexOf(b.zone));
+    const exam = examState(id, entries, followed);
+    if (!exam) {
+      const absent = note("info", "This exam shows when you are connected and signed in.");
+      return fill(element, page("Exam", absent, entries.map(outboxCard), homeLink()));
+    }
+    const notices = followed?.notices ?? ownLists().notices.filter((notice) => notice.exam === id);
+    const order = tables.protocols[exam.protocol].zones.map((zone) => zone.code);
+    const clips = exam.clips.toSorted((a, b) => order.indexOf(a.zone) - order.indexOf(b.zone));
+    const onlyHere = entries.find((entry) => !entry.examReceived && !isInDoubt(entry));
+    const canMove = !exam.withdrawn_at && !exam.signed_at;
     fill(
       element,
-      patientBar(patient),
-      h("ol", { class: "steps", "aria-label": "Where this exam is" }, steps),
-      entries.map(outgoingCard),
-      known?.notices.map((notice) => [
-        noticeCard(notice, false),
-        notice.kind === "retake" &&
-          button(`Send a new ${notice.zone}`, () => startExam(patient, known?.exam, notice.zone)),
+      patientBar(exam.patient),
+      exam.withdrawn_at ? note("info", "This exam is withdrawn.") : steps(exam, entries),
+      !exam.withdrawn_at && scoreNote(exam, exam.spo2_scale_2),
+      entries.map(outboxCard),
+      canMove &&
+        !entries.some((entry) => entry.moveTo) &&
+        likelyPatients(exam, followed?.likely_patients ?? []),
+      unpinned(notices).map((notice) => noticeCard(notice, retakeButton(exam, notice), false)),
+      followed?.report &&
+        h("a", { class: "button", href: `/api/reports/${followed.report}/pdf/` }, "Signed report (PDF)"),
+      section(
+        "Clips received",
+        clips.map((clip) => clipCard(exam, clip, statusOf(clip), posterOf(clip))),
+      ),
+      clips.length > 0 &&
+        h("small", {}, "A clear picture says nothing about the lung. The physician reads every clip."),
+      section("What you recorded", [
+        recordCard(exam, !onlyHere),
+        followed?.exam.corrections.map(correctionCard),
       ]),
-      known?.report &&
-        h("a", { class: "button", href: `/api/reports/${known.report}/pdf/` }, "Signed report (PDF)"),
-      section("Clips received", clips.map(clipCard)),
-      known &&
+      !exam.withdrawn_at &&
         h(
           "div",
-          { class: "actions" },
-          button("Add clips", () => startExam(patient, known?.exam)),
-          button("Wrong patient?", () => move(id)),
+          { class: "columns acts" },
+          onlyHere ? queuedActions(exam, onlyHere) : sentActions(exam, entries),
         ),
     );
   }
 
-  /** @param {Clip} clip */
-  function clipCard(clip) {
-    const key = clip.run ?? clip.id;
-    if (!posters.has(key)) {
-      const src = `/api/clips/${clip.id}/poster/?run=${clip.run}`;
-      posters.set(
-        key,
-        clip.run
-          ? h("img", { class: "thumb", alt: "", loading: "lazy", src })
-          : h("span", { class: "thumb" }),
-      );
-    }
-    const problem = clip.failure || clip.advice;
-    let state = clip.run
-      ? badge("ok", clip.checked ? "✓ Good" : "✓ Arrived; quality not checked")
-      : badge("info", progress(clip));
-    if (problem) state = badge("warn", clip.failure ? "Cannot be used" : "Retake advised");
-    const retake =
-      problem &&
-      button(`Retake ${clip.zone}`, () => known && startExam(known.exam.patient, known.exam, clip.zone));
-    const report =
-      clip.run && !clip.hold && button("I can see a name", () => reportIdentifier(clip), "plain");
-    const lines = [
-      h("p", {}, h("strong", {}, clip.zone, " "), state),
-      problem && h("p", {}, problem),
-      clip.warnings.map((text) => note("bad", text)),
-    ];
-    return h(
-      "div",
-      { class: "card clip", "data-zone": clip.zone },
-      posters.get(key),
-      h("div", { class: "stack" }, lines, h("div", { class: "actions" }, retake, report)),
-    );
+  /** @param {PlacedClip} clip */
+  function posterOf(clip) {
+    const key = statusOf(clip)?.run ?? clip.id;
+    const picture = posters.get(key) ?? poster(statusOf(clip));
+    posters.set(key, picture);
+    return picture;
   }
 
-  await readOutbox();
-  if (entries.length) (draw(), onServer());
-  else await onServer();
+  /** The physician names a zone. Where it has several clips, the nurse chooses. @param {SentExam} exam @param {Notice} notice */
+  function retakeButton(exam, notice) {
+    if (notice.state !== "owed") return undefined;
+    if (
+      entries.some(
+        (entry) => entry.state === "queued" && entry.clips.some((clip) => clip.zone === notice.zone),
+      )
+    )
+      return badge("info", "The new clip is on this phone");
+    const [only, ...more] = exam.clips.filter((clip) => clip.zone === notice.zone);
+    const replaces = only && !more.length && !isWorthKeeping(statusOf(only)) ? only.id : undefined;
+    return cardButton(notice.id, `Send a new ${notice.zone}`, () => scanAgain(exam, notice.zone, replaces));
+  }
+
+  await onOutbox();
+  const fetching = onServer();
+  if (!examState(id, entries)) await fetching;
   return { element, onServer, onOutbox };
 }
 
-/** @param {Outgoing} entry */
-function outgoingCard(entry) {
-  if (entry.state === "draft")
-    return h(
-      "a",
-      { class: "button", href: `#/draft/${entry.id}` },
-      "Finish the clips that you have not sent",
-    );
-  const left = entry.clips.filter((clip) => !clip.received);
-  const [value, max] = /** @type {const} */ (["sent", "size"]).map((key) =>
-    entry.clips.reduce((sum, clip) => sum + clip[key], 0),
+/** @param {SentExam} exam @param {OutboxEntry[]} entries */
+function steps(exam, entries) {
+  const isSending = entries.some((entry) => entry.state === "queued" || !entry.examReceived);
+  const step = isSending ? 0 : exam.signed_at && !exam.is_waiting ? 2 : 1;
+  const items = ["On this phone", "Received", "Read"].map((text, index) =>
+    h("li", { "aria-current": index === step ? "step" : undefined }, text),
   );
-  const arrived = entry.examReceived
-    ? `The vital signs have arrived. Clips still on this phone: ${left.length}.`
-    : "Nothing has arrived yet.";
-  if (!entry.problem) {
-    const bar = h("progress", { value, max: max || 1, "aria-label": "Sent so far" });
-    return note(
-      "warn",
-      h("p", {}, arrived),
-      bar,
-      h("small", {}, "Keep the app open. If it closes, sending goes on when you open it again."),
-    );
-  }
-  const clips = entry.clips.map((clip) => ({ ...clip, problem: undefined }));
-  const again = () => save({ ...entry, clips, problem: undefined }).then(sendAll);
-  const edit = () =>
-    save({
-      ...entry,
-      clips: clips.filter((clip) => !clip.received),
-      problem: undefined,
-      state: "draft",
-    }).then(() => (location.hash = `#/draft/${entry.id}`));
-  const drop = async () =>
-    (await ask("Discard what was not sent?", h("p", {}, "The physician will never see it."), "Discard")) &&
-    discard(entry);
-  const actions = h(
-    "div",
-    { class: "actions" },
-    button("Try again", again),
-    button("Edit", edit),
-    button("Discard", drop),
-  );
-  return note("bad", h("p", {}, `Not accepted: ${entry.problem}`), h("p", {}, arrived), actions);
+  return h("ol", { class: "steps", "aria-label": "Where this exam is" }, items);
 }
 
-/** @param {string} exam */
-async function move(exam) {
-  const target = h("div");
-  const patient = h("input", { name: "patient", type: "hidden" });
-  const search = patientSearch("Choose", (picked) => {
-    patient.value = picked.id;
-    search.element.hidden = true;
-    fill(target, h("p", { class: "card" }, identity(picked)));
-  });
-  if (!(await ask("Whose exam is this?", [search.element, target, patient], "Move the exam"))) return;
-  if (!patient.value) return toast("No patient was chosen, so nothing has moved.");
-  await api("POST", `exams/${exam}/move/`, { patient: patient.value });
-  await refresh();
-  toast("The exam has been moved.");
+/** @param {SentExam} exam @param {Patient[]} patients */
+const likelyPatients = (exam, patients) =>
+  patients.length > 0 &&
+  note(
+    "warn",
+    h("p", {}, "This patient was added as new, but may be here already."),
+    patients.map((each) => patientRow(each, "Same person", () => moveExam(exam, each))),
+    button("This is someone else", () => fileUnder(exam, exam.patient)),
+  );
+
+/** @param {SentExam} exam @param {boolean} mayHaveArrived */
+function recordCard(exam, mayHaveArrived) {
+  const skipped = Object.entries(exam.not_scanned).map(([zone, why]) => `Could not scan ${zone}: ${why}`);
+  const lines = [exam.indication, exam.history, tables.positions[exam.position], ...skipped].filter(Boolean);
+  const correct = h(
+    "a",
+    { class: "button", href: `#/correct/${exam.id}`, "data-key": "correct" },
+    "Correct vitals, time or notes",
+  );
+  return h(
+    "div",
+    { class: "card stack record" },
+    h("p", {}, `Scanned ${when(exam.scanned_at)}`),
+    h(
+      "ul",
+      { class: "signs" },
+      vitalLines(exam.vitals).map((line) => h("li", {}, line)),
+    ),
+    lines.map((line) => h("p", { class: "typed" }, line)),
+    mayHaveArrived && !exam.withdrawn_at && correct,
+  );
+}
+
+/** @param {Exam["corrections"][number]} correction */
+const correctionCard = ({ author, created_at, reason, changes, awaits_addendum }) =>
+  note(
+    "info",
+    h("p", {}, h("strong", {}, "Corrected"), h("small", {}, ` ${author}, ${when(created_at)}`)),
+    changes.map((change) => h("p", { class: "typed" }, `${change.label}: ${change.old} → ${change.new}`)),
+    h("p", { class: "typed quiet" }, reason),
+    awaits_addendum && h("p", {}, badge("warn", "Waiting for the physician’s addendum")),
+  );
+
+/** @param {SentExam} exam @param {OutboxEntry} entry */
+const queuedActions = (exam, entry) => [
+  button("Add clips", async () => (location.hash = await takeBack(entry.id))),
+  button("Wrong patient?", () => moveExam(exam)),
+];
+
+/** @param {SentExam} exam @param {OutboxEntry[]} entries */
+function sentActions(exam, entries) {
+  const hasAllClips = exam.clips.length > 0 && !entries.some((entry) => entry.clips.length);
+  return [
+    button("Add clips", async () => (location.hash = await startMoreClips(exam))),
+    hasAllClips && button("Swap left and right", () => swapSentSides(exam)),
+    !exam.signed_at && button("Wrong patient?", () => moveExam(exam)),
+    button("Withdraw the exam", () => withdrawExam(exam)),
+  ];
 }

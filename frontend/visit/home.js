@@ -1,16 +1,21 @@
 // What needs her, then her patients, then what she has sent.
-import { badge, fill, h, note } from "../shared/dom.js";
+import { badge, fill, h } from "../shared/dom.js";
 import { identity, when } from "../shared/format.js";
-import { startExam } from "./draft.js";
-import { noticeCard, outgoingBadge, section } from "./parts.js";
+import { othersUnsent, pinOffer } from "./lock.js";
+import { listedNotice, unpinned } from "./notices.js";
+import { startExam } from "./outbox.js";
+import { page, section } from "./parts.js";
 import { patientSearch } from "./search.js";
-import { ownOutgoing, session } from "./session.js";
-import { allOutgoing } from "./store.js";
+import { ownLists, ownOutgoing } from "./session.js";
 
-/** @returns {import("./parts.js").Screen} */
-export function homeScreen() {
-  const [notices, unsent, sent] = [0, 1, 2].map(() => h("div", { class: "stack" }));
-  const search = patientSearch("New exam", startExam);
+/** @returns {Promise<import("./parts.js").Screen>} */
+export async function homeScreen() {
+  const [notices, unsent, sent, pin] = [0, 1, 2, 3].map(() => h("div", { class: "stack" }));
+  const search = patientSearch(
+    "New exam",
+    async (patient) => (location.hash = await startExam(patient)),
+    true,
+  );
   const add = h("a", { class: "button", href: "#/patient/new" }, "Add patient");
   const patients = h(
     "section",
@@ -20,55 +25,57 @@ export function homeScreen() {
   );
 
   async function onOutbox() {
-    const [own, all] = await Promise.all([ownOutgoing(), allOutgoing()]);
-    const rows = own.map((entry) => {
-      const href = entry.state === "draft" ? `#/draft/${entry.id}` : `#/exam/${entry.exam}`;
-      return h(
-        "a",
-        { class: "button row", href, "data-key": entry.id },
-        identity(entry.patient),
-        outgoingBadge(entry),
-      );
-    });
-    const others =
-      all.length > own.length &&
-      note("warn", "This phone holds unsent exams. They go when the person who made them signs in.");
-    fill(unsent, section("Not yet sent", rows), others);
-    // An exam is not "received" while any of it is still on the phone.
-    const received = (session.home?.exams ?? []).filter(({ id }) => !own.some((entry) => entry.exam === id));
+    const [own, others] = await Promise.all([ownOutgoing(), othersUnsent()]);
+    fill(unsent, section("Not yet sent", own.map(unsentRow)), others);
+    // An exam is not "received" while clips that she has sent are still on the phone.
+    const sending = own.filter((entry) => entry.state === "queued" && entry.clips.length);
+    const received = ownLists().exams.filter(({ id }) => !sending.some((entry) => entry.exam === id));
     fill(sent, section("Sent in the last week", received.map(sentRow)));
   }
 
   function onServer() {
-    patients.hidden = !session.roster;
-    fill(
-      notices,
-      section(
-        "From the physician",
-        (session.home?.notices ?? []).map((each) => noticeCard(each, true)),
-      ),
-    );
+    fill(notices, section("From the physician", unpinned(ownLists().notices).map(listedNotice)));
+    fill(pin, pinOffer());
     search.update();
     return onOutbox();
   }
 
-  onServer();
-  const title = h("h1", { tabIndex: -1 }, "Visits");
-  return {
-    element: h("div", { class: "stack" }, title, notices, unsent, patients, sent),
-    onServer,
-    onOutbox,
-  };
+  await onServer();
+  return { element: page("Visits", notices, unsent, pin, patients, sent), onServer, onOutbox };
 }
 
-/** @param {Home["exams"][number]} exam */
-function sentRow(exam) {
-  const state = exam.signed_at ? badge("ok", "✓ Read") : badge("info", "Received");
-  const look = !exam.signed_at && exam.needs_a_look > 0 && badge("warn", `${exam.needs_a_look} to check`);
-  return h(
+/** @param {OutboxEntry} entry */
+function unsentRow(entry) {
+  const href = entry.state === "draft" ? `#/draft/${entry.id}` : `#/exam/${entry.exam}`;
+  const state = badge(entry.problem ? "bad" : "warn", unsentState(entry));
+  return h("a", { class: "button row", href, "data-key": entry.id }, identity(entry.patient), state);
+}
+
+/** @param {OutboxEntry} entry */
+function unsentState(entry) {
+  if (entry.problem) return "On this phone: not accepted";
+  if (entry.state === "draft") return entry.examReceived ? "More clips: not sent" : "On this phone: not sent";
+  if (entry.correction || entry.moveTo) return "On this phone: a correction";
+  const left = entry.clips.filter((clip) => !clip.received).length;
+  return entry.examReceived ? `On this phone: ${left} to send` : "On this phone";
+}
+
+/** @param {SentExam} exam */
+function sentBadges(exam) {
+  if (exam.withdrawn_at) return [badge("info", "Withdrawn")];
+  if (exam.signed_at && !exam.is_waiting) return [badge("ok", "✓ Read")];
+  return [
+    badge("info", exam.signed_at ? "Back with the physician" : "Received"),
+    Boolean(exam.news2_level) && badge("bad", "NEWS2 raised"),
+    Boolean(exam.needs_a_look) && badge("warn", `${exam.needs_a_look} to check`),
+  ];
+}
+
+/** @param {SentExam} exam */
+const sentRow = (exam) =>
+  h(
     "a",
     { class: "button row", href: `#/exam/${exam.id}`, "data-key": exam.id },
-    h("span", {}, identity(exam.patient), h("small", {}, `Sent ${when(exam.created_at)}`)),
-    h("span", {}, state, " ", look),
+    h("span", {}, identity(exam.patient), h("small", {}, `Scanned ${when(exam.scanned_at)}`)),
+    h("span", { class: "badges" }, sentBadges(exam)),
   );
-}

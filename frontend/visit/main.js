@@ -1,102 +1,151 @@
 // The nurse's app: routes between its screens, and keeps them in step with the server and the outbox.
 import { ask, byId, fill, h, note, reporting } from "../shared/dom.js";
 import { calmly, listen } from "../shared/live.js";
+import { currentTurn, noteActivity } from "./accounts.js";
+import { correctionScreen } from "./correct.js";
 import { draftScreen } from "./draft.js";
 import { examScreen } from "./exam.js";
 import { homeScreen } from "./home.js";
-import { sendAll } from "./outbox.js";
+import { labelOf, lockScreen, SIGN_IN } from "./lock.js";
+import { urgentBanner } from "./notices.js";
+import { homeLink, page } from "./parts.js";
 import { patientScreen } from "./patient.js";
-import { changes, ownOutgoing, refresh, session, signOut } from "./session.js";
+import { sendAll } from "./sender.js";
+import { changes, nurse, ownLists, ownOutgoing, refresh, session, signOut } from "./session.js";
 import { loadRoster } from "./store.js";
 
 /** @typedef {import("./parts.js").Screen} Screen */
 /** @type {Record<string, (...parts: string[]) => Screen | Promise<Screen>>} */
-const SCREENS = { draft: draftScreen, exam: examScreen, patient: patientScreen };
-const SIGN_IN = "/login/?next=/visit/";
+const SCREENS = { correct: correctionScreen, draft: draftScreen, exam: examScreen, patient: patientScreen };
+const FIRST_ANSWER_MS = 2500;
+const drawUrgent = urgentBanner(byId("urgent"));
 /** @type {Screen | undefined} */ let screen;
+/** Whose data is on screen: 0 while locked, and undefined before the first screen. @type {number | undefined} */
+let shownTo;
+let routes = 0;
 
 async function route() {
-  const hash = location.hash;
-  const [, name, ...parts] = hash.split("/");
+  const turn = ++routes;
+  const [, name, ...parts] = location.hash.split("/");
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   /** @type {Screen} */ let next;
   try {
-    next = await (SCREENS[name] ?? homeScreen)(...parts);
+    next = await (nurse() ? (SCREENS[name] ?? homeScreen)(...parts) : lockScreen());
   } catch (error) {
-    const home = h("a", { class: "button", href: "#/" }, "Home");
-    next = {
-      element: h(
-        "div",
-        { class: "stack" },
-        h("h1", {}, "Not available"),
-        note("warn", /** @type {Error} */ (error).message),
-        home,
-      ),
-    };
+    next = { element: page("Not available", note("warn", /** @type {Error} */ (error).message), homeLink()) };
   }
-  if (hash !== location.hash) return;
-  fill(byId("screen"), (screen = next).element);
+  if (turn !== routes) return;
+  screen = next;
+  fill(byId("screen"), screen.element);
   scrollTo(0, 0);
   screen.element.querySelector("h1")?.focus({ preventScroll: true });
 }
 
-/** @param {string} exam */
-const isHers = (exam) => location.hash.includes(exam) || session.home?.exams.some(({ id }) => id === exam);
+function drawHeader() {
+  const account = nurse();
+  const how = currentTurn()?.byLogin ? "Signed in as" : "Recording as";
+  fill(byId("whose"), account && [`${how} `, h("strong", {}, h("bdi", {}, labelOf(account)))]);
+  byId("sign-out").hidden = byId("account").hidden = !account;
 
-let user = 0;
-function onServer() {
-  if (session.link === "signed-out" && !session.roster) return location.replace(SIGN_IN);
   const notes = {
     offline: note(
       "warn",
-      session.roster
-        ? "No connection. You can go on working, and it will be sent later."
-        : "No connection. Sign in when you have one.",
+      account ? "No connection. You can go on working, and it will be sent later." : "No connection.",
     ),
-    "signed-out": note(
-      "bad",
-      h("p", {}, "Your login has run out. Nothing is lost."),
-      h("a", { class: "button primary", href: SIGN_IN }, "Sign in to send"),
-    ),
+    "signed-out":
+      account &&
+      note(
+        "bad",
+        h("p", {}, "You are not signed in, so nothing is being sent. Nothing is lost."),
+        h("a", { class: "button primary", href: SIGN_IN }, "Sign in to send"),
+      ),
     "not-a-nurse": note("warn", "This app is for nurses. ", h("a", { href: "/" }, "Go to your own page.")),
   };
   const banner = byId("connection");
-  if (banner.dataset.link !== session.link)
-    fill(banner, notes[/** @type {keyof typeof notes} */ (session.link)]);
-  banner.dataset.link = session.link;
-  // What is on screen belongs to whoever was signed in when it was drawn.
-  if (user !== (user = session.roster?.user ?? 0)) return route();
-  return screen?.onServer?.();
+  const state = `${session.link} ${Boolean(account)}`;
+  if (banner.dataset.state !== state) fill(banner, notes[/** @type {keyof typeof notes} */ (session.link)]);
+  banner.dataset.state = state;
+}
+
+function clearScreen() {
+  screen = undefined;
+  fill(byId("screen"));
+}
+
+function onServer() {
+  const user = nurse()?.user ?? 0;
+  drawHeader();
+  drawUrgent();
+  if (!user && session.link === "signed-out" && !session.roster && location.hash !== "#/locked") {
+    clearScreen();
+    return location.replace(SIGN_IN);
+  }
+  if (user === shownTo) return screen?.onServer?.();
+  // The address of one nurse's form means nothing to the next, but she herself returns to it.
+  if (user && (sessionStorage.user ?? String(user)) !== String(user)) history.replaceState(null, "", "#/");
+  if (user) sessionStorage.user = user;
+  shownTo = user;
+  clearScreen();
+  return route();
+}
+
+/** A turn also ends with time, or in another tab. */
+function watchTurn() {
+  const check = () => {
+    if (shownTo === undefined || shownTo === (nurse()?.user ?? 0)) return;
+    onServer();
+    refresh();
+  };
+  for (const kind of ["pointerdown", "keydown", "input"])
+    addEventListener(kind, () => (noteActivity(), check()), { capture: true, passive: true });
+  addEventListener("storage", check);
+  document.addEventListener("visibilitychange", check);
+  setInterval(check, 5000);
+  // Back may restore the page just as it was left, so it is left empty.
+  addEventListener("pagehide", () => (document.body.hidden = true));
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+}
+
+function followServer() {
+  const wake = () => refresh().then(sendAll);
+  addEventListener("online", wake);
+  document.addEventListener("visibilitychange", () => document.hidden || wake());
+  wake();
+  /** @param {string} exam */
+  function isHers(exam) {
+    const { exams, notices } = ownLists();
+    return (
+      location.hash.includes(exam) ||
+      exams.some(({ id }) => id === exam) ||
+      notices.some((each) => each.exam === exam)
+    );
+  }
+  // Her signal is for uploads, so colleagues' exams cause no fetch. The timer catches what that misses.
+  const refreshCalmly = calmly(refresh, 1000);
+  listen("updates/", (news) => (!news || isHers(news.exam)) && refreshCalmly());
+  setInterval(() => document.hidden || wake(), 60_000);
 }
 
 byId("sign-out").onclick = reporting(async () => {
   const warning = h("p", {}, "They stay on this phone, and nobody sees them until you sign in here again.");
   if ((await ownOutgoing()).length && !(await ask("Some exams are not sent yet", warning, "Sign out anyway")))
     return;
-  location.hash = "#/";
+  history.replaceState(null, "", "#/");
   await signOut();
 });
 
 if (isSecureContext) {
   session.roster = await loadRoster();
-  user = session.roster?.user ?? 0;
   changes.addEventListener("server", onServer);
   changes.addEventListener("outbox", () => screen?.onOutbox?.());
-  addEventListener("hashchange", route);
-  const wake = () => refresh().then(sendAll);
-  addEventListener("online", wake);
-  document.addEventListener("visibilitychange", () => document.hidden || wake());
-  wake();
-  route();
-  // Her signal is for uploads, so colleagues' exams cause no fetch. The timer catches what that misses.
-  const refreshCalmly = calmly(refresh, 1000);
-  listen("updates/", (news) => (!news || isHers(news.exam)) && refreshCalmly());
-  setInterval(() => document.hidden || refresh(), 60_000);
+  addEventListener("hashchange", () => shownTo === undefined || route());
+  watchTurn();
+  followServer();
+  // Nothing is shown before the server has had a moment to say that her login has ended.
+  setTimeout(() => shownTo === undefined && onServer(), FIRST_ANSWER_MS);
   navigator.storage.persist?.();
-  navigator.serviceWorker?.register("/visit/service-worker.js");
+  navigator.serviceWorker?.register("/visit/service-worker.js", { scope: "/" });
 } else {
-  fill(
-    byId("screen"),
-    h("h1", {}, "Visits"),
-    note("bad", "This app needs an https:// address to keep exams safe on the phone. Ask your admin for it."),
-  );
+  const advice = "This app needs an https:// address to keep exams safe on the phone. Ask your admin for it.";
+  fill(byId("screen"), page("Visits", note("bad", advice)));
 }

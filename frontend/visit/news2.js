@@ -18,8 +18,18 @@ export function news2(table, vitals, scale2) {
   return { level, text };
 }
 
+/** What may follow a number, by its measure's unit. Any other unit, such as lb or °F, is refused.
+ * @type {Record<string, RegExp>} */
+const UNITS = {
+  "a minute": /^(bpm|\/ ?min|(a|per) min(ute)?)$/,
+  "%": /^[%٪]$/,
+  mmHg: /^(\/ ?\d{1,3})? ?(mm ?hg)?$/,
+  "°C": /^[°o]? ?c?$/,
+  kg: /^kg$/,
+};
+
 /**
- * A number as it is typed: with a comma or a point, and in Arabic or full-width digits too.
+ * A number as it is typed: with a comma or a point, its unit, and in Arabic or full-width digits too.
  * @param {string} typed @param {Measure} measure
  * @returns {{value?: number, error?: string, doubt?: string}}
  */
@@ -30,8 +40,9 @@ export function readMeasure(typed, { possible, usual, decimals, unit }) {
     .replace(/[٠-٩۰-۹]/g, (digit) => String(digit.charCodeAt(0) % 16))
     .replace(/[,٫]/, ".");
   if (!text) return {};
-  if (!/^\d+\.?\d*$/.test(text)) return { error: "Type a number only." };
-  const value = Math.round(Number(text) * 10 ** decimals) / 10 ** decimals;
+  const [, number, rest] = text.toLowerCase().match(/^(\d+\.?\d*)\s*(.*)$/) ?? [];
+  if (!number || (rest && !UNITS[unit]?.test(rest))) return { error: `Type one number (${unit}).` };
+  const value = Math.round(Number(number) * 10 ** decimals) / 10 ** decimals;
   if (value < possible[0] || value > possible[1]) {
     return { error: `Not possible. It must be ${possible[0]} to ${possible[1]} ${unit}.` };
   }

@@ -1,118 +1,162 @@
-// Sending. Nothing leaves the outbox until the server has said that it holds it.
-import { api, ApiError, coalesced } from "../shared/api.js";
-import { changes, ownOutgoing, refresh, session } from "./session.js";
-import { fileOf, removeOutgoing, saveOutgoing } from "./store.js";
-import { upload } from "./tus.js";
+// What the nurse does to the outbox. sender.js empties it.
+import { stamp } from "./clock.js";
+import { changes, nurse, ownOutgoing } from "./session.js";
+import { bareIdentity, changeOutgoing, removeOutgoing, saveOutgoing } from "./store.js";
 
-const RETRY_MS = 3000;
-let retry = 0;
+const JUST_SENT = "This has just been sent. You can still correct or withdraw it.";
+/** The draft on screen, which is not stored while it is blank. @type {OutboxEntry | undefined} */
+let opened;
+const announce = () => changes.dispatchEvent(new Event("outbox"));
 
-/** @param {Outgoing} entry @param {[string, Blob | null][]} [files] */
+/** @param {OutboxEntry} entry */
+const isBlank = (entry) =>
+  entry.state === "draft" &&
+  !entry.clips.length &&
+  !entry.newPatient &&
+  ![...Object.values(entry.typed), ...Object.values(entry.notScanned)].some(Boolean);
+
+/** A blank draft is removed instead, so that a stray tap leaves nothing behind.
+ * @param {OutboxEntry} entry @param {[string, Blob | null][]} [files] */
 export async function save(entry, files) {
   await saveOutgoing(entry, files);
-  changes.dispatchEvent(new Event("outbox"));
+  if (isBlank(entry)) await removeOutgoing(entry.id, isBlank);
+  announce();
 }
 
-/** @param {Outgoing} entry */
-export async function discard(entry) {
-  await removeOutgoing(entry);
-  changes.dispatchEvent(new Event("outbox"));
+/** @param {string} id @param {(entry: OutboxEntry) => unknown} edit */
+export async function change(id, edit) {
+  const entry = await changeOutgoing(id, edit);
+  announce();
+  return entry;
 }
 
-/**
- * A new draft: of an exam, or given one that the server has, of more clips for it.
- * @param {Identity} patient @param {Exam} [exam]
- * @returns {Outgoing}
- */
-export function newDraft({ id, name, birth_date }, exam) {
-  if (!session.roster) throw new Error("Sign in first.");
+/** @param {string} id @param {(entry: OutboxEntry) => boolean} [isMeant] */
+export async function discard(id, isMeant = () => true) {
+  if (opened?.id === id) opened = undefined;
+  await removeOutgoing(id, isMeant);
+  announce();
+}
+
+/** With an exam that never arrived go its further clips and corrections. @param {OutboxEntry} entry */
+export async function abandon(entry) {
+  await discard(entry.id, (stored) => stored.examReceived === entry.examReceived && !isInDoubt(stored));
+  const left = (await ownOutgoing()).filter((each) => each.exam === entry.exam);
+  if (left.some((each) => each.id === entry.id)) throw new Error(JUST_SENT);
+  if (!entry.examReceived) for (const each of left) await discard(each.id);
+}
+
+/** Of an exam that she withdraws. One that the server may lack still goes, to be withdrawn there.
+ * @param {string} exam */
+export async function dropClips(exam) {
+  for (const entry of (await ownOutgoing()).filter((each) => each.exam === exam && each.clips.length))
+    await (entry.examReceived
+      ? discard(entry.id)
+      : save(
+          { ...entry, clips: [] },
+          entry.clips.map((clip) => [clip.id, null]),
+        ));
+}
+
+/** @param {Identity} patient @param {{id: string, protocol: string}} [exam] @returns {Promise<OutboxEntry>} */
+async function newEntry(patient, exam) {
+  const user = nurse()?.user;
+  if (!user) throw new Error("Sign in first.");
+  // Entries go in this order, which must hold even if the phone's clock is put back.
+  const earlier = (await ownOutgoing()).map((entry) => Date.parse(entry.startedAt) + 1);
   return {
     id: crypto.randomUUID(),
-    user: session.roster.user,
+    user,
     exam: exam?.id ?? crypto.randomUUID(),
-    patient: { id, name, birth_date },
+    patient: bareIdentity(patient),
     protocol: exam?.protocol ?? "8-zone",
-    startedAt: new Date().toISOString(),
+    startedAt: new Date(Math.max(Date.now(), ...earlier)).toISOString(),
+    recorded: stamp(),
     state: "draft",
     examReceived: Boolean(exam),
-    retake: Boolean(exam),
     typed: {},
     notScanned: {},
     clips: [],
   };
 }
 
-export const sendAll = coalesced(async () => {
-  clearTimeout(retry);
-  try {
-    await navigator.locks.request("lusweb-outbox", sendInTurn); // Two tabs may be open.
-  } catch (error) {
-    retry = setTimeout(sendAll, RETRY_MS);
-    if (!(error instanceof ApiError)) throw error;
-    if (error.status !== 409) await refresh();
-  }
-});
-
-/** @param {Outgoing} entry */
-const isWaiting = (entry) => entry.state === "queued" && !entry.problem;
-
-async function sendInTurn() {
-  if (!(await ownOutgoing()).some(isWaiting)) return;
-  await refresh(); // Somebody else may have signed in on this phone.
-  if (session.link !== "online") throw new ApiError(409, null);
-  for (let entry; (entry = await sendVitalsFirst());) {
-    const clip = entry.clips.find((each) => !each.received && !each.problem);
-    if (clip) await sendClip(entry, clip);
-    else if (entry.clips.every((each) => each.received)) await discard(entry);
-    else await save({ ...entry, problem: entry.clips.find((each) => each.problem)?.problem });
-  }
+/** @param {string} id */
+export async function findDraft(id) {
+  const unstored = opened?.id === id && opened.user === nurse()?.user && isBlank(opened) ? opened : undefined;
+  opened = (await ownOutgoing()).find((entry) => entry.id === id) ?? unstored;
+  return opened?.state === "draft" ? opened : undefined;
 }
 
-/** Send every exam that is waiting ahead of any clip, and return the oldest with work left. */
-async function sendVitalsFirst() {
-  const waiting = (await ownOutgoing()).filter(isWaiting);
-  for (const entry of waiting.filter((each) => !each.examReceived)) {
-    entry.problem = await refusalOf(async () => {
-      const { exam } = await api("PUT", `exams/${entry.exam}/`, entry.details);
-      entry.examReceived = exam.id === entry.exam;
-    });
-    await save(entry);
-    refresh(); // It is now among her exams, whose changes the app follows.
-  }
-  return waiting.find(isWaiting);
+/** The patient's unfinished exam, or else a new one. @param {Identity} patient @param {NewPatient} [newPatient] */
+export async function startExam(patient, newPatient) {
+  const hers = (await ownOutgoing()).filter((each) => each.patient.id === patient.id && !each.examReceived);
+  opened = hers.find((each) => each.state === "draft") ?? {
+    ...(await newEntry(patient)),
+    newPatient: newPatient ?? hers.find((each) => each.newPatient)?.newPatient,
+  };
+  if (opened.newPatient) await save(opened);
+  return `#/draft/${opened.id}`;
 }
 
-/** @param {Outgoing} entry @param {OutgoingClip} clip */
-async function sendClip(entry, clip) {
-  const file = await fileOf(clip.id);
-  // A retake replaces what the zone held, but not the other clips of the same retake.
-  const retake = entry.retake && entry.clips.find((each) => each.zone === clip.zone) === clip;
-  const metadata = { exam: entry.exam, clip: clip.id, zone: clip.zone, retake: String(retake) };
-  clip.problem = !file
-    ? "The phone has lost this file. Pick it again."
-    : await refusalOf(async () => {
-        await upload(file, metadata, async (sent) => {
-          clip.sent = sent;
-          await save(entry);
-          await sendVitalsFirst();
-        });
-        Object.assign(clip, { sent: clip.size, received: true });
+/** The unfinished draft of more clips for an exam, or else a new one. @param {SentExam} exam */
+export async function startMoreClips(exam) {
+  const drafts = (await ownOutgoing()).filter((each) => each.exam === exam.id && each.state === "draft");
+  opened = drafts[0] ?? (await newEntry(exam.patient, exam));
+  return `#/draft/${opened.id}`;
+}
+
+/** @param {SentExam} exam @param {{correction: Amendment} | {moveTo: Identity}} act */
+export async function queueAct(exam, act) {
+  await save({ ...(await newEntry(exam.patient, exam)), ...act, state: "queued" });
+}
+
+/** An exam that has not left the phone changes patient there. @param {SentExam} exam @param {Identity} patient */
+export async function refile(exam, patient) {
+  const first = (await ownOutgoing()).find((entry) => entry.exam === exam.id && !entry.examReceived);
+  const changed =
+    first &&
+    (await change(first.id, (entry) => {
+      if (entry.examReceived || isInDoubt(entry)) return;
+      Object.assign(entry, {
+        patient,
+        newPatient: undefined,
+        details: { ...entry.details, patient: patient.id },
       });
-  await save(entry, clip.received ? [[clip.id, null]] : []);
+    }));
+  if (changed?.patient.id !== patient.id) await queueAct(exam, { moveTo: patient });
 }
 
-/**
- * Why the server will never take this, if it will not. Passing troubles are thrown, to be retried.
- * @param {() => Promise<void>} send
- */
-async function refusalOf(send) {
-  try {
-    await send();
-    return undefined;
-  } catch (error) {
-    if (error instanceof DOMException) return "The phone could not read this file. Pick it again.";
-    // A 403 may be a token that went stale while she signed in again.
-    if (!(error instanceof ApiError) || error.isPassing || error.status === 403) throw error;
-    return error.message;
-  }
+/** An exam that the server may have, though its answer never came, can only be corrected or withdrawn.
+ * @param {OutboxEntry} entry */
+export const isInDoubt = (entry) =>
+  entry.state === "queued" && !entry.examReceived && !entry.isUntried && !entry.problem;
+
+/** The scan's time follows her work on it, until she has confirmed it by sending. @param {OutboxEntry} entry */
+export function noteRecording(entry) {
+  if (!entry.details) entry.recorded = stamp();
+}
+
+/** Make a draft again of what has not gone. @param {string} id */
+export async function takeBack(id) {
+  const result = await change(id, (entry) => {
+    if (isInDoubt(entry)) return;
+    entry.clips = entry.clips.filter((clip) => !clip.received);
+    if (entry.examReceived) Object.assign(entry, { typed: {}, notScanned: {} });
+    forgetProblems(entry);
+    entry.state = "draft";
+  });
+  if (result?.state !== "draft") throw new Error(JUST_SENT);
+  return `#/draft/${id}`;
+}
+
+/** @param {OutboxEntry} entry */
+export function forgetProblems(entry) {
+  for (const each of [entry, ...entry.clips]) delete each.problem;
+}
+
+/** Entries hold a copy of their patient's details. @param {Identity} patient @param {NewPatient} [newPatient] */
+export async function updatePatient(patient, newPatient) {
+  const details = { patient: bareIdentity(patient), ...(newPatient && { newPatient }) };
+  if (opened?.patient.id === patient.id) Object.assign(opened, details);
+  for (const entry of await ownOutgoing())
+    if (entry.patient.id === patient.id) await change(entry.id, (stored) => Object.assign(stored, details));
 }

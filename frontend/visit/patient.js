@@ -1,67 +1,96 @@
-// Adding a patient, correcting one, and recording consent.
+// Adding a patient, correcting one, and recording consent. With no signal, a new one goes with the exam.
 import { api, ApiError } from "../shared/api.js";
 import { button, checkbox, field, fill, h, note, reporting, toast } from "../shared/dom.js";
-import { startExam } from "./draft.js";
+import { localText, now } from "./clock.js";
+import { startExam, updatePatient } from "./outbox.js";
 import { patientRow } from "./search.js";
-import { refresh, session } from "./session.js";
+import { nurse, ownOutgoing, refresh, session } from "./session.js";
 
 /** @param {string} id or "new" @returns {Promise<import("./parts.js").Screen>} */
 export async function patientScreen(id) {
-  /** @type {Patient | null} */ const known = id === "new" ? null : await api("GET", `patients/${id}/`);
-  const services = session.roster?.services ?? [];
+  const entries = (await ownOutgoing()).filter((entry) => entry.patient.id === id && !entry.examReceived);
+  const unsent = entries.find((entry) => entry.newPatient)?.newPatient;
+  /** @type {NewPatient | undefined} */
+  const known = id === "new" ? undefined : (unsent ?? (await api("GET", `patients/${id}/`)));
+  const services = known && !unsent ? [] : (nurse()?.services ?? []);
   const problems = h("div", { class: "stack", role: "alert" });
-  /** @param {keyof Patient} name @param {object} properties */
+  /** @param {keyof NewPatient} name @param {object} properties */
   const input = (name, properties) =>
     h("input", { name, value: known?.[name] ?? "", autocomplete: "off", ...properties });
+  /** Back from the exam leads Home, not to this form. @param {Identity} patient @param {NewPatient} [fields] */
+  const begin = async (patient, fields) => location.replace(await startExam(patient, fields));
 
-  /** @param {boolean} not_a_duplicate */
-  async function submit(not_a_duplicate) {
+  /** @param {NewPatient} fields */
+  async function correct(fields) {
+    if (unsent) await updatePatient({ id, ...fields }, fields);
+    else await updatePatient(await api("PATCH", `patients/${id}/`, fields));
+    refresh();
+    toast("Saved.");
+    history.back();
+  }
+
+  /** @param {NewPatient} fields @param {boolean} not_a_duplicate */
+  async function add(fields, not_a_duplicate) {
+    const added = session.link === "online" && (await addOnServer({ ...fields, not_a_duplicate }));
+    await (added ? begin(added) : begin({ id: crypto.randomUUID(), ...fields }, fields));
+    refresh();
+  }
+
+  /** @param {boolean} notADuplicate */
+  async function submit(notADuplicate) {
     const data = new FormData(form);
+    /** @type {any} */
     const fields = { ...Object.fromEntries(data), research_consent: data.has("research_consent") };
+    submitButton.disabled = true;
     try {
-      if (known) await api("PATCH", `patients/${id}/`, fields);
-      const added = !known && (await api("POST", "patients/", { ...fields, not_a_duplicate }));
-      await refresh();
-      if (added) return startExam(added);
-      toast("Saved.");
-      history.back();
+      await (known ? correct(fields) : add(fields, notADuplicate));
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       /** @type {Patient[]} */ const alike = error.body?.duplicates ?? [];
-      const anyway = alike.length > 0 && button("This is someone else: add", () => submit(true));
       fill(
         problems,
         note("warn", error.message),
-        alike.map((each) => patientRow(each, "Use", startExam)),
-        anyway,
+        alike.map((each) => patientRow(each, "Use", begin)),
+        alike.length > 0 && button("This is someone else: add", () => submit(true)),
       );
+    } finally {
+      submitButton.disabled = false;
     }
   }
 
+  const submitButton = h("button", { class: "primary wide" }, known ? "Save" : "Add and start an exam");
+  const options = services.map((each) =>
+    h("option", { value: each.id, selected: each.id === known?.service }, each.name),
+  );
+  const today = localText(now()).slice(0, 10);
   const form = h(
     "form",
     { class: "stack", onsubmit: reporting((event) => (event.preventDefault(), submit(false))) },
     h("h1", { tabIndex: -1 }, known ? "Patient’s details" : "Add a patient"),
-    !known &&
-      services.length > 1 &&
-      field(
-        "Service",
-        h(
-          "select",
-          { name: "service" },
-          services.map((s) => h("option", { value: s.id }, s.name)),
-        ),
-      ),
-    field("Full name", input("name", { required: true, maxLength: 200, dir: "auto" })),
-    field("Date of birth", input("birth_date", { required: true, type: "date" })),
+    services.length > 1 && field("Service", h("select", { name: "service" }, options)),
+    field("Full name", input("name", { required: true, pattern: ".*\\S.*", maxLength: 200, dir: "auto" })),
+    field(
+      "Date of birth",
+      input("birth_date", { required: true, type: "date", min: "1890-01-01", max: today }),
+    ),
     field("Record number, if any", input("identifier", { maxLength: 64 })),
     checkbox("The patient agrees that anonymised clips may be used for research", {
       name: "research_consent",
       checked: known?.research_consent ?? false,
     }),
     problems,
-    h("button", { class: "primary wide" }, known ? "Save" : "Add and start an exam"),
+    submitButton,
     button("Back", () => history.back()),
   );
   return { element: form };
+}
+
+/** @param {object} fields @returns {Promise<Patient | undefined>} nothing if the server cannot be reached */
+async function addOnServer(fields) {
+  try {
+    return await api("POST", "patients/", fields);
+  } catch (error) {
+    if (error instanceof ApiError && error.isPassing) return undefined;
+    throw error;
+  }
 }

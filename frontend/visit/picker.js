@@ -1,64 +1,89 @@
 // Picking files and placing them on the chest. A tap chooses a clip, and the next tap moves it.
 import { chestMap } from "../shared/chest.js";
 import { ask, button, checkbox, field, fill, h, note, reporting } from "../shared/dom.js";
-import { save } from "./outbox.js";
-import { tables } from "./parts.js";
-import { fileOf } from "./store.js";
-import { proposeZones } from "./zones.js";
+import { clipName } from "./exam-state.js";
+import { usableFiles } from "./files.js";
+import { noteRecording, save } from "./outbox.js";
+import { reasonField, tables } from "./parts.js";
+import { thumbnail } from "./thumbnail.js";
+import { inRecordedOrder, mirrored, proposeZones, rezoned } from "./zones.js";
 
-const MOST_BYTES = 2 ** 30;
-const THUMB_PX = 160;
 const REASONS = ["Dressing or wound", "Patient could not turn", "Too painful", "Patient declined"];
+const GUESSED = "These files do not say when they were recorded, so they are placed by name. Check each one.";
 
-/** @param {Outgoing} entry @param {string} [onlyZone] for a retake of one zone */
-export function clipPicker(entry, onlyZone) {
-  /** @type {OutgoingClip | undefined} */ let chosen;
+/** @typedef {{zone?: string, replaces?: string}} Aim the zone that she came to scan, and the clip to retake */
+
+/**
+ * @param {OutboxEntry} entry @param {PlacedClip[]} sent the clips that the exam has already
+ * @param {Aim} aim @param {() => unknown} onAdded
+ */
+export function clipPicker(entry, sent, aim, onAdded) {
+  /** @type {OutboxClip | undefined} */ let chosen;
+  /** @type {Aim} */ let nextAim = aim;
+  let openedAt = Date.now();
+  let adding = Promise.resolve();
   /** @type {Map<string, HTMLElement>} */ const thumbs = new Map();
-  const [map, problems] = [h("div", { class: "stack" }), h("div", { class: "stack", role: "alert" })];
+  const map = h("div", { class: "stack" });
+  const problems = h("div", { class: "stack", role: "alert" });
   const share = checkbox("Keep both clips in that zone", {});
   const protocol = () => tables.protocols[entry.protocol];
   /** @param {[string, Blob | null][]} [files] */
   const commit = (files) => (draw(), save(entry, files));
 
-  /** @param {File[]} picked */
-  async function add(picked) {
-    const files = picked
-      .filter((file) => file.size <= MOST_BYTES)
-      .slice(0, tables.most_clips - entry.clips.length);
-    const refused = picked.filter((file) => !files.includes(file)).map((file) => file.name);
-    const limits = `A file may be up to 1 GB, and an exam may have ${tables.most_clips}.`;
-    fill(problems, refused.length > 0 && note("bad", `Not added: ${refused.join(", ")}. ${limits}`));
-    const zones = proposeZones(files, protocol(), [
-      ...entry.clips.map((c) => c.zone),
-      ...Object.keys(entry.notScanned),
-    ]);
-    const clips = files.map(({ name, size }, index) => {
-      return {
-        id: crypto.randomUUID(),
-        zone: onlyZone ?? zones[index],
-        name,
-        size,
-        sent: 0,
-        received: false,
-      };
-    });
-    for (const clip of clips) delete entry.notScanned[clip.zone];
+  /** @param {Aim} forThese */
+  function openPicker(forThese) {
+    nextAim = forThese;
+    openedAt = Date.now();
+    input.click();
+  }
+
+  /** @param {File[]} picked @param {Aim} aim */
+  async function add(picked, { zone, replaces }) {
+    const usable = await usableFiles(picked, tables.most_clips - entry.clips.length);
+    const { files, isGuessed } = inRecordedOrder(usable.files, openedAt);
+    const taken = [...[...sent, ...entry.clips].map((clip) => clip.zone), ...Object.keys(entry.notScanned)];
+    const zones = proposeZones(files, protocol(), taken);
+    const isReplaced = entry.clips.some((clip) => clip.replaces === replaces);
+    const clips = files.map(({ name, size }, index) => ({
+      id: crypto.randomUUID(),
+      zone: zone ?? zones[index],
+      replaces: index === 0 && !isReplaced ? replaces : undefined,
+      isProposed: true,
+      name,
+      size,
+      sent: 0,
+      received: false,
+    }));
     // They show only once they are safely stored.
     await save(
       { ...entry, clips: [...entry.clips, ...clips] },
       clips.map((clip, i) => [clip.id, files[i].slice(0, undefined, files[i].type)]),
     );
     entry.clips.push(...clips);
+    for (const clip of clips) delete entry.notScanned[clip.zone];
+    if (clips.length) noteRecording(entry);
+    fill(
+      problems,
+      usable.refusals.map((text) => note("bad", text)),
+      isGuessed && !zone && note("warn", GUESSED),
+    );
+    onAdded();
     await commit();
   }
 
-  /** @param {Zone | undefined} zone @param {OutgoingClip} [clip] the one that was tapped */
+  /** @param {OutboxClip} clip @param {string} zone */
+  function place(clip, zone) {
+    if (clip.zone !== zone) Object.assign(clip, { zone, isProposed: false, replaces: undefined });
+    delete entry.notScanned[zone];
+  }
+
+  /** @param {Zone | undefined} zone @param {OutboxClip} [clip] the one that was tapped */
   async function tap(zone, clip) {
-    if (!chosen && !clip && zone) return skip(zone);
+    if (!chosen && !clip && zone) return entry.examReceived ? openPicker({ zone: zone.code }) : skip(zone);
     if (!chosen || chosen === clip) chosen = chosen ? undefined : clip;
     else {
-      if (clip && !share.querySelector("input")?.checked) clip.zone = chosen.zone;
-      delete entry.notScanned[(chosen.zone = zone?.code ?? "")];
+      if (clip && !share.querySelector("input")?.checked) place(clip, chosen.zone);
+      place(chosen, zone?.code ?? "");
       chosen = undefined;
     }
     await commit();
@@ -66,31 +91,19 @@ export function clipPicker(entry, onlyZone) {
 
   /** @param {Zone} zone */
   async function skip(zone) {
-    if (entry.examReceived) return input.click();
-    const reason = h("input", {
-      name: "reason",
-      list: "reasons",
-      maxLength: 200,
-      value: entry.notScanned[zone.code] ?? "",
-    });
-    const body = [
-      field("Why not? Leave this empty if you will scan it.", reason),
-      h(
-        "datalist",
-        { id: "reasons" },
-        REASONS.map((value) => h("option", { value })),
-      ),
-    ];
-    if (!(await ask(`Could not scan ${zone.code}, ${zone.name.toLowerCase()}`, body, "Save"))) return;
-    if (reason.value.trim()) entry.notScanned[zone.code] = reason.value.trim();
+    const value = entry.notScanned[zone.code] ?? "";
+    const body = reasonField("Why not? Leave this empty if you will scan it.", REASONS, { value });
+    const form = await ask(`Could not scan ${zone.code}, ${zone.name.toLowerCase()}`, body, "Save");
+    if (!form) return;
+    const reason = String(form.get("reason")).trim();
+    if (reason) entry.notScanned[zone.code] = reason;
     else delete entry.notScanned[zone.code];
     await commit();
   }
 
   function swapSides() {
-    /** @param {string} code */
-    const mirrored = (code) => code && (code[0] === "L" ? "R" : "L") + code.slice(1);
-    for (const clip of entry.clips) delete entry.notScanned[(clip.zone = mirrored(clip.zone))];
+    entry.notScanned = rezoned(entry.notScanned, mirrored);
+    for (const clip of entry.clips) place(clip, mirrored(clip.zone));
     return commit();
   }
 
@@ -101,43 +114,56 @@ export function clipPicker(entry, onlyZone) {
     return commit([[id, null]]);
   }
 
-  /** @param {Zone | undefined} zone @param {OutgoingClip} clip */
+  /** @param {Zone | undefined} zone @param {OutboxClip} clip */
   function clipSlot(zone, clip) {
     if (!thumbs.has(clip.id)) thumbs.set(clip.id, thumbnail(clip));
-    const properties = {
-      type: "button",
-      class: "slot",
-      "data-key": clip.id,
-      "aria-pressed": clip === chosen,
-    };
-    const content = [
+    const onclick = reporting(() => tap(zone, clip));
+    return h(
+      "button",
+      { type: "button", class: "slot", "data-key": clip.id, "aria-pressed": clip === chosen, onclick },
       zone?.code ?? "No zone",
       thumbs.get(clip.id),
       h("small", { title: clip.name, dir: "rtl" }, h("bdi", {}, clip.name.replace(/\.\w+$/, ""))),
-    ];
-    return h("button", { ...properties, onclick: reporting(() => tap(zone, clip)) }, content);
+    );
   }
 
   /** @param {Zone} zone */
   function zoneSlots(zone) {
     const clips = entry.clips.filter((clip) => clip.zone === zone.code);
     if (clips.length) return clips.map((clip) => clipSlot(zone, clip));
-    const label = [
-      zone.code,
-      h("span", { class: "unseen" }, zone.name),
-      h("small", {}, entry.notScanned[zone.code] ? "Skipped" : "Empty"),
-    ];
+    const count = sent.filter((clip) => clip.zone === zone.code).length;
+    const state = count ? `✓ ${count} sent` : entry.notScanned[zone.code] ? "Skipped" : "Empty";
+    const onclick = reporting(() => tap(zone));
     return h(
       "button",
-      { type: "button", class: "slot open", "data-key": zone.code, onclick: reporting(() => tap(zone)) },
-      label,
+      { type: "button", class: `slot open ${count ? "filled" : ""}`, "data-key": zone.code, onclick },
+      zone.code,
+      h("span", { class: "unseen" }, zone.name),
+      h("small", {}, state),
+    );
+  }
+
+  /** A new clip in a filled zone is read beside the others, unless she says which it replaces. @param {OutboxClip} clip */
+  function retakeChoice(clip) {
+    const isFree = (/** @type {PlacedClip} */ old) =>
+      !entry.clips.some((other) => other !== clip && other.replaces === old.id);
+    const earlier = sent.filter((old) => old.zone === clip.zone && isFree(old));
+    if (!earlier.length) return undefined;
+    const options = earlier.map((old) =>
+      h("option", { value: old.id, selected: old.id === clip.replaces }, `Replaces ${clipName(old, sent)}`),
+    );
+    const onchange = reporting((event) => ((clip.replaces = event.target.value || undefined), commit()));
+    const keep = h("option", { value: "" }, "Is read as well");
+    return field(
+      `New in ${clip.zone}: ${clip.name}`,
+      h("select", { onchange, "data-key": `${clip.id} retake` }, keep, options),
     );
   }
 
   function draw() {
     const loose = entry.clips.filter((clip) => !clip.zone).map((clip) => clipSlot(undefined, clip));
     const hint = entry.examReceived
-      ? "Tap a clip to move it."
+      ? "Tap a clip to move it, or a zone to pick a clip for it."
       : "Tap a clip to move it, or an empty zone if you could not scan it.";
     fill(
       map,
@@ -151,46 +177,19 @@ export function clipPicker(entry, onlyZone) {
             button("Remove this clip", remove),
           )
         : [h("small", {}, hint), entry.clips.length > 0 && button("Swap left and right", swapSides)],
+      entry.clips.map(retakeChoice),
     );
   }
 
+  // It has no `accept`, since a DICOM file may have any name.
   const input = h("input", { type: "file", multiple: true, hidden: true });
-  input.onchange = reporting(() => add([...(input.files ?? [])]).finally(() => (input.value = "")));
-  draw();
-  return {
-    element: h(
-      "div",
-      { class: "stack" },
-      input,
-      button("Pick clips", () => input.click(), "wide"),
-      problems,
-      map,
-    ),
-    draw,
+  input.onchange = () => {
+    const [picked, forThese] = [[...(input.files ?? [])], nextAim];
+    fill(problems, note("info", "Saving on this phone…"));
+    const addThese = () => add(picked, forThese).catch((error) => fill(problems, note("bad", error.message)));
+    adding = adding.then(addThese).finally(() => (input.value = ""));
   };
-}
-
-/** A phone cannot play every scanner's files, so the server's picture may be the first. @param {OutgoingClip} clip */
-function thumbnail(clip) {
-  const holder = h("span", { class: "thumb", "aria-hidden": true }, "File");
-  fileOf(clip.id).then((blob) => {
-    if (!blob) return;
-    const source = URL.createObjectURL(blob);
-    const isPicture = blob.type.startsWith("image/");
-    const media = isPicture ? h("img") : h("video", { muted: true, playsInline: true, preload: "auto" });
-    // A phone has few video decoders, so one frame is copied and the video let go.
-    const release = () => (URL.revokeObjectURL(source), media.removeAttribute("src"));
-    const copy = () => {
-      const canvas = h("canvas", { class: "thumb", width: THUMB_PX, height: THUMB_PX });
-      canvas.getContext("2d")?.drawImage(media, 0, 0, THUMB_PX, THUMB_PX);
-      fill(holder, canvas);
-      release();
-    };
-    if (media instanceof HTMLVideoElement) {
-      media.onloadedmetadata = () => (media.currentTime = Math.min(media.duration / 2, 1));
-      media.onseeked = () => (copy(), media.load());
-    } else media.onload = copy;
-    Object.assign(media, { onerror: release, src: source });
-  });
-  return holder;
+  draw();
+  const pick = button("Pick clips", () => openPicker(aim), "wide");
+  return { element: h("div", { class: "stack" }, input, pick, problems, map), draw, settled: () => adding };
 }

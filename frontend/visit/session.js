@@ -1,49 +1,89 @@
-// Who is using the phone, and what the server last said.
+// Who is using the phone, and what the server last said. Screens reach her data only through here.
 import { api, ApiError, coalesced, request } from "../shared/api.js";
-import { allOutgoing, forgetRoster, loadRoster, saveRoster } from "./store.js";
-
-const SIGNING_OUT = "lusweb-signing-out";
+import { accountOf, accounts, currentTurn, endTurn, forgetAccount, isUnverified } from "./accounts.js";
+import { beginSignOut, finishSignOut, isSigningOut, lastHandover, turnByLogin } from "./accounts.js";
+import { checkClock } from "./clock.js";
+import { allOutgoing, changeOutgoing, forgetRoster, loadRoster, saveRoster } from "./store.js";
 
 export const session = {
   /** @type {"unknown" | "online" | "offline" | "signed-out" | "not-a-nurse"} */ link: "unknown",
-  /** @type {Roster | undefined} */ roster: undefined,
-  /** Never stored. @type {Home | undefined} */ home: undefined,
+  /** Of the last nurse whom the server answered. @type {NurseLists | undefined} */ roster: undefined,
 };
 
 /** Fires "server" when the server may have news, and "outbox" when the outbox has changed. */
 export const changes = new EventTarget();
 
+/** The nurse whose turn it is. With none, the app is locked. */
+export const nurse = () => accountOf(currentTurn()?.user);
+
+export function ownLists() {
+  const own = session.roster?.user === nurse()?.user ? session.roster : undefined;
+  return { patients: own?.patients ?? [], exams: own?.exams ?? [], notices: own?.notices ?? [] };
+}
+
+/** Oldest first. */
+export async function ownOutgoing() {
+  const all = await allOutgoing();
+  const user = nurse()?.user;
+  const own = all.filter((entry) => entry.user === user);
+  return own.sort((one, other) => one.startedAt.localeCompare(other.startedAt));
+}
+
 export const refresh = coalesced(async () => {
+  const handover = lastHandover();
   try {
-    if (localStorage[SIGNING_OUT]) {
+    if (isSigningOut()) {
       await request("POST", "/logout/");
-      delete localStorage[SIGNING_OUT];
+      finishSignOut();
     }
-    session.home = /** @type {Home} */ (await api("GET", "visit/"));
-    session.roster = await saveRoster(session.home);
-    session.link = "online";
+    const home = await api("GET", "visit/");
+    if (handover === lastHandover()) await takeHome(home); // A slow answer may be the last nurse's.
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
-    if (error.status === 403 && !localStorage[SIGNING_OUT]) await forgetRoster();
-    session.link = error.status === 401 ? "signed-out" : error.status === 403 ? "not-a-nurse" : "offline";
-    if (session.link !== "offline") session.home = undefined;
-    session.roster = await loadRoster();
+    await takeRefusal(error.status);
   }
   changes.dispatchEvent(new Event("server"));
 });
 
-export async function ownOutgoing() {
-  const own = (await allOutgoing()).filter((entry) => entry.user === session.roster?.user);
-  return own.sort((one, other) => one.startedAt.localeCompare(other.startedAt));
+/** @param {NurseHome} home */
+async function takeHome(home) {
+  checkClock(home.server_time);
+  turnByLogin(home);
+  Object.assign(session, { roster: home, link: "online" });
+  await saveRoster(home);
+  const username = home.username.toLowerCase();
+  const hers = accounts().filter((each) => isUnverified(each) && each.username.toLowerCase() === username);
+  for (const account of hers) await adopt(account, home.user);
 }
 
-/** With no signal, the server's login is ended at the next chance. */
+/** @param {number} status */
+async function takeRefusal(status) {
+  const turn = currentTurn();
+  if (status === 403 && !isSigningOut()) {
+    if (turn) forgetAccount(turn.user);
+    endTurn();
+    await forgetRoster();
+    session.link = "not-a-nurse";
+  } else if (status === 401) {
+    if (turn?.byLogin) endTurn();
+    session.link = "signed-out";
+  } else session.link = "offline";
+  session.roster = await loadRoster();
+}
+
+/** Give what was recorded under a typed name to the nurse who typed it. @param {Account} account @param {number} user */
+export async function adopt(account, user) {
+  for (const { id } of (await allOutgoing()).filter((entry) => entry.user === account.user))
+    await changeOutgoing(id, (entry) => (entry.user = user));
+  forgetAccount(account.user);
+  changes.dispatchEvent(new Event("outbox"));
+}
+
 export async function signOut() {
-  localStorage[SIGNING_OUT] = "yes";
-  session.home = session.roster = undefined;
+  beginSignOut();
+  endTurn();
+  session.roster = undefined;
+  changes.dispatchEvent(new Event("server"));
   await forgetRoster();
   await refresh();
 }
-
-/** A sign-out that could not be sent must not end the next person's login. */
-export const forgetPendingSignOut = () => delete localStorage[SIGNING_OUT];

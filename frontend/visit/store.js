@@ -1,4 +1,4 @@
-// All that the phone keeps: the outbox with its files, and a roster that lasts a day.
+// All that the phone keeps of patients: the outbox with its files, and a roster that lasts a day.
 
 const DAY_MS = 24 * 3600 * 1000;
 /** @type {Promise<IDBDatabase> | undefined} */ let opened;
@@ -37,7 +37,7 @@ async function transact(mode, work) {
   });
 }
 
-/** Every user's. @returns {Promise<Outgoing[]>} */
+/** Every user's. @returns {Promise<OutboxEntry[]>} */
 export const allOutgoing = () => transact("readonly", ({ outbox }) => outbox.getAll());
 
 /** @param {string} clip @returns {Promise<Blob | undefined>} */
@@ -45,7 +45,7 @@ export const fileOf = (clip) => transact("readonly", ({ files }) => files.get(cl
 
 /**
  * Save an entry and, in the same step, the files that it gains or loses.
- * @param {Outgoing} entry @param {[string, Blob | null][]} [changedFiles]
+ * @param {OutboxEntry} entry @param {[string, Blob | null][]} [changedFiles]
  */
 export const saveOutgoing = (entry, changedFiles = []) =>
   transact("readwrite", ({ outbox, files }) => {
@@ -53,33 +53,67 @@ export const saveOutgoing = (entry, changedFiles = []) =>
     for (const [clip, blob] of changedFiles) blob ? files.put(blob, clip) : files.delete(clip);
   });
 
-/** @param {Outgoing} entry */
-export const removeOutgoing = (entry) =>
-  transact("readwrite", ({ outbox, files }) => {
-    outbox.delete(entry.id);
-    for (const clip of entry.clips) files.delete(clip.id);
+/**
+ * Change an entry as it is stored now, so that the nurse and the sender never undo each other's work.
+ * The files of clips that have arrived are dropped in the same step.
+ * @param {string} id @param {(entry: OutboxEntry) => unknown} change
+ * @returns {Promise<OutboxEntry | undefined>} the result, if the entry is still there
+ */
+export async function changeOutgoing(id, change) {
+  /** @type {OutboxEntry | undefined} */ let entry;
+  await transact("readwrite", ({ outbox, files }) => {
+    const reading = outbox.get(id);
+    reading.onsuccess = () => {
+      entry = reading.result;
+      if (!entry) return;
+      change(entry);
+      outbox.put(entry, id);
+      for (const clip of entry.clips) if (clip.received) files.delete(clip.id);
+    };
   });
-
-/** @param {Roster} roster */
-const putRoster = (roster) => transact("readwrite", (stores) => stores.roster.put(roster, "only"));
-
-/** @param {Home} home @returns {Promise<Roster>} */
-export async function saveRoster({ user, services, patients }) {
-  const identities = patients.map(({ id, name, birth_date }) => ({ id, name, birth_date }));
-  const roster = { user, services, patients: identities, savedAt: Date.now() };
-  await putRoster(roster);
-  return roster;
+  return entry;
 }
 
-/** After a day the patients go. Whose phone it is stays, so that she still sees her outbox. */
+/**
+ * Remove an entry and its files, if it is still as the caller means.
+ * @param {string} id @param {(entry: OutboxEntry) => boolean} isMeant
+ */
+export const removeOutgoing = (id, isMeant) =>
+  transact("readwrite", ({ outbox, files }) => {
+    const reading = outbox.get(id);
+    reading.onsuccess = () => {
+      if (!reading.result || !isMeant(reading.result)) return;
+      outbox.delete(id);
+      for (const clip of reading.result.clips) files.delete(clip.id);
+    };
+  });
+
+/** @param {Identity} patient @returns {Identity} without the record number or anything else */
+export const bareIdentity = ({ id, name, birth_date }) => ({ id, name, birth_date });
+
+/** @param {NurseLists} lists */
+const putRoster = (lists) =>
+  transact("readwrite", ({ roster }) => roster.put({ ...lists, savedAt: Date.now() }, "only"));
+
+/** @param {NurseHome} home */
+export const saveRoster = ({ user, patients, exams, notices }) =>
+  putRoster({
+    user,
+    patients: patients.map(bareIdentity),
+    exams: exams.map((exam) => ({ ...exam, patient: bareIdentity(exam.patient) })),
+    notices: notices.map((each) => ({
+      ...each,
+      patient: /** @type {Patient} */ (bareIdentity(each.patient)),
+    })),
+  });
+
+/** After a day the lists go, and only whose they were stays. @returns {Promise<NurseLists | undefined>} */
 export async function loadRoster() {
-  /** @type {Roster | undefined} */
   const roster = await transact("readonly", (stores) => stores.roster.get("only"));
-  if (roster?.patients.length && Math.abs(Date.now() - roster.savedAt) > DAY_MS) {
-    roster.patients = [];
-    await putRoster(roster);
-  }
-  return roster;
+  if (!roster || Math.abs(Date.now() - roster.savedAt) <= DAY_MS) return roster;
+  const emptied = { user: roster.user, patients: [] };
+  await putRoster(emptied);
+  return emptied;
 }
 
 export const forgetRoster = () => transact("readwrite", ({ roster }) => roster.clear());

@@ -1,11 +1,21 @@
 // The part of an exam that is typed, with NEWS2 worked out as she goes.
 import { checkbox, choices, field, fill, h, note } from "../shared/dom.js";
+import { accounts } from "./accounts.js";
 import { news2, readMeasure } from "./news2.js";
-import { tables } from "./parts.js";
-import { session } from "./session.js";
+import { actions, tables } from "./parts.js";
+import { nurse } from "./session.js";
+
+/** By NEWS2's level. */
+const RESPONSES = [
+  "",
+  "One sign scores 3, which wants a physician’s review within the hour.",
+  "This score wants an urgent review.",
+  "This score is an emergency.",
+];
+const WORRIED_LEVEL = 2;
 
 /** @param {Record<string, string>} typed */
-export function readVitals(typed) {
+export function readTyped(typed) {
   /** @type {Vitals} */
   const vitals = {
     on_oxygen: typed.breathing ? typed.breathing === "oxygen" : null,
@@ -18,62 +28,91 @@ export function readVitals(typed) {
     if (error) errors.push(`${measure.label}: ${error}`);
     if (doubt) doubts.push(`${measure.label} ${value} ${measure.unit}`);
   }
-  return { vitals, errors, doubts };
+  const { indication = "", history = "", position = "" } = typed;
+  return { read: { indication, history, position, vitals, worried: Boolean(typed.worried) }, errors, doubts };
 }
 
+/** What she would have typed for an exam. @param {Observations} exam @returns {Record<string, string>} */
+export function asTyped({ indication, history, position, vitals, worried }) {
+  const measures = Object.keys(tables.measures).map((name) => [name, String(vitals[name] ?? "")]);
+  return {
+    ...Object.fromEntries(measures),
+    indication,
+    history,
+    position,
+    breathing: typeof vitals.on_oxygen !== "boolean" ? "" : vitals.on_oxygen ? "oxygen" : "air",
+    consciousness: vitals.consciousness ?? "",
+    worried: worried ? "yes" : "",
+  };
+}
+
+/** The signs that were taken, in words. @param {Vitals} vitals */
+export function vitalLines(vitals) {
+  const taken = Object.entries(tables.measures).filter(([name]) => typeof vitals[name] === "number");
+  const lines = taken.map(([name, { label, unit }]) => `${label} ${vitals[name]} ${unit}`);
+  if (typeof vitals.on_oxygen === "boolean") lines.push(vitals.on_oxygen ? "On oxygen" : "On air");
+  if (vitals.consciousness) lines.push(tables.consciousness[String(vitals.consciousness)]);
+  return lines;
+}
+
+/** @param {{vitals: Vitals, worried: boolean}} exam */
+export const urgency = ({ vitals, worried }) =>
+  Math.max(news2(tables.news2, vitals, false).level, worried ? WORRIED_LEVEL : 0);
+
 /**
- * With no signal the patient's SpO₂ scale is not known, so the higher of the two scores is shown.
- * @param {Outgoing} entry @param {boolean | undefined} scale2
+ * With no signal the patient's SpO₂ scale may not be known, and then the higher of the two scores counts.
+ * @param {{vitals: Vitals, worried: boolean}} exam @param {boolean | undefined} scale2
  */
-export function scoreNote(entry, scale2) {
-  const { vitals } = readVitals(entry.typed);
+export function scoreNote({ vitals, worried }, scale2) {
   const [first, second] = [false, true].map((scale) => news2(tables.news2, vitals, scale));
   const score = scale2 ? second : first;
   const level = scale2 === undefined ? Math.max(first.level, second.level) : score.level;
   const differs = scale2 === undefined && first.text !== second.text;
-  const numbers = (session.roster?.services ?? []).filter((service) => service.on_call_number);
-  const calls = numbers.map(({ name, on_call_number: number }) =>
-    h(
-      "a",
-      { class: "button", href: `tel:${number.replace(/[^\d+]/g, "")}` },
-      `Call ${name}: ${number.replaceAll(" ", "\u00a0")}`,
-    ),
-  );
+  const advice =
+    "Uploading is not an emergency call. Phone the on-call physician, or the emergency services.";
   return note(
-    level >= 2 ? "bad" : level ? "warn" : "info",
+    level || worried ? "bad" : "info",
     h("strong", {}, score.text, scale2 && " (SpO₂ scale 2)"),
     differs && h("p", {}, `If this patient is on SpO₂ scale 2: ${second.text}.`),
-    (level > 0 || entry.typed.worried) && [
-      h(
-        "p",
-        {},
-        "Uploading is not an emergency call. Phone the on-call physician, or the emergency services.",
-      ),
-      h("div", { class: "actions" }, calls),
-    ],
+    (level > 0 || worried) && [h("p", {}, `${advice} ${RESPONSES[level]}`), actions(callButtons())],
   );
 }
 
-/** @param {Outgoing} entry @param {() => boolean | undefined} scale2 @param {() => unknown} onChange */
-export function vitalsForm(entry, scale2, onChange) {
+/** A nurse who has never signed in here gets the numbers of whoever did last. */
+function callButtons() {
+  const services = [nurse(), ...accounts()].find((account) => account?.services.length)?.services ?? [];
+  return services
+    .filter((service) => service.on_call_number)
+    .map(({ id, name, on_call_number: number }) =>
+      h(
+        "a",
+        { class: "button", href: `tel:${number.replace(/[^\d+]/g, "")}`, "data-key": id },
+        `Call ${name}: ${number.replaceAll(" ", "\u00a0")}`,
+      ),
+    );
+}
+
+/** @param {string} name @param {Measure} measure */
+function measureField(name, measure) {
+  const doubt = h("p", { class: "doubt", id: `${name}-doubt`, "aria-live": "polite" });
+  const input = h("input", { name, inputMode: "decimal", autocomplete: "off", "aria-describedby": doubt.id });
+  const question = () => {
+    const read = readMeasure(input.value, measure);
+    doubt.textContent = read.error ? "Not possible" : (read.doubt ?? "");
+    input.setAttribute("aria-invalid", String(Boolean(read.error)));
+  };
+  // Half a number is always odd, so it is questioned on leaving.
+  input.onblur = question;
+  return { question, element: h("div", {}, field(`${measure.label} (${measure.unit})`, input), doubt) };
+}
+
+/**
+ * @param {Record<string, string>} typed is kept up to date
+ * @param {() => boolean | undefined} scale2 @param {(name: string) => unknown} onChange
+ */
+export function vitalsForm(typed, scale2, onChange) {
   const score = h("div", { role: "status" });
-  const measures = Object.entries(tables.measures).map(([name, measure]) => {
-    const doubt = h("p", { class: "doubt", id: `${name}-doubt`, "aria-live": "polite" });
-    const input = h("input", {
-      name,
-      inputMode: "decimal",
-      autocomplete: "off",
-      "aria-describedby": doubt.id,
-    });
-    const question = () => {
-      const read = readMeasure(input.value, measure);
-      doubt.textContent = read.error ? "Not possible" : (read.doubt ?? "");
-      input.setAttribute("aria-invalid", String(Boolean(read.error)));
-    };
-    // Half a number is always odd, so it is questioned on leaving.
-    input.onblur = question;
-    return { question, element: h("div", {}, field(`${measure.label} (${measure.unit})`, input), doubt) };
-  });
+  const measures = Object.entries(tables.measures).map(([name, measure]) => measureField(name, measure));
   const form = h(
     "form",
     { class: "stack", onsubmit: (/** @type {Event} */ event) => event.preventDefault() },
@@ -98,15 +137,15 @@ export function vitalsForm(entry, scale2, onChange) {
     score,
   );
   for (const control of /** @type {HTMLInputElement[]} */ ([...form.elements])) {
-    const typed = entry.typed[control.name] ?? "";
-    if (["radio", "checkbox"].includes(control.type)) control.checked = control.value === typed;
-    else if (control.name) control.value = typed;
+    const text = typed[control.name] ?? "";
+    if (["radio", "checkbox"].includes(control.type)) control.checked = control.value === text;
+    else if (control.name) control.value = text;
   }
-  const showScore = () => fill(score, scoreNote(entry, scale2()));
-  form.oninput = () => {
-    entry.typed = /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));
+  const showScore = () => fill(score, scoreNote(readTyped(typed).read, scale2()));
+  form.oninput = (event) => {
+    Object.assign(typed, { worried: "" }, Object.fromEntries(new FormData(form)));
     showScore();
-    onChange();
+    onChange(/** @type {HTMLInputElement} */ (event.target).name);
   };
   for (const each of measures) each.question();
   showScore();

@@ -21,6 +21,7 @@ from lusweb.exams.tables import clinical_tables
 from lusweb.reviews.api.repair import REPAIRERS
 
 OFFLINE_FOLDERS = ("shared", "visit")
+NOT_KEPT = (".png", ".ts")
 
 
 @login_not_required
@@ -31,18 +32,20 @@ def visit_page(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 def service_worker(request: HttpRequest) -> HttpResponse:
-    return render(request, "reviews/service-worker.js", _shell(), "text/javascript")
+    response = render(request, "reviews/service-worker.js", _shell(), "text/javascript")
+    response["Service-Worker-Allowed"] = "/"  # So that the bare address opens offline too.
+    return response
 
 
 @cache
 def _shell() -> dict[str, object]:
     root = settings.ASSETS / "frontend"
     paths = sorted(path for name in OFFLINE_FOLDERS for path in (root / name).iterdir())
-    page = settings.ASSETS / "templates" / "reviews" / "visit.html"
+    pages = [settings.ASSETS / "templates" / name for name in ("base.html", "reviews/visit.html")]
     contents = (
-        b"".join(path.read_bytes() for path in [*paths, page]) + repr(clinical_tables()).encode()
+        b"".join(path.read_bytes() for path in [*paths, *pages]) + repr(clinical_tables()).encode()
     )
-    names = [path.relative_to(root).as_posix() for path in paths if path.suffix != ".png"]
+    names = [path.relative_to(root).as_posix() for path in paths if path.suffix not in NOT_KEPT]
     return {"files": names, "version": hashlib.sha256(contents).hexdigest()[:12]}
 
 

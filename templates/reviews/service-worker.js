@@ -1,6 +1,8 @@
 // Keeps the app's shell, so that it opens with no signal. Nothing from /api/ is ever cached.
 const CACHE = "lusweb-{{ version }}";
-const SHELL = ["/visit/"{% for name in files %}, "/static/{{ name }}"{% endfor %}];
+const APP = "/visit/";
+const ENTRANCES = ["/", "/login/"];
+const SHELL = [APP{% for name in files %}, "/static/{{ name }}"{% endfor %}];
 
 self.addEventListener("install", (event) => {
   event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(SHELL)).then(() => self.skipWaiting()));
@@ -11,9 +13,18 @@ self.addEventListener("activate", (event) => {
   event.waitUntil(stale.then((names) => Promise.all(names.map((name) => caches.delete(name)))).then(() => self.clients.claim()));
 });
 
+// Other pages share some of the app's files, and must get the server's present ones.
+async function fromShell({ request, clientId }, pathname) {
+  const page = request.mode === "navigate" ? request : await self.clients.get(clientId);
+  const isForApp = !page || new URL(page.url).pathname === APP;
+  return (isForApp && (await caches.match(pathname, { ignoreVary: true }))) || fetch(request);
+}
+
 self.addEventListener("fetch", (event) => {
-  const { pathname } = new URL(event.request.url);
-  if (event.request.method === "GET" && SHELL.includes(pathname)) {
-    event.respondWith(caches.match(pathname, { ignoreVary: true }).then((kept) => kept ?? fetch(event.request)));
-  }
+  const { method, mode, url } = event.request;
+  const { pathname } = new URL(url);
+  if (method !== "GET") return;
+  if (SHELL.includes(pathname)) event.respondWith(fromShell(event, pathname));
+  else if (mode === "navigate" && ENTRANCES.includes(pathname))
+    event.respondWith(fetch(event.request).catch(() => Response.redirect(APP)));
 });

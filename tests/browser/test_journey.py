@@ -45,7 +45,7 @@ def test_upload_analyse_read_and_export(team, check_accessibility):
     nurse.get_by_role("button", name="Send").tap()
     nurse.get_by_label("Left and right").tap()
     nurse.get_by_role("button", name="Yes, send").tap()
-    expect(nurse.get_by_text("✓ Good")).to_have_count(2)
+    expect(nurse.get_by_text("✓ Picture is clear")).to_have_count(2)
     expect(nurse.locator("[data-zone=L1]")).to_contain_text("not a video")
 
     physician.get_by_role("link", name=NAME).click()  # It has appeared with no reload.

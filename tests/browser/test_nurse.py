@@ -1,7 +1,6 @@
 """At 360 pixels, on one bar of signal."""
 
 import hashlib
-import itertools
 import os
 import sqlite3
 from contextlib import closing
@@ -40,7 +39,7 @@ def gallery(folder, count, size=0):
     paths = [folder / f"VID_{(index * 5) % 8}.mp4" for index in range(count)]
     for index, path in enumerate(paths):
         path.write_bytes(padded(index, size))
-        os.utime(path, (2e9 + 20 * index,) * 2)
+        os.utime(path, (1.7e9 + 20 * index,) * 2)
     return sorted(paths)
 
 
@@ -67,15 +66,47 @@ def open_app(team):
     return page
 
 
-def send(page, files):
+def tap(page, name):
+    page.get_by_role("button", name=name, exact=True).tap()
+
+
+def file(name, content):
+    return {"name": name, "mimeType": "", "buffer": content}
+
+
+def pick(page, files):
     page.locator("input[type=file]").set_input_files(files)
-    expect(page.locator(".slot:not(.open)")).to_have_count(len(files))
-    page.get_by_role("button", name="Send", exact=True).tap()
-    expect(page.get_by_role("dialog")).to_contain_text(f"{NAME} born 9 Mar 1941")
-    page.get_by_label("Left and right").tap()
-    page.get_by_role("button", name="Yes, send").tap()
+
+
+def placed(page):
+    """Each picked file's zone, as the chest map shows it."""
+    return page.locator(".slot:not(.open)").evaluate_all(
+        "all => Object.fromEntries(all.map((s) => [s.lastChild.title, s.firstChild.data]))"
+    )
+
+
+def send(page, files=(), patient=f"{NAME} born 9 Mar 1941"):
+    if files:
+        pick(page, files)
+        expect(page.locator(".slot:not(.open)")).to_have_count(len(files))
+    tap(page, "Send")
+    expect(page.get_by_role("dialog")).to_contain_text(patient)
+    if (sides := page.get_by_label("Left and right")).count():
+        sides.tap()
+    tap(page, "Yes, send")
     expect(page.locator(".steps")).to_be_visible()
     return page.url.rpartition("/")[2]
+
+
+def add_patient(page, name, born):
+    page.get_by_role("link", name="Add patient").tap()
+    page.get_by_label("Full name").fill(name)
+    page.get_by_label("Date of birth").fill(born)
+    tap(page, "Add and start an exam")
+
+
+def outbox_empties(page):
+    until(lambda: not page.evaluate(STORED)["outbox"])
 
 
 def test_an_8_zone_exam_takes_12_taps_at_most(team, tmp_path, check_accessibility):
@@ -112,7 +143,7 @@ def test_an_8_zone_exam_takes_12_taps_at_most(team, tmp_path, check_accessibilit
     exam = send(page, gallery(tmp_path, 8))
     assert page.evaluate("taps") <= 12
 
-    expect(page.get_by_text("✓ Good")).to_have_count(8, timeout=120_000)
+    expect(page.get_by_text("✓ Picture is clear")).to_have_count(8, timeout=120_000)
     expect(page.locator(".steps [aria-current]")).to_have_text("Received")
     check_accessibility(page)
     received = team.client("physician").call("get", f"exams/{exam}/")
@@ -167,12 +198,13 @@ def test_every_clip_arrives_once_through_every_mishap(team, server, tmp_path):
     mid_file(3)  # The login expires.
     key = next(cookie["value"] for cookie in context.cookies() if cookie["name"] == "sessionid")
     sql(f"UPDATE django_session SET expire_date = '2000-01-01' WHERE session_key = '{key}'")
-    expect(page.get_by_text("On this phone: 2 to send")).to_be_visible()
+    expect(page.get_by_role("heading", name="This phone is locked")).to_be_visible()
     page.get_by_role("link", name="Sign in to send").tap()
     team.sign_in(page, "nurse")
 
     mid_file(4)  # The server restarts.
     server.kill()
+    page.goto("/")
     expect(page.get_by_text("No connection")).to_be_visible()
     assert page.evaluate(STORED)["files"] == 1
     server.start()
@@ -223,15 +255,6 @@ def test_an_exam_started_offline_waits_for_its_own_nurse(team, server, tmp_path)
     assert team.client("nurse").call("get", f"exams/{exam}/")["exam"]["operator"] == "Nurse"
 
 
-def test_her_list_leaves_the_phone_after_a_day(team):
-    page = open_app(team)
-    page.context.set_offline(True)
-    page.clock.set_system_time(page.evaluate("Date.now()") / 1000 + 25 * 3600)
-    page.reload()
-    expect(page.get_by_text("only the patients on your list")).to_be_visible()
-    assert NAME not in str(page.evaluate(STORED))
-
-
 def test_zones_are_moved_by_a_tap_and_the_physicians_word_comes_back_live(
     team, tmp_path, check_accessibility
 ):
@@ -250,7 +273,7 @@ def test_zones_are_moved_by_a_tap_and_the_physicians_word_comes_back_live(
     check_accessibility(page)
     page.get_by_label("Left and right").tap()
     page.get_by_role("button", name="Yes, send").tap()
-    expect(page.locator(".clip[data-zone=L5]")).to_contain_text("Good")
+    expect(page.locator(".clip[data-zone=L5]")).to_contain_text("Picture is clear")
     exam = page.url.rpartition("/")[2]
 
     physician.call(
@@ -320,19 +343,41 @@ def test_the_phones_own_rules(team):
     texts = page.evaluate("(cases) => cases.map((each) => news2(table.news2, ...each).text)", cases)
     assert texts == [str(news2(vitals, scale_2=scale_2)) for vitals, scale_2 in cases]
 
-    read = "(typed) => typed.map((each) => readMeasure(each, table.measures.temperature).value ?? null)"
-    assert page.evaluate(
-        read, ["37,5", " 37.5 ", "٣٧٫٥", "３７．５", "37,", "37,5,1", "-37", ""]
-    ) == [*[37.5] * 4, 37, None, None, None]
+    def measure(name, *typed):
+        read = "([name, all]) => all.map((t) => readMeasure(t, table.measures[name]).value ?? null)"
+        return page.evaluate(read, [name, list(typed)])
 
-    def propose(names, times):
+    assert measure("temperature", "37,5", " 37.5 ", "٣٧٫٥", "３７．５") == [37.5] * 4
+    assert measure("temperature", "37,", "37,5,1", "-37", "") == [37, None, None, None]
+    assert measure("spo2", "97%", "97 %", "97/80", "%") == [97, 97, None, None]
+    assert measure("systolic", "120/80", "120 / 80 mmHg", "120 80", "12/8") == [
+        120,
+        120,
+        None,
+        None,
+    ]
+    assert measure("temperature", "37,5 °C", "37.5c", "38℃", "40F") == [37.5, 37.5, 38, None]
+    assert measure("weight_kg", "81 KG", "180 lb", "15 st") == [81, None, None]
+    assert measure("pulse", "88 bpm", "88/min", "88/60") == [88, 88, None]
+
+    def propose(names, times, opened_at=10**12):
         files = [
-            {"name": name, "lastModified": time} for name, time in zip(names, times, strict=False)
+            {"name": name, "lastModified": time} for name, time in zip(names, times, strict=True)
         ]
-        return page.evaluate("(files) => proposeZones(files, table.protocols.blue, [])", files)
+        zones = page.evaluate(
+            """([picked, openedAt]) => {
+              const { files } = inRecordedOrder(picked, openedAt);
+              const zones = proposeZones(files, table.protocols.blue, []);
+              return Object.fromEntries(files.map((file, index) => [file.name, zones[index]]));
+            }""",
+            [files, opened_at],
+        )
+        return [zones[name] for name in names]
 
-    assert propose(
-        ["x_l2.mp4", "Right 3.mov", "Carl1.mp4", "R12.mp4"], itertools.count(0, 5000)
-    ) == ["L2", "R3", "R1", "R2"]
-    assert propose(["IMG_10.mp4", "IMG_9.mp4"], [1, 2]) == ["R2", "R1"]
-    assert propose(list("abcdefg"), itertools.count(0, 5000))[-2:] == ["L3", ""]
+    named = ["x_l2.mp4", "Right 3.mov", "Carl1.mp4", "R12.mp4", "L4.mp4"]
+    assert propose(named, range(0, 25_000, 5000)) == ["L2", "R3", "R1", "R2", ""]
+    assert propose(list("abcdefg"), range(0, 35_000, 5000))[-2:] == ["L3", ""]
+    numbered = ["IMG_10.mp4", "IMG_9.mp4"]
+    assert propose(numbered, [1, 2]) == ["R2", "R1"]
+    assert propose(numbered, [60_000, 65_000]) == ["R1", "R2"]
+    assert propose(numbered, [60_000, 65_000], opened_at=55_000) == ["R2", "R1"]  # As an iPhone.

@@ -1,0 +1,107 @@
+// What the physician tells the nurse, each in its true state.
+import { api } from "../shared/api.js";
+import { ask, badge, fill, h, note } from "../shared/dom.js";
+import { identity, when } from "../shared/format.js";
+import { actions, cardButton, reasonField } from "./parts.js";
+import { ownLists, refresh } from "./session.js";
+
+/** @type {Record<string, "info" | "warn" | "bad">} */
+const TONES = { plan: "info", retake: "warn", urgent: "bad" };
+/** @type {Record<string, ["ok" | "info" | "warn" | "bad", string]>} */
+const STATES = {
+  superseded: ["bad", "Replaced by a newer plan: do not follow"],
+  withdrawn: ["bad", "Withdrawn: do not follow"],
+  owed: ["warn", "Still owed"],
+  sent: ["ok", "✓ Retake sent"],
+  lapsed: ["info", "No longer needed"],
+  declined: ["info", "Not done"],
+};
+const EXCUSES = ["I have left the patient", "Patient declined", "Too painful", "Dressing or wound"];
+
+/** Those that are pinned above every screen, until she herself has acknowledged them. */
+export const urgentNotices = () =>
+  ownLists().notices.filter((notice) => notice.kind === "urgent" && notice.state === "in_force");
+
+/** @param {Notice[]} notices */
+export const unpinned = (notices) =>
+  notices.filter(({ id }) => !urgentNotices().some((each) => each.id === id));
+
+/** Her own list has all that she has not acknowledged, and owed retakes that she has. @param {Notice} notice */
+function awaitsHer(notice) {
+  const isListed = ownLists().notices.some((each) => each.id === notice.id);
+  return isListed ? !(notice.state === "owed" && notice.seen) : !notice.acknowledged_at;
+}
+
+/** @param {Notice} notice @param {string} [reply] */
+async function acknowledge(notice, reply) {
+  await api("POST", `notices/${notice.id}/acknowledge/`, reply ? { reply } : undefined);
+  await refresh();
+}
+
+/** @param {Notice} notice */
+async function decline(notice) {
+  const form = await ask(
+    `No retake of ${notice.zone}`,
+    reasonField("Why not?", EXCUSES),
+    "Tell the physician",
+  );
+  if (form) await acknowledge(notice, String(form.get("reason")));
+}
+
+/**
+ * @param {Notice} notice
+ * @param {import("./parts.js").Child} action what the screen offers beside it
+ * @param {boolean} namesPatient
+ */
+export function noticeCard(notice, action, namesPatient) {
+  const title = { plan: "Plan", retake: `Retake ${notice.zone}`, urgent: "Urgent finding" }[notice.kind];
+  const isVoid = ["superseded", "withdrawn"].includes(notice.state);
+  const state = STATES[isVoid && notice.kind === "retake" ? "lapsed" : notice.state];
+  const card = note(
+    TONES[notice.kind],
+    h("p", {}, h("strong", {}, title), h("small", {}, ` ${notice.author}, ${when(notice.created_at)}`)),
+    state && h("p", {}, badge(...state)),
+    namesPatient && h("p", {}, identity(notice.patient)),
+    h("p", { class: "typed" }, isVoid ? h("s", {}, notice.text) : notice.text),
+    notice.reply && h("p", { class: "typed" }, `Reply: ${notice.reply}`),
+    notice.acknowledged_by && h("p", {}, badge("ok", `✓ Acknowledged by ${notice.acknowledged_by}`)),
+    actions(
+      awaitsHer(notice) && cardButton(notice.id, "Acknowledge", () => acknowledge(notice), "primary"),
+      action,
+      notice.state === "owed" && cardButton(notice.id, "I cannot", () => decline(notice)),
+    ),
+  );
+  card.classList.add("notice", ...(isVoid ? ["void"] : []));
+  return card;
+}
+
+/** @param {Notice} notice */
+export function listedNotice(notice) {
+  const properties = { class: "button", href: `#/exam/${notice.exam}`, "data-key": `${notice.id} open` };
+  return noticeCard(notice, h("a", properties, "Open exam"), true);
+}
+
+/**
+ * Keep `banner` in sight: on top of the page or, since a dialog covers the page, inside the dialog.
+ * @param {HTMLElement} banner @returns {() => void} draws it
+ */
+export function urgentBanner(banner) {
+  const onPage = /** @type {Element} */ (banner.previousElementSibling);
+  new MutationObserver(() => {
+    const dialog = document.querySelector("dialog[open]");
+    if (dialog && !dialog.contains(banner)) dialog.prepend(banner);
+    if (!banner.isConnected) onPage.after(banner);
+  }).observe(document.body, { childList: true });
+  new ResizeObserver(() => {
+    document.documentElement.style.setProperty("--urgent-height", `${banner.offsetHeight}px`);
+  }).observe(banner);
+
+  return () => {
+    // A screen reader reads an alert out whenever it is drawn.
+    const shown = JSON.stringify(
+      urgentNotices().map((each) => [each.id, each.patient.id, each.acknowledged_by]),
+    );
+    if (banner.dataset.shown !== shown) fill(banner, urgentNotices().map(listedNotice));
+    banner.dataset.shown = shown;
+  };
+}
