@@ -7,8 +7,6 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from inference.anonymise.beam import fit_beam
-from inference.anonymise.echoes import Echoes
 from inference.anonymise.guides import INK, centimetre_ticks, draw_marker
 from inference.anonymise.layout import Layout, find_layout
 from inference.anonymise.marker import Marker, find_marker
@@ -26,7 +24,6 @@ COVER_COLOUR = (72, 86, 112)  # Plainly a box, and never to be taken for tissue 
 
 NO_SINGLE_BEAM = "No single beam is certain, so the whole picture was kept and its text covered."
 TEXT_IN_BEAM = "There was text inside the beam, and it has been covered."
-TOO_MUCH_TEXT = "The picture has too much moving detail like text to check all of it."
 TEXT_LEFT = "Text may still be readable after anonymising."
 
 
@@ -75,10 +72,6 @@ class Plan:
         return cv2.copyTo(clean[where], self.kept[where])
 
 
-def find_outline(echoes: Echoes | None, source: Source) -> Floats | None:
-    return fit_beam(echoes) if echoes and not source.several_panels else None
-
-
 def make_plan(
     finder: TextFinder, source: Source, survey: Survey, *, keep_surround: bool, repair: Repair
 ) -> Plan:
@@ -100,7 +93,7 @@ def make_plan(
         centimetre_ticks(outline, survey.size, mm_per_px) if mm_per_px and is_upright else []
     )
 
-    text = FoundText([], complete=True)
+    text = FoundText([])
     if repair.automatic_boxes:
         text = find_text(finder, survey, source.frames, kept, ruler.ticks + ruler.numerals)
     marker = find_marker(echoes, outline) if echoes and is_upright else None
@@ -112,7 +105,6 @@ def make_plan(
     doubts = (
         (not is_beam, NO_SINGLE_BEAM),
         (text.covers, TEXT_IN_BEAM),
-        (not text.complete, TOO_MUCH_TEXT),
     )
     hold = next((reason for doubt, reason in doubts if doubt), None)
     covers = text.covers + text.readouts + [Cover(box) for box in (*numerals, *repair.boxes)]
@@ -145,4 +137,4 @@ def text_left_in(finder: TextFinder, frames: Callable[[], Iterator[Frame]], area
     """Look again, at the written clip, as if it were new."""
     survey = survey_clip(frames())
     watched = outline_mask(area.corners, *survey.size)
-    return bool(find_text(finder, survey, frames, watched).covers)
+    return bool(find_text(finder, survey, frames, watched, glance=False).covers)
