@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from inference.file_names import FileFinder, patient_key
-from inference.label_words import COVERAGE_NAMES, Allowed, LabelScheme, label_scheme
+from inference.label_words import COVERAGE_NAMES, NO, YES, Allowed, LabelScheme, label_scheme
 from inference.scales import VIEWS
 from inference.sheets import (
     Choices,
@@ -28,7 +28,9 @@ def _holds_views(name: str, cells: Sequence[str]) -> bool:
 
 
 def _holds_grades(name: str, cells: Sequence[str]) -> bool:
-    return plain(name) != "label" or not _holds_views(name, cells)
+    """A column named only "label" may as well hold views, or diagnoses."""
+    are_scores = (whole_number(cell) is not None or plain(cell) in YES | NO for cell in cells)
+    return plain(name) != "label" or (not _holds_views(name, cells) and any(are_scores))
 
 
 FILE_NAMES = (

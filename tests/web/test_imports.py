@@ -181,3 +181,18 @@ def test_an_erased_patients_clips_do_not_come_back_nor_does_her_name(clinic, nam
     assert result["problems"][0] == "File 1 of the archive: Its patient has been erased."
     assert Clip.objects.get().exam.patient.name == "Old reed"
     assert "moss" not in str(list(Job.objects.values_list("result"))).lower()
+
+
+@pytest.mark.parametrize("content", ["", "covid\npneumonia\n"])
+def test_a_file_that_is_only_named_like_labels_is_listed_and_stops_nothing(clinic, content):
+    clips = zipped({"patient_1.mp4": clip_bytes(), "labels.txt": content})
+    result = clinic.job("imports/", TERMS, archive=clips)["result"]
+    assert result["counts"]["new clips"] == 1
+    assert result["problems"][0].startswith("labels.txt: No labels are read")
+
+
+def test_a_label_column_of_diagnoses_is_ignored_and_costs_no_clip(clinic):
+    sheet = b"file,patient,label\na,1,pneumonia\n"
+    result = clinic.job("imports/", TERMS, archive=archive("a.mp4"), sheet=sheet)["result"]
+    assert result["counts"] == {"new clips": 1, "labelled": 0, "patients": 1}
+    assert result["sheet"]["columns"][-1]["field"] is None

@@ -248,6 +248,8 @@ def test_a_withdrawal_is_recorded_and_no_later_list_undoes_it(clinic, header, ce
     ("columns", "cells", "question", "answer"),
     [
         ("Einwilligung", "nein", "Column C may be about consent", {"consent": "Einwilligung"}),
+        ("OK to share data?", "no", "Column C may be about consent", {"consent": "C"}),
+        ("Status", "Withdrawn", "Column C may be about consent", {"consent": "C"}),
         ("Consent (treatment)", "yes", "Column C may be about consent", {"consent": ""}),
         ("Consent,Withdrew on", "yes,May", "Column D may hold withdrawals", {"withdrawn": "D"}),
     ],
@@ -261,10 +263,47 @@ def test_a_column_that_may_be_about_consent_is_asked_about(
     assert row["research_consent"] == (answer == {"consent": ""})
 
 
-@pytest.mark.parametrize(("basis", "consents"), [("consent", True), ("none", False)])
-def test_with_no_consent_column_the_stated_basis_counts(clinic, basis, consents):
-    clinic.imported({"consent_basis": basis}, sheet=b"name,dob\nIda Moss,1941-03-09\n")
-    assert patients("research_consent") == [(consents,)]
+@pytest.mark.parametrize(
+    ("basis", "unasked", "said_yes"),
+    [("consent", True, True), ("approval", False, True), ("none", False, False)],
+)
+def test_only_the_patient_can_consent_whatever_an_approval_allows(clinic, basis, unasked, said_yes):
+    terms = {"consent_basis": basis}
+    clinic.imported(terms, sheet=b"name,dob\nIda Moss,1941-03-09\n")
+    clinic.imported(terms, sheet=b"name,dob,consent\nTom Reed,1950-01-02,yes\n")
+    assert patients("name", "research_consent") == [("Ida Moss", unasked), ("Tom Reed", said_yes)]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "is_noted"),
+    [
+        ("Smoker", "no", True),
+        ("Flu vaccine", "declined", True),
+        ("Research nurse", "Bo Ek", False),
+        ("Consent date", "2026-05-01", False),
+        ("Alcohol withdrawal", "no", True),
+    ],
+)
+def test_a_column_that_is_about_something_else_stops_nothing(clinic, header, cell, is_noted):
+    result = clinic.imported(sheet=f"name,dob,{header}\nIda Moss,1941-03-09,{cell}\n".encode())
+    assert patients("research_consent") == [(True,)]
+    assert (f"C ({header}) holds yes and no" in str(result["notes"])) == is_noted
+
+
+def test_last_names_alone_are_taken_if_no_column_could_hold_first_names(clinic):
+    clinic.imported(sheet=b"Surname,DOB,Phone,Smoker\nMoss,1941-03-09,555 0100,no\n")
+    assert patients("name") == [("Moss",)]
+
+
+def test_rows_that_become_one_patient_are_named(clinic):
+    job = preview(clinic, b"Vorname,Name,DOB\nIda,Moss,1941-03-09\nNan,Moss,1941-03-09\n")
+    assert "taken as one patient: 2 and 3." in job["result"]["notes"][-1]
+
+
+def test_a_list_with_two_numbers_finds_its_patients_by_the_one_that_was_stored(clinic):
+    clinic.imported(sheet=b"name,dob,NHS number\nIda Moss,1941-03-09,943\n")
+    sheet = b"name,dob,Hospital number,NHS number,consent\nIda Moss,1941-03-09,H7,943,no\n"
+    assert clinic.imported(sheet=sheet)["counts"] == {"consents withdrawn": 1}
 
 
 @pytest.mark.parametrize(

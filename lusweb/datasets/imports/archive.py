@@ -1,7 +1,6 @@
 """An archive of clips. Ids come from content, so importing it again adds nothing."""
 
 import uuid
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +19,13 @@ from lusweb.datasets.consent import usable_clips, withdraw_clips
 from lusweb.datasets.erased import Erased
 from lusweb.datasets.imports.archive_files import ArchiveFiles
 from lusweb.datasets.imports.archive_patients import ArchivePatients, LeftOut
-from lusweb.datasets.imports.archive_sheet import Listed, read_archive_sheet
+from lusweb.datasets.imports.archive_sheet import Listed, read_labels
 from lusweb.datasets.imports.outcome import Outcome
 from lusweb.datasets.models import Job
 from lusweb.exams.models import Clip, Exam, Patient
 from lusweb.exams.patients import save_patient
 from lusweb.reviews.models import Answer
 
-MOST_NAMED = 5
 ERASED = "Its patient has been erased."
 
 
@@ -37,8 +35,8 @@ def import_archive(
     archive = ArchiveFiles(path)
     if not archive.clips:
         raise Refused("The archive holds no clips.")
-    listed = _read_labels(job, archive, sheet, choices, outcome)
-    has_patients = outcome.sheet is not None and "patient" in outcome.sheet.columns
+    listed = read_labels(job.terms, archive, sheet, choices, outcome)
+    has_patients = outcome.sheet is not None and {"file", "patient"} <= set(outcome.sheet.columns)
     patients = ArchivePatients(job, archive, sheet_has_patients=has_patients)
     importer = _Importer(job, patients, outcome)
     for done, name in enumerate(archive.clips):
@@ -52,26 +50,6 @@ def import_archive(
             outcome.refuse(f"{name}: {cause}")
     outcome.counts["patients"] = len(set(importer.owners.values()))
     outcome.note_consent_not_given(len(importer.without_consent))
-
-
-def _read_labels(
-    job: Job, archive: ArchiveFiles, sheet: Path | None, choices: Choices, outcome: Outcome
-) -> dict[str, Listed | None]:
-    others = sorted(set(archive.names) - set(archive.clips))
-    with ExitStack() as stack:
-        if sheet is None and len(archive.label_sheets) == 1:
-            others.remove(inside := archive.label_sheets[0])
-            outcome.notes.append(f"The labels are read from {inside}, in the archive.")
-            sheet = stack.enter_context(archive.on_disk(inside))
-        if others:
-            more = f", and {len(others) - MOST_NAMED:,} more" if others[MOST_NAMED:] else ""
-            outcome.notes.append(
-                f"These are not clips, and are not read: {', '.join(others[:MOST_NAMED])}{more}. "
-                "If one holds labels, give it as the sheet."
-            )
-        return (
-            read_archive_sheet(sheet, choices, archive.clips, job.terms, outcome) if sheet else {}
-        )
 
 
 class _Importer:

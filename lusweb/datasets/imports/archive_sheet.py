@@ -5,12 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from inference.errors import UnreadableClip
 from inference.label_words import PRESENT, LabelScheme
 from inference.labelled_files import FIELDS, Frames, ListedFile, Said, list_files, open_label_sheet
 from inference.scales import COVERAGE_SCALE, PRESENCE_SCALE, VIEWS
-from inference.sheets import Choices, plain
+from inference.sheets import BadSheet, Choices, Sheet, plain
+from lusweb.datasets.imports.archive_files import ArchiveFiles
 from lusweb.datasets.imports.outcome import Outcome
 from lusweb.exams.protocols import PROTOCOLS, Protocol
+
+MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -21,11 +25,47 @@ class Listed:
     answers: list[dict[str, Any]] = field(default_factory=list)  # each as an Answer's fields
 
 
-def read_archive_sheet(
-    path: Path, choices: Choices, names: list[str], terms: dict[str, Any], outcome: Outcome
+def read_labels(
+    terms: dict[str, Any],
+    archive: ArchiveFiles,
+    sheet: Path | None,
+    choices: Choices,
+    outcome: Outcome,
+) -> dict[str, Listed | None]:
+    inside = archive.label_sheets[0] if sheet is None and len(archive.label_sheets) == 1 else None
+    if others := sorted(set(archive.names) - {*archive.clips, inside}):
+        more = f", and {len(others) - MOST_NAMED:,} more" if others[MOST_NAMED:] else ""
+        outcome.notes.append(
+            f"These are not clips, and are not read: {', '.join(others[:MOST_NAMED])}{more}. "
+            "If one holds labels, give it as the sheet."
+        )
+    table = _sheet_inside(archive, inside, choices, outcome) if inside else None
+    if sheet:
+        outcome.read(table := open_label_sheet(sheet, choices), FIELDS)
+    return _read_rows(table, archive.clips, terms, outcome) if table else {}
+
+
+def _sheet_inside(
+    archive: ArchiveFiles, name: str, choices: Choices, outcome: Outcome
+) -> Sheet | None:
+    """Only its name says that it holds labels. If it names no files, the clips come without it."""
+    try:
+        with archive.on_disk(name) as path:
+            outcome.read(sheet := open_label_sheet(path, choices), FIELDS)
+    except (BadSheet, UnreadableClip) as cause:
+        outcome.refuse(f"{name}: No labels are read from it. {cause}")
+        return None
+    if "file" not in sheet.columns:
+        outcome.refuse(f"{name}: No labels are read from it. {' '.join(sheet.questions)}")
+        return None
+    outcome.notes.insert(0, f"The labels are read from {name}, in the archive.")
+    return sheet
+
+
+def _read_rows(
+    sheet: Sheet, names: list[str], terms: dict[str, Any], outcome: Outcome
 ) -> dict[str, Listed | None]:
     """By file. One whose row is wrong is None, and waits until the row is mended."""
-    outcome.read(sheet := open_label_sheet(path, choices), FIELDS)
     listing = list_files(sheet, names, terms.get("scale") or None)
     problems = [(problem.row, problem.cause) for problem in listing.problems]
     listed: dict[str, Listed | None] = {

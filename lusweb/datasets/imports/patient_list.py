@@ -3,12 +3,14 @@
 from datetime import date
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from inference.sheets import Choices
 from lusweb.core.errors import Conflict, Refused
 from lusweb.core.leases import Progress
 from lusweb.core.text import fold
 from lusweb.datasets.erased import Erased
+from lusweb.datasets.imports.consent_columns import yes_or_no_columns
 from lusweb.datasets.imports.dates import column_order
 from lusweb.datasets.imports.outcome import Outcome
 from lusweb.datasets.imports.patient_sheet import FIELDS, Listed, open_patient_sheet, read_patient
@@ -23,6 +25,12 @@ COUNTED_AS = {
     NUMBERED: "record numbers added",
     KNOWN: "here already",
 }
+ALL_CONSENT = "No column is read as consent, so each new patient consents, as you stated."
+NONE_CONSENTS = (
+    "No column is read as consent, so new patients are stored without it. A licence or an "
+    "approval does not stand for a patient’s consent, which also covers their future exams."
+)
+MOST_NOTED = 3
 
 
 def import_patients(
@@ -33,13 +41,18 @@ def import_patients(
     if not rows:
         raise Refused("The sheet has no rows under its header.")
     order = column_order(rows, "born", sheet.name_of("born"), job.terms.get("date_order"))
-    allows_research, still_without = job.terms["consent_basis"] != "none", 0
-    # With no column of its own, the basis that the importer states speaks for each row.
-    all_consent = allows_research and "consent" not in sheet.columns
-    if all_consent:
-        outcome.notes.append(
-            "No column is read as consent, so the basis that you stated counts for each new patient."
-        )
+    basis, still_without = job.terms["consent_basis"], 0
+    allows_research = basis != "none"
+    # A patient's consent also covers their future exams, so no licence or approval stands for it.
+    all_consent = basis == "consent" and "consent" not in sheet.columns
+    if allows_research and "consent" not in sheet.columns:
+        outcome.notes.append(ALL_CONSENT if all_consent else NONE_CONSENTS)
+        outcome.notes += [
+            f"Column {sheet.describe(at)} holds yes and no. If it is about consent, choose it as such."
+            for at in yes_or_no_columns(sheet)[:MOST_NOTED]
+        ]
+    first_rows: dict[UUID, int] = {}
+    repeats = []
     for done, row in enumerate(rows):
         progress(f"{done // 100 * 100:,} of {len(rows):,} rows")
         try:
@@ -54,6 +67,8 @@ def import_patients(
         except ValueError as cause:
             outcome.refuse(f"Row {row.number}: {cause}.")
             continue
+        if first_rows.setdefault(patient.pk, row.number) != row.number:
+            repeats.append(f"{first_rows[patient.pk]} and {row.number}")
         still_without += consents and not patient.research_consent
         outcome.counts[COUNTED_AS[change]] += 1
         outcome.show(
@@ -65,6 +80,13 @@ def import_patients(
             outcome=change,
         )
     outcome.note_consent_not_given(still_without)
+    if repeats:
+        more = f"; and {len(repeats) - MOST_NOTED:,} more" if repeats[MOST_NOTED:] else ""
+        outcome.notes.append(
+            "Rows with the same name and date of birth are taken as one patient: "
+            f"{'; '.join(repeats[:MOST_NOTED])}{more}. If they are twins, choose the column of "
+            "first names."
+        )
 
 
 class _Register:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from inference.label_words import NO, YES
 from inference.sheets import (
     Choices,
     Field,
@@ -20,16 +19,14 @@ from inference.sheets import (
     read_sheet,
     whole_number,
 )
-from inference.sheets.columns import is_qualified, letter
+from inference.sheets.columns import is_qualified
 from lusweb.core.text import fold
+from lusweb.datasets.imports.consent_columns import (
+    consent_questions,
+    read_consent,
+    yes_or_no_columns,
+)
 from lusweb.datasets.imports.dates import read_date
-
-AGREES = YES | {"1", "vrai", "sim", "sì", "tak", "vero", "verdadero"}
-DENIES = NO | {"0", "faux", "não", "nao", "nie", "nee", "nej", "falso"}
-GIVEN, WITHHELD = {"given", "consented", "agreed"}, {"withdrawn", "declined", "refused", "optedout"}
-ABOUT_CONSENT = re.compile("consent|opt(?:ed)?in$|research")
-ABOUT_WITHDRAWAL = re.compile("withdr[ae]w|opt(?:ed)?out")
-ABOUT_ITS_PAPERS = re.compile("date|by$|version|number|id$")
 
 
 def _is_record_number(name: str, cells: Sequence[str]) -> bool:
@@ -47,11 +44,11 @@ IDENTIFIER_NAMES = (
     "record number",
     "identifier",
     "MRN",
+    "patient id",
+    "NHS number",
     "medical record number",
     "hospital number",
     "hospital id",
-    "patient id",
-    "NHS number",
     "patient number",
     "chart number",
     "record id",
@@ -91,8 +88,11 @@ def open_patient_sheet(path: Path, choices: Choices) -> Sheet:
     sheet = read_sheet(path, FIELDS, ["born"], choices)
     if not sheet.header:
         return sheet
+    is_english = any(map(FIELDS["born"].rank, sheet.header))
     questions = sheet.questions + _name_questions(sheet, choices)
-    return replace(sheet, questions=questions + _consent_questions(sheet, choices))
+    return replace(
+        sheet, questions=questions + consent_questions(sheet, choices, is_english=is_english)
+    )
 
 
 def _name_questions(sheet: Sheet, choices: Choices) -> list[str]:
@@ -100,26 +100,19 @@ def _name_questions(sheet: Sheet, choices: Choices) -> list[str]:
         return []
     if "family" not in sheet.columns:
         return ["The sheet needs a column named name, or first name and last name."]
-    if "given" not in sheet.columns and "given" not in choices.columns:  # Twins would become one.
+    if "given" in sheet.columns or "given" in choices.columns:
+        return []
+    others = set(sheet.ignored) - set(yes_or_no_columns(sheet))
+    if any(_looks_like_a_name(cell) for at in others for cell in sheet.cells(at)):
+        # Twins would become one.
         return [
             "The sheet has last names, and no column named first name. Say which it is, if any."
         ]
     return []
 
 
-def _consent_questions(sheet: Sheet, choices: Choices) -> list[str]:
-    """A refusal in a column that nobody looked at must not turn into consent."""
-    settled, questions = {*sheet.columns, *choices.columns}, []
-    for at in sheet.ignored:
-        name, words = plain(sheet.header[at]), set(map(_word, sheet.cells(at)))
-        is_named = ABOUT_CONSENT.search(name) and not ABOUT_ITS_PAPERS.search(name)
-        is_yes_or_no = words <= AGREES | DENIES | {""} and words & DENIES - {"0", "none"}
-        if ABOUT_WITHDRAWAL.search(name):
-            if "withdrawn" not in choices.columns:
-                questions.append(f"Column {letter(at)} may hold withdrawals. Say whether it does.")
-        elif "consent" not in settled and (is_named or is_yes_or_no or words & WITHHELD):
-            questions.append(f"Column {letter(at)} may be about consent. Say whether it is.")
-    return questions[:3]
+def _looks_like_a_name(cell: str) -> bool:
+    return plain(cell).isalpha()
 
 
 def read_patient(row: Row, date_order: str) -> Listed:
@@ -134,7 +127,7 @@ def read_patient(row: Row, date_order: str) -> Listed:
     born = read_date(row["born"], date_order)
     if not date(1890, 1, 1) <= born <= timezone.localdate():
         raise ValueError("the date of birth must be in the past")
-    return Listed(name, born, identifier, _consents(row))
+    return Listed(name, born, identifier, read_consent(row))
 
 
 def _identifier(cell: str) -> str:
@@ -156,25 +149,3 @@ def _name(row: Row) -> str:
     # Beside one half, a column named "name" is either the other half or the whole.
     half, words = set(fold(given or family).split()), set(fold(whole).split())
     return whole if half < words else " ".join(filter(None, (given, whole, family)))
-
-
-def _word(cell: str) -> str:
-    number = whole_number(cell)
-    return plain(cell) if number is None else str(number)
-
-
-def _consents(row: Row) -> bool | None:
-    withdrawn = row["withdrawn"]
-    if _word(withdrawn) not in DENIES and not _is_blank(withdrawn):  # a yes, a tick or a date
-        return False
-    word = _word(row["consent"])
-    if word in AGREES | GIVEN | DENIES | WITHHELD:
-        return word in AGREES | GIVEN
-    if _is_blank(row["consent"]):
-        return None
-    raise ValueError("consent must be yes, no or empty")
-
-
-def _is_blank(cell: str) -> bool:
-    """A tick or a cross has no letters, and says something all the same."""
-    return is_missing(cell) and bool(plain(cell) or not cell.strip("-–—?."))
