@@ -12,7 +12,7 @@ from inference.anonymise.ocr import TextFinder
 from inference.anonymise.shapes import Box
 from inference.arrays import Mask, Picture
 
-LEGIBLE = 0.9  # the recogniser's confidence
+LEGIBLE = 0.95  # the recogniser's confidence
 PLAIN_STROKES = set("xX1Iil一二三十丨")  # how it reads calipers, ticks and A-lines
 COLOURED = 60  # grey levels between a pixel's channels
 PALE = 110
