@@ -8,7 +8,7 @@ import pytest
 import requests
 from websockets.sync.client import connect
 
-from tests.browser.server import CAST, ROOT, Client, until
+from tests.browser.server import CAST, ROOT, Client, Server, until
 from tests.installs.stack import Stack, compose_services, missing_programs
 from tests.media import clip_bytes
 from tests.stored.test_earlier_releases import unpack
@@ -41,13 +41,19 @@ def test_an_embedded_install_moves_in_whole_and_two_of_everything_share_the_work
     unpack("0.2.0", tmp_path)
     with Stack() as stack:
         stack.start_services()
-        for command in (
-            ["migrate"],
-            ["restore", tmp_path / "backup"],
-            ["backup", tmp_path / "again"],
+        embedded = Server(tmp_path / "new")
+        for install, *command in (
+            (stack, "migrate"),
+            (stack, "restore", tmp_path / "backup"),
+            (stack, "backup", tmp_path / "clinic"),
+            (embedded, "restore", tmp_path / "clinic"),
+            (embedded, "backup", tmp_path / "embedded"),
         ):
-            assert (done := stack.lusweb(*command)).returncode == 0, done.stderr
-        assert whole(tmp_path / "again") == whole(tmp_path / "backup")
+            assert (done := install.lusweb(*command)).returncode == 0, done.stderr
+        files, rows = whole(tmp_path / "clinic")
+        assert (files, rows) == whole(tmp_path / "embedded")
+        assert files and set(files) <= set(whole(tmp_path / "backup")[0])
+        assert (stack.folder / "s3/filerldb2").is_dir()  # on the volume, with the files
 
         stack.start_lusweb().django(CAST)
         nurse = Client(stack, "nurse-0")
