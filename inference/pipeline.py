@@ -122,7 +122,8 @@ class Pipeline:
         area = Box(0, 0, *survey.size) if options.keep_surround else plan.box
         with open_clip(folder / CLIP) as opened:
             written = _decoded_ahead(replayed(opened), lambda: options.progress("checking"))
-            return TEXT_LEFT if text_left_in(self._finder, written.frames, area) else None
+            ticks = plan.old_ticks + plan.new_ticks
+            return TEXT_LEFT if text_left_in(self._finder, written.frames, area, ticks) else None
 
 
 def _reading(

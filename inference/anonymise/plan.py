@@ -1,6 +1,6 @@
 """Decide once what to keep and what to cover in a clip, then apply that to each frame."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from inference.anonymise.layout import Layout, find_layout
 from inference.anonymise.marker import Marker, find_marker
 from inference.anonymise.ocr import TextFinder
 from inference.anonymise.ruler import Ruler, read_ruler
+from inference.anonymise.ruler.wiping import without_ruler
 from inference.anonymise.shapes import Box, Cover, outline_mask
 from inference.anonymise.surround import clean_surround
 from inference.anonymise.survey import Survey, survey_clip
@@ -95,7 +96,8 @@ def make_plan(
 
     text = FoundText([])
     if repair.automatic_boxes:
-        text = find_text(finder, survey, source.frames, kept, ruler.ticks + ruler.numerals)
+        boxes = ruler.ticks + ruler.numerals
+        text = find_text(finder, *without_ruler(survey, source.frames, boxes), kept, boxes)
     marker = find_marker(echoes, outline) if echoes and is_upright else None
     backdrop = np.zeros_like(survey.first)
     if is_beam and keep_surround:
@@ -133,8 +135,10 @@ def _over(kept: Mask, boxes: tuple[Box, ...]) -> list[Box]:
     return parts
 
 
-def text_left_in(finder: TextFinder, frames: Callable[[], Iterator[Frame]], area: Box) -> bool:
-    """Look again, at the written clip, as if it were new."""
+def text_left_in(
+    finder: TextFinder, frames: Callable[[], Iterator[Frame]], area: Box, ticks: Sequence[Box] = ()
+) -> bool:
+    """Look again, at the written clip, as if it were new. The `ticks` are of our own painting."""
     survey = survey_clip(frames())
     watched = outline_mask(area.corners, *survey.size)
-    return bool(find_text(finder, survey, frames, watched, glance=False).covers)
+    return bool(find_text(finder, survey, frames, watched, ticks, glance=False).covers)
