@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
+import numpy as np
 
+from inference.anonymise.layout import Layout
 from inference.anonymise.ocr import TextFinder
 from inference.anonymise.plan import TEXT_LEFT, Plan, Repair, make_plan, text_left_in
 from inference.anonymise.shapes import Box
@@ -18,7 +20,7 @@ from inference.errors import BadBundle
 from inference.models.abstain import Exposure, reason_to_abstain
 from inference.models.bundle import STARTERS, Bundle
 from inference.models.card import TASKS, Task
-from inference.models.clip_rules import decide
+from inference.models.clip_rules import decide_among
 from inference.models.devices import check_device, leave_cores_to_our_threads, usable_cores
 from inference.models.heads import FrameScores
 from inference.models.runner import Classifier
@@ -90,11 +92,11 @@ class Pipeline:
             # The models finish their last frames meanwhile.
             hold = plan.hold or self._check_output(folder, plan, survey, options)
             view, b_lines = (
-                _reading(model, scores, survey)
+                _reading(model, scores, survey, plan.layout)
                 for model, scores in zip(models, scoring.results(), strict=True)
             )
 
-        subjects = view.frames.subjects if view else None
+        shown, subjects = plan.layout.shows_beam, view.frames.subjects if view else None
         analysis = Analysis(
             size=survey.size,
             times_s=survey.times_s,
@@ -108,9 +110,9 @@ class Pipeline:
             b_lines=b_lines,
             abstained=reason_to_abstain(
                 exposures,
-                subjects,
-                duration_s=survey.duration_s,
-                beam=plan.box if plan.is_beam else None,
+                None if subjects is None else subjects[shown],
+                duration_s=np.diff(survey.times_s, append=survey.duration_s)[shown].sum(),
+                plan=plan,
             ),
         )
         analysis.write(folder)
@@ -127,11 +129,14 @@ class Pipeline:
 
 
 def _reading(
-    model: Classifier | None, scores: FrameScores | None, survey: Survey
+    model: Classifier | None, scores: FrameScores | None, survey: Survey, layout: Layout
 ) -> Reading | None:
     if scores is None or model is None:
         return None
-    verdict = decide(model.card.clip_rule, scores.probabilities, survey.times_s, survey.duration_s)
+    rule, shown = model.card.clip_rule, layout.shows_beam
+    verdict = decide_among(shown, rule, scores.probabilities, survey.times_s, survey.duration_s)
+    heatmaps = np.rot90(scores.heatmaps, -layout.turns, (1, 2)) * shown[:, None, None]
+    scores = replace(scores, heatmaps=np.ascontiguousarray(heatmaps))
     return Reading(model.card, model.version, scores, verdict)
 
 
@@ -143,16 +148,17 @@ def _cleaned(source: Source, plan: Plan) -> Iterator[Frame]:
 def _process(
     cleaned: Iterator[Frame], survey: Survey, plan: Plan, folder: Path, scoring: Scoring
 ) -> list[Exposure]:
-    """The second pass. The models see the anonymised picture, as the physician will."""
-    count, exposures = len(survey.times_s), []
+    """The second pass. The models see the anonymised picture, with its probe at the top."""
+    shown, exposures = np.flatnonzero(plan.layout.shows_beam), []
+    sampled = set(shown[:: len(shown) // EXPOSURE_SAMPLES + 1].tolist())
     with ClipWriter(folder / CLIP, *survey.size) as writer:
         for index, frame in enumerate(cleaned):
             writer.write(frame)
             beam = plan.beam_of(frame.pixels)
-            scoring.add(beam)
-            if index % (count // EXPOSURE_SAMPLES + 1) == 0:
+            scoring.add(np.rot90(beam, plan.layout.turns))
+            if index in sampled:
                 exposures.append(Exposure.of(beam, plan.kept[plan.box.slices]))
-            if index == count // 2:
+            if index == shown[len(shown) // 2]:
                 poster = resized(beam, min(POSTER_PX / max(beam.shape), 1))
                 (folder / POSTER).write_bytes(cv2.imencode(".jpg", poster[..., ::-1])[1].tobytes())
     return exposures

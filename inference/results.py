@@ -11,7 +11,7 @@ from inference.anonymise.plan import Plan
 from inference.arrays import Floats
 from inference.models.abstain import ADVICE
 from inference.models.card import Card
-from inference.models.clip_rules import Verdict
+from inference.models.clip_rules import Verdict, runs
 from inference.models.heads import FrameScores
 from inference.outputs import HEATMAPS, TIMELINE, timeline_columns
 from inference.readers.source import TaggedPatient
@@ -70,6 +70,9 @@ class Analysis:
             "heatmap_box": [box.left, box.top, box.right, box.bottom],
             "covered": [asdict(cover) for cover in self.plan.covers],
             "marker_side": self.plan.marker.side if self.plan.marker else None,
+            "turns": self.plan.layout.turns,
+            "no_beam": [list(run) for run in runs(~self.plan.layout.shows_beam)],
+            "depth_changes": self.plan.layout.depth_changes,
             "mm_per_px": self.mm_per_px,
             "abstained": self.abstained,
             "advice": ADVICE.get(self.abstained or ""),
@@ -79,10 +82,12 @@ class Analysis:
 
     def _view(self, view: Reading) -> dict[str, Any]:
         label = None if self.abstained else VIEWS[view.verdict.label]
-        mean = round(float(view.frames.probabilities[:, 1].mean()), 4)
+        shown = self.plan.layout.shows_beam
+        mean = round(float(view.frames.probabilities[shown, 1].mean()), 4)
         answer = {"label": label, "pleural_probability": view.probability}
         if view.frames.subjects is not None:
-            answer["not_lung_probability"] = round(1 - float(view.frames.subjects[:, 0].mean()), 4)
+            lung = float(view.frames.subjects[shown, 0].mean())
+            answer["not_lung_probability"] = round(1 - lung, 4)
         return (
             answer
             | {"mean_pleural_probability": mean, "partition": partition(label, mean)}

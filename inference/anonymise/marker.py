@@ -26,12 +26,19 @@ def find_marker(echoes: Echoes, outline: Floats) -> Marker | None:
     marks = echoes.marks & (cv2.dilate(beam, np.ones((3, 3), np.uint8)) == 0)
     marks = cv2.morphologyEx(marks.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 5), np.uint8))
     _, _, spots, centres = cv2.connectedComponentsWithStats(opened(marks, 2, 2).astype(np.uint8))
+    face_ends = np.flatnonzero(beam[box.top : box.top + box.height // 20 + 2].any(0))[[0, -1]]
     middle, found = (box.left + box.right) / 2, []
     for (left, top, wide, tall, area), (x, y) in zip(spots[1:], centres[1:], strict=True):
         spot = Box(left, top, left + wide, top + tall)
         is_dot = 0.01 < max(wide, tall) / max(width, height) < 0.05 and 0.7 < wide / tall < 1.4
-        is_alone = marks[spot.grown(wide // 2, tall // 2).slices].sum() < 1.25 * area
-        by_the_face = -0.3 < (y - box.top) / box.height < 0.12
+        # A short word is such a spot too, but it has others in its line or its table.
+        touched, in_a_line, in_a_row, in_a_column = (
+            marks[spot.grown(across, down).slices].sum() > 1.25 * area
+            for across, down in ((wide // 2, tall // 2), (3 * wide, 0), (8 * wide, 0), (0, tall))
+        )
+        is_alone = not (touched or in_a_line or (in_a_row and in_a_column))
+        is_level = -0.3 < (y - box.top) / box.height < 0.12
+        by_the_face = is_level and np.abs(face_ends - x).min() < 0.2 * max(box.width, box.height)
         off_centre = 0.02 < abs(x - middle) / box.width < 0.5 + 0.12 * width / box.width
         if is_dot and area > 0.6 * wide * tall and is_alone and by_the_face and off_centre:
             side: Literal["left", "right"] = "left" if x < middle else "right"

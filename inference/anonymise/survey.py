@@ -30,7 +30,7 @@ class Survey:
     peak: Picture  # the most that each pixel ever is
     moving: Mask  # pixels that change again and again
     strokes: Picture  # (frames, rows, columns): how much of each cell looks like pen strokes
-    samples: list[Picture]  # the brightness of a few evenly spaced frames
+    samples: list[Picture]  # the brightness of a few evenly spaced frames, and of the last
     # (frames, 48, 48), stretched over the whole picture.
     thumbnails: Picture
     grain: Picture  # how much of each cell is rough, as echoes are, from 0 to 255
@@ -105,7 +105,7 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
         peak=peak,
         moving=changes > max(0.2 * steps, 3),
         strokes=np.frombuffer(strokes, np.uint8).reshape(-1, *cells.shape),
-        samples=samples,
+        samples=samples if index % stride == 0 else [*samples, grey],
         thumbnails=small[..., 0],
         grain=small[..., 1],
     )

@@ -4,12 +4,12 @@ Rules are held in seconds and applied on an even grid of times, so that neither 
 a variable one changes them. At a steady 30 frames a second the view rule is exactly the paper's.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from inference.arrays import Floats, Integers
+from inference.arrays import Floats, Integers, Mask
 from inference.models.card import PAPER_FPS, ClipRule
 
 
@@ -72,6 +72,31 @@ def decide(rule: ClipRule, probabilities: Floats, times_s: Floats, duration_s: f
     key_frame = first + int(probabilities[first : last + 1, label].argmax())
     probability = float(1 - deciding[0])
     return Verdict(label, probability, rule.threshold, windows[drawn], (first, last), key_frame)
+
+
+def decide_among(
+    shown: Mask, rule: ClipRule, probabilities: Floats, times_s: Floats, duration_s: float
+) -> Verdict:
+    """As if the other frames had been cut out. The span stops short of them, and the curve rests."""
+    if shown.all():
+        return decide(rule, probabilities, times_s, duration_s)
+    frames = np.flatnonzero(shown)
+    ends_s = np.diff(times_s, append=duration_s)[frames].cumsum()
+    verdict = decide(rule, probabilities[frames], np.append(0, ends_s[:-1]), ends_s[-1])
+    key_frame, span = int(frames[verdict.key_frame]), frames[list(verdict.span)]
+    first, last = next(run for run in runs(shown) if run[1] >= key_frame)
+    return replace(
+        verdict,
+        smoothed=verdict.smoothed[np.maximum(shown.cumsum() - 1, 0)],
+        span=(max(int(span[0]), first), min(int(span[1]), last)),
+        key_frame=key_frame,
+    )
+
+
+def runs(chosen: Mask) -> list[tuple[int, int]]:
+    """The first and last frame of each unbroken run."""
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
+    return [(start, end - 1) for start, end in edges.reshape(-1, 2).tolist()]
 
 
 def _label(probabilities: Floats, threshold: float) -> int:

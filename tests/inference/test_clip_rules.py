@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inference.models.card import ClipRule
-from inference.models.clip_rules import decide
+from inference.models.clip_rules import decide, decide_among
 from inference.training.recipes import PAPER_VIEW_RULE, WORST_WINDOW
 from inference.training.rule_search import RUNS, THRESHOLDS, WIDTHS, best_rule, pleural_calls
 
@@ -87,3 +87,18 @@ def test_the_search_returns_its_best_setting():
     right = np.zeros((40, 40, 9))
     right[16, 6, 6] = 1
     assert best_rule(right) == PAPER_VIEW_RULE
+
+
+@given(st.integers(0, 999), st.lists(st.booleans(), min_size=2, max_size=90).filter(any))
+def test_frames_with_no_beam_have_no_say(seed, shows_beam):
+    shown, times_s = np.array(shows_beam), np.arange(len(shows_beam)) / 25
+    verdicts = []
+    for elsewhere in 0.0, 1.0:
+        positive = np.where(shown, wandering(seed, len(shown)), elsewhere)
+        both = np.column_stack([1 - positive, positive])
+        verdicts.append(decide_among(shown, WORST_WINDOW, both, times_s, len(shown) / 25))
+    one, other = verdicts
+    assert (one.probability, one.key_frame) == (other.probability, other.key_frame)
+    assert np.array_equal(one.smoothed, other.smoothed) and len(one.smoothed) == len(shown)
+    first, last = one.span
+    assert first <= one.key_frame <= last and shown[first : last + 1].all()
