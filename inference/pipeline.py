@@ -21,6 +21,7 @@ from inference.models.abstain import Exposure, reason_to_abstain
 from inference.models.bundle import STARTERS, Bundle
 from inference.models.card import TASKS, Task
 from inference.models.clip_rules import decide_among
+from inference.models.colour import without_traces
 from inference.models.devices import check_device, leave_cores_to_our_threads, usable_cores
 from inference.models.heads import FrameScores
 from inference.models.runner import Classifier
@@ -155,7 +156,7 @@ def _process(
         for index, frame in enumerate(cleaned):
             writer.write(frame)
             beam = plan.beam_of(frame.pixels)
-            scoring.add(np.rot90(beam, plan.layout.turns))
+            scoring.add(np.rot90(without_traces(beam), plan.layout.turns))
             if index in sampled:
                 exposures.append(Exposure.of(beam, plan.kept[plan.box.slices]))
             if index == shown[len(shown) // 2]:

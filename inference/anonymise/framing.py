@@ -13,13 +13,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from safetensors.numpy import load_file
 
+from inference.anonymise.shapes import grown
 from inference.arrays import Floats, Picture
 from inference.models.heads import softmax
 
 WEIGHTS = Path(__file__).with_name("framing.safetensors")
 SIZE_PX = 96
 CHANNELS = (1, 12, 24, 32, 32, 32)  # Each layer is 3 by 3, and halves the picture.
-DETAIL_WEIGHT = 4  # in log odds, beside the network's
+DETAIL_WEIGHT = 5  # in log odds, beside the network's
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ def prepared(beam: Picture) -> Floats:
 
 def judge_framing(beams: Sequence[Picture]) -> Framing:
     """Each picture is shown all four ways, so turning the input only shifts the answer along."""
+    beams = [_without_traces(beam) for beam in beams]
     pictures = np.stack([prepared(beam) for beam in beams])
     logits = [_logits(np.rot90(pictures, turns, (1, 2))).mean(0) for turns in range(4)]
     votes = np.mean([np.roll(each[:4], turns) for turns, each in enumerate(logits)], axis=0)
@@ -45,10 +47,17 @@ def judge_framing(beams: Sequence[Picture]) -> Framing:
     return Framing(softmax(votes), float(0.5 + 0.5 * np.tanh(np.mean(logits, axis=0)[4] / 2)))
 
 
+def _without_traces(beam: Picture) -> Picture:
+    """Thin, bright lines such as an ECG would make a beam look like a whole screen."""
+    pen = max(beam.shape) // 100 * 2 + 3
+    worn = cv2.morphologyEx(beam, cv2.MORPH_OPEN, np.ones((pen, pen), np.uint8))
+    return np.where(grown(beam - worn > 90, 3), worn, beam)
+
+
 def _height_of_detail(beam: Picture) -> float:
     """From -1 to 1, at the top. Fine layers lie near the probe, whatever the beam's shape."""
     small = cv2.resize(beam, (SIZE_PX, SIZE_PX), interpolation=cv2.INTER_AREA).astype(np.float32)
-    detail = (cv2.Sobel(small, -1, 0, 2)[2:-2] ** 2).sum(1) + 1
+    detail = np.abs(cv2.Sobel(small, -1, 0, 2)[2:-2]).sum(1) + 1
     return float(np.average(np.linspace(1, -1, len(detail)), weights=detail))
 
 

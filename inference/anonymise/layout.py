@@ -17,7 +17,7 @@ from inference.arrays import Floats, Integers, Mask
 from inference.readers import Source
 
 LIKELY, CERTAIN = 0.96, 0.98  # that the picture is not upright, and which way it lies
-PHOTOGRAPH = 0.9
+PHOTOGRAPH, PHOTOGRAPH_AS_FAN = 0.6, 0.99  # A lit screen is seldom fitted as anything but oblong.
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,9 @@ def _holds_just_the_beam(outline: Floats, main: Survey, whole: Survey, shown: Ma
     cells = outline_mask(outline * THUMBNAIL_PX / whole.size, THUMBNAIL_PX, THUMBNAIL_PX) > 0
     if spills(whole, shown, cells):
         return False
-    return _is_on_a_screen(main, outline) or _framing(main, outline).photograph < PHOTOGRAPH
+    shape = shapely.Polygon(outline)
+    limit = PHOTOGRAPH_AS_FAN if shape.area < 0.8 * shape.envelope.area else PHOTOGRAPH
+    return _is_on_a_screen(main, outline) or _framing(main, outline).photograph < limit
 
 
 def _is_on_a_screen(survey: Survey, outline: Floats) -> bool:
@@ -73,7 +75,9 @@ def _is_on_a_screen(survey: Survey, outline: Floats) -> bool:
     around = survey.steady[~grown(inside, 9)]
     if around.size < 0.3 * inside.size or (ground := np.median(around)) > 40:
         return False
-    return bool((np.abs(around - ground) <= 1).mean() > 0.6 and (around > ground + 80).mean() > 0.003)
+    return bool(
+        (np.abs(around - ground) <= 1).mean() > 0.6 and (around > ground + 80).mean() > 0.003
+    )
 
 
 def _survey_of(part: Integers, whole: Survey, source: Source) -> Survey:

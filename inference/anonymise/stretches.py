@@ -15,7 +15,9 @@ from inference.arrays import Floats, Integers, Mask, Picture
 
 GRAINY = 40  # of 255
 EXAMPLES = 15
+ALIKE = 0.5
 STILL_S = 0.4  # Screen recordings repeat frames, but not for this long.
+BRIEF_S = 1.0
 SETTLED_S = 0.7  # A depth is kept for this long at least.
 ZOOM_S = 0.16  # Apps glide from one depth to the next, for about this long either side.
 SHORTEST, MOST_CHANGES = 3, 5  # frames in a stretch, and changes of depth in a clip
@@ -36,9 +38,13 @@ def frames_with_beam(survey: Survey) -> Mask:
     usual = _usual(survey, motion)
     if usual is None:
         return np.ones(len(motion), bool)
-    held_still = _held_still(motion, survey.times_s, survey.duration_s)
-    frames = zip(survey.thumbnails, survey.grain, held_still, strict=True)
+    likeness = np.array([_likeness(usual, levels) for levels in survey.thumbnails])
+    frames = zip(survey.thumbnails, survey.grain, likeness, strict=True)
     shown = np.array([_shows_beam(usual, *frame) for frame in frames])
+    # A picture unlike the usual one is still lung, unless it stands still or a menu is sliding in.
+    sliding = round(STILL_S * len(shown) / survey.duration_s)
+    is_suspect = grown(~shown[None], 2 * sliding + 1)[0] | _held_still(motion, survey)
+    shown &= (likeness > ALIKE) | ~is_suspect
     return shown if shown.sum() >= SHORTEST else np.ones_like(shown)
 
 
@@ -114,6 +120,9 @@ def _motion(survey: Survey) -> Floats:
 def _usual(survey: Survey, motion: Floats) -> _Usual | None:
     if np.count_nonzero(motion) < SHORTEST:
         return None
+    # A menu that slides in moves more light than any lung does, but not for long.
+    brief = round(BRIEF_S * len(motion) / survey.duration_s)
+    motion = np.minimum(motion, np.sort(motion)[::-1][min(brief, np.count_nonzero(motion) // 2)])
     shares = (np.arange(EXAMPLES) + 0.5) / EXAMPLES
     examples = np.searchsorted(motion.cumsum(), shares * motion.sum())
     levels, grain = (np.median(each[examples], 0) for each in (survey.thumbnails, survey.grain))
@@ -125,29 +134,28 @@ def _usual(survey: Survey, motion: Floats) -> _Usual | None:
     return _Usual(levels, ground, live, grain > 2 * GRAINY)
 
 
-def _held_still(motion: Floats, times_s: Floats, duration_s: float) -> Mask:
+def _held_still(motion: Floats, survey: Survey) -> Mask:
     """Frames that stay on screen unchanged, in a clip whose other frames do not."""
     starts = np.union1d([0], np.flatnonzero(motion))
-    is_long = np.diff(np.append(times_s[starts], duration_s)) > STILL_S
+    is_long = np.diff(np.append(survey.times_s[starts], survey.duration_s)) > STILL_S
     still: Mask = np.repeat(is_long, np.diff(np.append(starts, len(motion))))
     return still & (is_long.mean() < 0.5)
 
 
-def _shows_beam(usual: _Usual, levels: Picture, grain: Picture, is_held_still: bool) -> bool:
+def _likeness(usual: _Usual, levels: Picture) -> float:
+    """The correlation with the usual picture, where its echoes move."""
+    spread = np.cov(levels[usual.live], usual.levels[usual.live])
+    return float(spread[0, 1] / (np.sqrt(spread[0, 0] * spread[1, 1]) + 1e-6))
+
+
+def _shows_beam(usual: _Usual, levels: Picture, grain: Picture, likeness: float) -> bool:
     contrast, expected = (each[usual.live] - usual.ground for each in (levels, usual.levels))
-    unlit, smooth = contrast < 0.3 * expected, grain[usual.live] < GRAINY / 2
+    no_echo = (contrast < 0.3 * expected) | (grain[usual.live] < GRAINY / 2)
     painted_over = (grain[usual.live] == 0) & (contrast > 20) & usual.coarse[usual.live]
-    if (unlit | smooth).mean() > 0.75 or painted_over.mean() > 0.15:
+    if no_echo.mean() > (0.75 if likeness > 0 else 0.5) or painted_over.mean() > 0.15:
         return False
-    spread = contrast.std() * expected.std()
-    likeness = np.cov(contrast, expected, bias=True)[0, 1] / spread if spread else 0
-    if likeness > 0.5:
-        return True
-    if likeness < 0 and (unlit | smooth).mean() > 0.5:
-        return False
-    # A picture unlike the usual one is still lung, if it moves and the screen round it has stayed.
     rim = np.ones((THUMBNAIL_PX, THUMBNAIL_PX), bool)
     rim[2:-2, 2:-2] = False
-    surround = rim & ~grown(usual.live, 3)
-    has_gone = (np.abs(levels - usual.levels)[surround] > 15).sum() > 0.6 * rim.sum()
-    return not (has_gone or is_held_still)
+    changed = np.abs(levels - usual.levels)[rim & ~grown(usual.live, 3)] > 15
+    is_another_screen = changed.sum() > 0.6 * rim.sum()
+    return likeness > ALIKE or not is_another_screen

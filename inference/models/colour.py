@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inference.anonymise.shapes import opened
+from inference.anonymise.shapes import grown, opened
 from inference.arrays import Mask, Picture
 
 LONG_SIDE_PX = 176
@@ -18,13 +18,37 @@ def flow_share(beam: Picture, inside: Mask) -> float:
     small, within = (
         cv2.resize(each, size, interpolation=cv2.INTER_NEAREST) for each in (beam, inside)
     )
-    _, saturation, value = cv2.split(cv2.cvtColor(small, cv2.COLOR_RGB2HSV))
+    hsv = cv2.cvtColor(small, cv2.COLOR_RGB2HSV)
+    _, saturation, value = cv2.split(hsv)
     strong = (saturation > 185) & (value > 100)
     if not strong.any():
         return 0.0
-    if np.quantile(saturation[value > 40], 0.2) > 40:  # Hardly any of the tissue is grey.
+    if _is_tinted(hsv):
         strong &= _off_the_map(small, value > 0)
     return float(opened(strong, LINE_PX, LINE_PX).sum() / max(cv2.countNonZero(within), 1))
+
+
+def without_traces(beam: Picture) -> Picture:
+    """For the models, which have never seen an ECG or calipers. The physician's clip keeps them."""
+    glance = np.ascontiguousarray(beam[::3, ::3])
+    if not _is_coloured(glance).any() or _is_tinted(cv2.cvtColor(glance, cv2.COLOR_RGB2HSV)):
+        return beam
+    pen = round(max(beam.shape) * LINE_PX / LONG_SIDE_PX) * 2 + 1
+    coloured = _is_coloured(beam)
+    lines = grown(coloured & ~opened(coloured, pen, pen), 3).astype(np.uint8)
+    return cv2.inpaint(beam, lines, 2, cv2.INPAINT_TELEA)
+
+
+def _is_tinted(hsv: Picture) -> bool:
+    """Whether hardly any of the tissue is grey."""
+    return bool(np.quantile(hsv[..., 1][hsv[..., 2] > 20], 0.2) > 40)
+
+
+def _is_coloured(picture: Picture) -> Mask:
+    red, green, blue = cv2.split(picture)
+    most, least = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
+    coloured: Mask = most - least > 70
+    return coloured
 
 
 def _off_the_map(picture: Picture, lit: Mask) -> Mask:

@@ -16,7 +16,6 @@ from inference.anonymise.framing import CHANNELS, SIZE_PX, WEIGHTS, prepared
 from inference.arrays import Floats, Picture
 from inference.simulator.camera import filmed
 from inference.simulator.clips import KINDS, SimulatedClip
-from inference.simulator.clutter import draw_calipers, draw_ecg, draw_furniture, with_flow
 from inference.simulator.dice import Dice
 from inference.simulator.probe import PROBES
 from inference.simulator.screens import Lettering, Screen
@@ -32,7 +31,7 @@ def beam_pictures(index: int) -> list[Floats]:
     dice = Dice(FIRST_SEED, index)
     clip = _clip(index, dice, cropped=dice.chance(0.55))
     picture = clip.frame(dice(0, 4)).picture
-    return [prepared(_drawn_on(_varied(picture, dice), dice)) for _ in range(CROPS)]
+    return [prepared(_varied(picture, dice)) for _ in range(CROPS)]
 
 
 def photographs(index: int) -> list[Floats]:
@@ -72,29 +71,8 @@ def _varied(picture: Picture, dice: Dice) -> Picture:
     levels += dice.rng.normal(0, max(dice(-2, 2), 0), picture.shape)
     top, bottom = int(height * max(dice(-0.1, 0.05), 0)), int(height * min(dice(0.55, 1.5), 1))
     left, right = (int(width * max(dice(-0.2, 0.2), 0)) for _ in range(2))
-    if dice.chance(0.08):  # Cut from within the beam, with no skin or sides.
-        top, left, right = int(height * dice(0.05, 0.25)), width // 4, width // 4
     part = np.clip(levels, 0, 255).astype(np.uint8)[top:bottom, left : width - right]
     return cv2.GaussianBlur(part, (0, 0), dice.log(0.1, 1.5))
-
-
-def _drawn_on(picture: Picture, dice: Dice) -> Picture:
-    """What a scanner draws over its beam does not make a whole screen of it."""
-    for _ in range(max(dice.count(-3, 3), 0)):
-        ends, ink = dice.rng.random((2, 2)) * picture.shape[::-1], (dice.count(120, 255),)
-        match dice.count(0, 4):
-            case 0:
-                draw_ecg(dice, picture, len(picture) * dice(0.6, 1), ink)
-            case 1:
-                draw_calipers(dice, picture, ends, ink)
-            case 2:
-                draw_furniture(dice, picture, ends, ink)
-            case 3:
-                place = (ends[0] * (0.7, 1)).astype(int).tolist()
-                cv2.putText(picture, "Surname, Name", place, 0, dice(0.2, 0.45), ink)
-            case _:
-                picture = with_flow(dice, picture).max(2).astype(np.uint8)
-    return picture
 
 
 def _stacked(make: Callable[[int], list[Floats]], first: int, count: int) -> torch.Tensor:

@@ -3,8 +3,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from inference.anonymise.plan import Repair
 from inference.models.abstain import FLOW
 from inference.models.colour import flow_share
+from inference.pipeline import Options
 from inference.simulator.clutter import draw_calipers, draw_ecg
 from inference.simulator.dice import Dice
 from tests.media import lung_pictures, screen_frames, write_video
@@ -54,7 +56,8 @@ def tinted(grey, tint):
 
 def verdict(pipeline, tmp_path, frames):
     path = write_video(tmp_path / "in.mp4", frames, fps=10, crf="18")
-    summary = pipeline.analyse(path, tmp_path).summary()
+    unboxed = Options(repair=Repair(automatic_boxes=False))
+    summary = pipeline.analyse(path, tmp_path, unboxed).summary()
     return summary["abstained"], summary["b_lines"]["grade"]
 
 
@@ -66,8 +69,8 @@ def test_flow_is_told_from_a_tint_and_from_thin_coloured_lines(tint):
     draw_ecg(Dice(1), picture, 300, (0, 230, 60))
     draw_calipers(Dice(2), picture, np.array([(200, 120), (340, 160)]), (255, 255, 0))
     assert flow_share(picture, inside) < FLOW
-    cv2.circle(picture, (260, 220), 16, (230, 20, 20), -1)
-    cv2.circle(picture, (300, 220), 16, (20, 40, 230), -1)
+    cv2.circle(picture, (260, 220), 20, (230, 20, 20), -1)
+    cv2.circle(picture, (300, 220), 20, (20, 40, 230), -1)
     assert flow_share(picture, inside) > FLOW
 
 

@@ -161,9 +161,20 @@ def test_a_menu_is_told_from_the_beam(kind, before, after):
     assert share_kept(found, screen.beam) > 0.99 and not found.depth_changes
 
 
+def test_a_bright_menu_that_slides_in_is_not_taken_for_the_scan():
+    frames = screen_frames(count=30)[1]
+    paper = menu("wallpaper", frames[-1])
+    sliding = [np.vstack([frames[-1][:top], paper[: 480 - top]]) for top in range(160, -1, -32)]
+    found = layout_of(frames + sliding + [paper] * 10)
+    assert found.shows_beam.tolist() == [True] * 30 + [False] * 16
+    assert found.outline is not None
+
+
 def test_a_frozen_end_and_repeated_frames_still_show_the_beam():
     frames = screen_frames()[1]
-    assert layout_of([each for each in frames for _ in range(2)] + frames[-1:] * 20).shows_beam.all()
+    assert layout_of(
+        [each for each in frames for _ in range(2)] + frames[-1:] * 20
+    ).shows_beam.all()
 
 
 def test_a_menu_decides_nothing(analyse, tmp_path):
