@@ -90,7 +90,8 @@ def find_echoes(survey: Survey) -> Echoes | None:
     flashes = opened(cv2.subtract(peak, smooth) > 5, reach, reach)
     _, labels = cv2.connectedComponents((flashes | beam).astype(np.uint8))
     ever_lit = np.isin(labels, np.unique(labels[beam]))
-    return Echoes(shrink * survey.scale, contrast, beam, ever_lit, others | (restless & ~beam))
+    others |= restless & ~grown(beam, 17)  # A codec's block flickers with the echoes beside it.
+    return Echoes(shrink * survey.scale, contrast, beam, ever_lit, others)
 
 
 def _is_part_of(patch: _Patch, main: _Patch) -> bool:

@@ -43,7 +43,8 @@ def frames_with_beam(survey: Survey) -> Mask:
     shown = np.array([_shows_beam(usual, *frame) for frame in frames])
     # A picture unlike the usual one is still lung, unless it stands still or a menu is sliding in.
     sliding = round(STILL_S * len(shown) / survey.duration_s)
-    is_suspect = grown(~shown[None], 2 * sliding + 1)[0] | _held_still(motion, survey)
+    menus = ~shown & (survey.thumbnails.mean((1, 2)) > usual.levels.mean())
+    is_suspect = grown(menus[None], 2 * sliding + 1)[0] | _held_still(motion, survey)
     shown &= (likeness > ALIKE) | ~is_suspect
     return shown if shown.sum() >= SHORTEST else np.ones_like(shown)
 
@@ -152,7 +153,7 @@ def _shows_beam(usual: _Usual, levels: Picture, grain: Picture, likeness: float)
     contrast, expected = (each[usual.live] - usual.ground for each in (levels, usual.levels))
     no_echo = (contrast < 0.3 * expected) | (grain[usual.live] < GRAINY / 2)
     painted_over = (grain[usual.live] == 0) & (contrast > 20) & usual.coarse[usual.live]
-    if no_echo.mean() > (0.75 if likeness > 0 else 0.5) or painted_over.mean() > 0.15:
+    if no_echo.mean() > 0.75 or painted_over.mean() > (0.15 if likeness > 0 else 0.05):
         return False
     rim = np.ones((THUMBNAIL_PX, THUMBNAIL_PX), bool)
     rim[2:-2, 2:-2] = False

@@ -25,7 +25,13 @@ def flow_share(beam: Picture, inside: Mask) -> float:
         return 0.0
     if _is_tinted(hsv):
         strong &= _off_the_map(small, value > 0)
-    return float(opened(strong, LINE_PX, LINE_PX).sum() / max(cv2.countNonZero(within), 1))
+    # A trace is thick too where it doubles back, but that is a small part of it.
+    count, marks = cv2.connectedComponents(strong.astype(np.uint8))
+    thick, whole = (
+        np.bincount(marks[each], minlength=count)
+        for each in (opened(strong, LINE_PX, LINE_PX), strong)
+    )
+    return float(thick[thick > 0.5 * whole].sum() / max(cv2.countNonZero(within), 1))
 
 
 def without_traces(beam: Picture) -> Picture:
