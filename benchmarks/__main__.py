@@ -5,8 +5,18 @@ import sys
 
 import click
 
-NAMES = ("speed", "long_clips", "latency", "pages", "load", "reading_room")
-NAMES += ("reports", "export", "commands")
+NAMES = [
+    "speed",
+    "long_clips",
+    "latency",
+    "priority",
+    "pages",
+    "load",
+    "reading_room",
+    "reports",
+    "export",
+    "commands",
+]
 
 
 @click.command()

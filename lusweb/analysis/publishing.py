@@ -23,6 +23,9 @@ FACTS = [
     "covered",
     "marker_side",
     "mm_per_px",
+    "turns",
+    "no_beam",
+    "depth_changes",
 ]
 # An anonymised clip cannot tell these, so they are handed on once the original has expired.
 FACTS_OF_ORIGINAL = ["timing_assumed", "marker_side", "mm_per_px", "is_dicom"]

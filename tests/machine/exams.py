@@ -84,11 +84,14 @@ class Exams(World):
         self.words += 1
         return f"{what} number {self.words}."
 
-    @initialize(file=files)
-    def begin(self, file):
+    @initialize(file=files, unsigned=st.sampled_from([False, False, True]))
+    def begin(self, file, unsigned):
+        """Most runs start from a signed exam, which random steps alone seldom reach."""
         self.send(0, 0, 1, False)
         self.add(0, 0, "R1", "lung", False)
         self.add(0, 0, "R2", file, True)
+        if not unsigned:
+            self.sign(0, 0, 1, False, False)
 
     @rule(nurse=either, patient=either, days_ago=st.integers(0, 2), twice=twice)
     def send(self, nurse, patient, days_ago, twice):
@@ -227,7 +230,13 @@ class Exams(World):
             exam.corrected = False
         return done
 
-    @rule(exam=pick, physician=either, grade=st.none() | grades, urgent=st.booleans(), twice=twice)
+    @rule(
+        exam=pick,
+        physician=either,
+        grade=st.sampled_from([2, 0, 3, None]),
+        urgent=st.booleans(),
+        twice=twice,
+    )
     def sign(self, exam, physician, grade, urgent, twice):
         exam = chosen(self.exams, exam)
         if grade is not None:
@@ -240,7 +249,7 @@ class Exams(World):
     @rule(
         exam=pick,
         physician=either,
-        grade=st.none() | grades,
+        grade=st.sampled_from([2, 0, 3, None]),
         new_plan=st.booleans(),
         urgent=st.booleans(),
         twice=twice,
@@ -256,6 +265,19 @@ class Exams(World):
                 exam, physician, f"reports/{exam.report['id']}/addenda/", twice, **text
             )
             assert len(self.reading(exam)["reports"][-1]["addenda"]) == before + 1
+
+    @rule(exam=pick, physician=either, clip=pick, grade=grades, twice=twice)
+    def change_a_signed_answer(self, exam, physician, clip, grade, twice):
+        self.begin_or_abandon_addendum(exam, physician, True)
+        self.answer(exam, physician, clip, grade, twice)
+        self.amend(exam, physician, None, False, False, twice)
+
+    @rule(
+        exam=pick, physician=either, clip=pick, file=files, grade=st.sampled_from([2, 0, 3, None])
+    )
+    def amend_after_a_retake(self, exam, physician, clip, file, grade):
+        self.retake(exam, 0, clip, file, True)
+        self.amend(exam, physician, grade, False, False, False)
 
     @rule(exam=pick, physician=either, twice=twice)
     def withdraw_report(self, exam, physician, twice):
@@ -283,7 +305,7 @@ class Exams(World):
             if self.nurses[nurse] is exam.nurse:
                 exam.seen.add(notice)
 
-    @rule(exam=pick, physician=either, clip=pick, step=st.integers(0, 3), twice=twice)
+    @rule(exam=pick, physician=either, clip=pick, step=st.sampled_from([1, 2, 0, 3]), twice=twice)
     def repair(self, exam, physician, clip, step, twice):
         if clip := chosen(self.reading(chosen(self.exams, exam))["clips"], clip):
             method, path, body = [

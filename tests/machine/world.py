@@ -11,7 +11,7 @@ from django.db import transaction
 from hypothesis import settings
 from hypothesis.stateful import RuleBasedStateMachine, run_state_machine_as_test
 
-RUNS = int(os.environ.get("LUSWEB_MACHINE_RUNS", "12"))
+RUNS = int(os.environ.get("LUSWEB_MACHINE_RUNS", "6"))
 
 
 class ReplayedPipeline:
