@@ -92,6 +92,7 @@ async function offerPatients() {
     .map((patient) => h("button", { type: "button", onclick: () => choose(patient) }, identity(patient)));
   fill(
     byId("patients"),
+    offers.length > 0 && h("small", {}, "Choose one, to see only their events."),
     offers.length > 0 && h("div", { class: "actions offers" }, offers),
     found.length > MOST_OFFERED && h("small", {}, "More match. Type more of the name."),
     text && !found.length && h("small", {}, "No patient matches."),

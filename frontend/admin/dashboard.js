@@ -24,8 +24,16 @@ async function showClips(title, cell, page = 0) {
       { href: `/clips/${clip.id}/` },
       h("img", { src: `/api/clips/${clip.id}/poster/`, alt: "", loading: "lazy" }),
       h("small", {}, `${clip.zone} ${when(clip.created_at)}`),
-      clip.answers.map((/** @type {any} */ { reader, said, blind }) =>
-        h("small", { class: "line" }, h("bdi", {}, reader), ": ", h("strong", {}, said), blind && " (blind)"),
+      clip.answers.map((/** @type {any} */ { reader, said, source, blind }) =>
+        h(
+          "small",
+          { class: "line" },
+          h("bdi", {}, reader),
+          ": ",
+          h("strong", {}, said),
+          source !== "clinical" && `, ${source}`,
+          blind && ", blind",
+        ),
       ),
     ),
   );

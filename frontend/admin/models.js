@@ -13,7 +13,10 @@ const MEASURES = {
   calibration_error: "Calibration error (lower is better)",
 };
 /** @type {Record<string, "ok" | "bad">} */ const TONES = { better: "ok", worse: "bad" };
+/** @param {{verdict: string}} conclusion */
+const toneOf = ({ verdict }) => TONES[verdict] ?? "warn";
 /** @type {any[]} */ const exportJobs = await api("GET", `${SERVICE}jobs/?kind=export`);
+/** @type {any[]} */ let knownJobs = [];
 const snapshotOptions = () =>
   exportJobs
     .filter((job) => job.snapshot && !job.snapshot.blocked)
@@ -33,11 +36,19 @@ async function compare(model) {
 
 /** @param {any} model @param {any} active the service's own, if one is in service */
 async function activate(model, active) {
-  const effect = h(
-    "p",
-    {},
-    `From the next clip on, physicians see its results in place of those of ${active?.version ?? "the starter"}. Compare it first. Earlier predictions stay as they were.`,
-  );
+  const last = knownJobs.find(
+    ({ result }) => result.candidate === model.version && result.conclusion,
+  )?.result;
+  const effect = [
+    h(
+      "p",
+      {},
+      `From the next clip on, physicians see its results in place of those of ${active?.version ?? "the starter"}. Earlier predictions stay as they were.`,
+    ),
+    last
+      ? note(toneOf(last.conclusion), `Against ${last.active}: ${last.conclusion.text}`)
+      : note("warn", "No comparison has shown it to be better. Compare it first."),
+  ];
   if (await confirmed(`Put ${model.version} in service?`, effect, "Activate"))
     await api("POST", `models/${model.id}/activate/`, { replaces: active?.version ?? "" }).finally(
       refreshModels,
@@ -115,7 +126,7 @@ function result({ kind, result }) {
     ...["candidate", "active", "difference"].map((role) => figure(measures[key][role])),
   ]);
   return [
-    conclusion && note(TONES[conclusion.verdict] ?? "warn", h("strong", {}, conclusion.text)),
+    conclusion && note(toneOf(conclusion), h("strong", {}, conclusion.text)),
     h(
       "p",
       {},
@@ -128,7 +139,10 @@ function result({ kind, result }) {
 /** @param {any} job */
 const title = (job) =>
   job.kind === "train" ? `Training ${job.terms.name}` : job.kind === "upload" ? "Upload" : "Comparison";
-const refreshJobs = jobList(["train", "upload", "compare"], title, result, refreshModels);
+const refreshJobs = jobList(["train", "upload", "compare"], title, result, (jobs) => {
+  knownJobs = jobs;
+  return refreshModels();
+});
 fill(
   byId("train").elements.snapshot,
   snapshotOptions().length ? snapshotOptions() : h("option", { value: "" }, "Make an export first"),

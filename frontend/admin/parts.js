@@ -76,7 +76,7 @@ export async function postFiles(path, form) {
 
 /**
  * @param {string[]} kinds @param {(job: any) => string} title @param {(job: any, all: any[]) => Child} result
- * @param {() => unknown} [onChange] when a job has moved on
+ * @param {(jobs: any[]) => unknown} [onChange] when a job has moved on
  * @returns {() => Promise<unknown>} reloads the list
  */
 export function jobList(kinds, title, result, onChange) {
@@ -121,7 +121,7 @@ export function jobList(kinds, title, result, onChange) {
         );
       });
       fill(byId("jobs"), cards.length ? cards : h("p", { class: "empty" }, "Nothing has been started yet."));
-      await onChange?.();
+      await onChange?.(jobs);
     }),
   );
   refresh();

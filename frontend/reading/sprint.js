@@ -97,8 +97,12 @@ function show({ sprint, left, clips, disputed, last }) {
     byId("panel"),
     h("h2", {}, clip.withheld ? "Blind" : modelInWords(clip)),
     disputed.length > 0 && note("warn", `The readers disagree: ${disputed.join(", against ")}.`),
-    CHOICES.map((choice) => keyButton(...choice)),
-    undoButton,
+    h(
+      "div",
+      { class: "stack verdicts" },
+      CHOICES.map((choice) => keyButton(...choice)),
+      undoButton,
+    ),
     h("small", {}, `B-line coverage. ${tables.grade_definition}`),
     button("I can see a name", () => reportIdentifier(clip).then(load), "plain"),
   );

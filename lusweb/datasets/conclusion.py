@@ -12,7 +12,7 @@ MEASURES = {
     "calibration_error": ("calibration", False),
 }
 FEW_PATIENTS = 20  # With fewer, resampling gives intervals that are too narrow.
-KEEP = "Keep the model in service."
+KEEP = "This is no reason to activate it."
 
 
 def conclude(measures: dict[str, Any], patients: int) -> dict[str, str]:
@@ -25,7 +25,7 @@ def conclude(measures: dict[str, Any], patients: int) -> dict[str, str]:
     gains, losses = ", ".join(better), ", ".join(worse)
     if patients < FEW_PATIENTS:
         verdict = "too_few"
-        text = f"Too few patients to tell which is better: {patients}, where it takes {FEW_PATIENTS}. {KEEP}"
+        text = f"Too few patients to tell whether the candidate is better: {patients}, where it takes {FEW_PATIENTS}. {KEEP}"
     elif better and worse:
         verdict = "mixed"
         text = (

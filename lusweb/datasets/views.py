@@ -44,9 +44,8 @@ def labelling_page(request: HttpRequest) -> HttpResponse:
 
 def sprint_page(request: HttpRequest, sprint_id: UUID) -> HttpResponse:
     lookup(sprints_of(reader := user_of(request)), reader, sprint_id)
-    return render(
-        request, "datasets/clip.html", {"script": "reading/sprint.js", "tables": clinical_tables()}
-    )
+    context = {"script": "reading/sprint.js", "tables": clinical_tables(), "is_sprint": True}
+    return render(request, "datasets/clip.html", context)
 
 
 def clip_page(request: HttpRequest, clip_id: UUID) -> HttpResponse:

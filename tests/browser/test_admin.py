@@ -40,7 +40,7 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
     reader = team.page("physician", "/labelling/")
     check_accessibility(reader)
     reader.get_by_role("link", name="Label", exact=True).click()
-    for left, key in ((3, "1"), (2, "s"), (1, "d")):
+    for left, key in ((3, "3"), (2, "u"), (3, "1"), (2, "s"), (1, "d")):
         expect(reader.locator("h1")).to_contain_text(f"{left} left")
         expect(reader.locator("#caption")).to_contain_text("frame")
         check_accessibility(reader)
@@ -48,13 +48,21 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
     expect(reader.get_by_text("Nothing is left")).to_be_visible()
     expect(page.get_by_text("3 of 3")).to_be_visible()
     expect(page.get_by_text("Partitioned against control")).to_be_visible()
+    page.get_by_role("button", name="Close…").dblclick()
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog", name="Close the sprint “First”?")).to_be_visible()
+    check_accessibility(page)
+    page.get_by_role("button", name="Close it").click()
+    expect(page.get_by_role("cell", name="Closed")).to_be_visible()
 
     go("Dashboard")
+    expect(page.get_by_text("Same answer")).to_be_visible()
     expect(page.get_by_text("Small sample", exact=True)).to_be_visible()
     page.locator(".matrix .heatmap-label", has_text="1").click(force=True)
     expect(page.locator("#behind h2")).to_contain_text("Physician: Grade 1")
     check_accessibility(page)
     page.locator("#behind a").click()
+    expect(page.locator("#panel")).to_contain_text("Grade 1 (Up to 30%)")
     expect(page.locator("#curves .trace")).to_have_count(6)
 
     go("Exports")
@@ -67,6 +75,7 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
     page.get_by_role("button", name="Compare", exact=True).click()
     expect(page.get_by_text("unseen by both")).to_be_visible()
     page.get_by_role("button", name="Activate…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Too few patients")
     page.get_by_role("button", name="Activate", exact=True).click()
     expect(page.get_by_text("✓ In service")).to_be_visible()
 
@@ -75,7 +84,9 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
         return team.client("physician").analysed(exam, 1)[0]["prediction"]["b_line_model"]
 
     assert model_in_use().startswith("uploaded-")
-    page.get_by_role("button", name="Roll back").click()
+    page.get_by_role("button", name="Roll back").dblclick()
+    expect(page.get_by_role("dialog", name="Take uploaded-")).to_contain_text("the starter")
+    page.get_by_role("button", name="Roll back", exact=True).click()
     expect(page.get_by_text("✓ In service")).to_have_count(0)
     assert model_in_use().startswith("starter-")
 
@@ -87,8 +98,22 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
     go("Exports")
     expect(page.get_by_text("has withdrawn consent")).to_be_visible()
     go("Audit")
-    page.get_by_label("Action").fill("consent.withdrawn")
+    addresses = []
+    page.on("request", lambda request: addresses.append(request.url))
+    page.get_by_label("Subject’s id").fill("spring")
+    expect(page.get_by_text("Type an id")).to_be_visible()
+    page.get_by_label("Subject’s id").fill("")
+    page.get_by_label("Action").fill("patient.added")
+    expect(page.locator("tbody tr")).to_have_count(5)
+    page.get_by_label("Patient’s name").fill("spring 0")
+    page.get_by_role("button", name="Spring <study>").click()
     expect(page.locator("tbody tr")).to_have_count(1)
+    shown = page.locator("tbody button").inner_text()
+    page.get_by_role("button", name="Show everybody").click()
+    expect(page.locator("tbody tr")).to_have_count(5)
+    page.get_by_label("Subject’s id").fill(shown)
+    expect(page.locator("tbody button")).to_have_text([shown])
+    assert addresses and not any("spring" in address.lower() for address in addresses)
     page.set_viewport_size({"width": 360, "height": 740})
     for name in ("Dashboard", "Imports", "Sprints", "Models", "People"):
         go(name)
