@@ -25,7 +25,8 @@ def conclude(measures: dict[str, Any], patients: int) -> dict[str, str]:
     gains, losses = ", ".join(better), ", ".join(worse)
     if patients < FEW_PATIENTS:
         verdict = "too_few"
-        text = f"Too few patients to tell whether the candidate is better: {patients}, where it takes {FEW_PATIENTS}. {KEEP}"
+        needed = f"{patients}, where it takes {FEW_PATIENTS}"
+        text = f"Too few patients to tell whether the candidate is better: {needed}. {KEEP}"
     elif better and worse:
         verdict = "mixed"
         text = (

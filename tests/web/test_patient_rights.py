@@ -138,7 +138,7 @@ def test_imports_forget_an_erased_patient(clinic):
     erase(clinic, clinic.service.patient_set.get(name=NAME))
     results = str(list(Job.objects.values_list("result", "failure"))).lower()
     assert [word for word in ("marbury", "march", "qx7781", "bakery") if word in results] == []
-    assert "other person" in results
+    assert "new patients" in results
 
 
 @pytest.mark.parametrize(
