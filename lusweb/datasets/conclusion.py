@@ -17,7 +17,8 @@ KEEP = "This is no reason to activate it."
 
 def conclude(measures: dict[str, Any], patients: int) -> dict[str, str]:
     """Only AUC can show a candidate to be better: of six measures, one may differ by chance."""
-    better, worse = [], []
+    better: list[str] = []
+    worse: list[str] = []
     for key, (name, more_is_better) in MEASURES.items():
         low, high = (measures[key]["difference"] or {}).get("interval") or (0, 0)
         if low > 0 or high < 0:

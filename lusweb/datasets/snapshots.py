@@ -20,6 +20,7 @@ from lusweb.datasets.export import exportable, write_export
 from lusweb.datasets.models import Job, Snapshot, SnapshotClip
 
 NOTHING = "No clip can be exported. Only consenting patients' clips that are not held are taken."
+KEPT_CHANGING = "Clips kept being withdrawn or held while this was written. Make it again."
 # Why a snapshot is blocked. Each is asked afresh, so no act elsewhere can forget to block one.
 # Its file is deleted for any of these.
 SPOILED = {
@@ -59,7 +60,7 @@ def make_snapshot(job: Job, progress: Progress) -> None:
             else:
                 keep()
     if is_outdated:
-        job.try_again()
+        job.try_again(or_fail_with=KEPT_CHANGING)
 
 
 def _register(job: Job, members: list[tuple[Any, Any]], **file: Any) -> Snapshot:

@@ -53,7 +53,7 @@ def hand_out(sprint: Sprint, reader: User) -> list[SprintClip]:
         is_spoken_for=Q(reads_left__lte=_count(Reservation.objects.exclude(reader=reader))),
     )
     in_order = left.order_by(F("mine").desc(nulls_last=True), "is_spoken_for", "pk")
-    items = list(in_order.select_related("clip__exam")[:2])
+    items: list[SprintClip] = list(in_order.select_related("clip__exam")[:2])
     own.filter(item__sprint=sprint).delete()
     for item in items:
         item.reservations.create(
