@@ -28,7 +28,6 @@ Frames = Callable[[], Iterator[Frame]]
 @dataclass(frozen=True)
 class FoundText:
     covers: list[Cover]  # These hold the clip.
-    complete: bool = True
     readouts: list[Cover] = field(default_factory=list)  # These are covered with no hold.
 
 
