@@ -48,7 +48,7 @@ def exportable(service: Service, terms: dict[str, Any]) -> QuerySet[Run]:
 
 
 def write_export(
-    service: Service, terms: dict[str, Any], target: Path, each_batch: Callable[[list[Run]], None]
+    service: Service, terms: dict[str, Any], target: Path, each_clip: Callable[[Run], None]
 ) -> str:
     """Returns the zip's SHA-256."""
     names, counts = Pseudonyms(service), Counter[str]()
@@ -75,7 +75,7 @@ def write_export(
                     rows["answers"].writerow(map(as_cell, cells))
                 sheets["frames"].write(_frame_lines(run, row["clip"], said))
                 _add_files(archive, run, row["clip"], terms)
-            each_batch(batch)
+                each_clip(run)
         for name in SHEETS:
             sheets[name].close()
             archive.add(f"{name}.csv", (folder / name).open("rb"), may_be_huge=True)

@@ -33,6 +33,17 @@ class Job(Work):
     def finish(self, **result: Any) -> bool:
         return self.move(since=self.State.RUNNING, state=self.State.DONE, stage="", result=result)
 
+    def gives_way_to(self, waiting: list[Work]) -> list[Work]:
+        """An admin waits at the page for a list of patients, and next for an archive's preview."""
+        jobs = [each for each in waiting if isinstance(each, Job)]
+        return [job for job in jobs if job._patience < self._patience]
+
+    @property
+    def _patience(self) -> int:
+        if self.kind == self.Kind.PATIENTS:
+            return 0
+        return 1 if self.terms.get("preview") else 2
+
 
 class BarredClip(models.Model):
     """It was imported as "no research use", which holds even if its patient consents."""

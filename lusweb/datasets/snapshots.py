@@ -40,9 +40,9 @@ def make_snapshot(job: Job, progress: Progress) -> None:
     total = exportable(job.service, job.terms).count()
     members: list[tuple[Any, Any]] = []
 
-    def note(batch: list[Run]) -> None:
-        members.extend((run.clip_id, run.clip.exam.patient_id) for run in batch)
-        progress(f"{len(members):,} of {total:,} clips")
+    def note(run: Run) -> None:
+        members.append((run.clip_id, run.clip.exam.patient_id))
+        progress(f"{len(members) // 50 * 50:,} of {total:,} clips")
 
     name = f"snapshots/{job.pk}-{job.attempt}.zip"
     with scratch_folder() as folder, files.pending(name) as keep:

@@ -5,7 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from lusweb.accounts.models import Role, User
@@ -13,7 +13,7 @@ from lusweb.analysis.models import Blinding
 from lusweb.audit.log import record
 from lusweb.core.errors import Conflict, Refused
 from lusweb.datasets.agreement import said_class
-from lusweb.datasets.consent import usable
+from lusweb.datasets.consent import usable, usable_clips
 from lusweb.datasets.models import Reservation, Sprint, SprintClip, SprintRead
 from lusweb.reviews.answers import save_answer
 from lusweb.reviews.models import Answer
@@ -26,17 +26,19 @@ def sprints_of(reader: User) -> QuerySet[Sprint]:
     return mine.filter(service_id__in=reader.services(Role.PHYSICIAN)).distinct()
 
 
-def _count(reservations: QuerySet[Reservation]) -> Subquery:
-    of_item = reservations.filter(item=OuterRef("pk"))
-    return Subquery(of_item.values(n=Func("pk", function="COUNT", output_field=IntegerField())))
+def _filled_by(reservations: QuerySet[Reservation]) -> list[int]:
+    """The items for which these take up every read that is left."""
+    counted = reservations.values("item", "item__reads_left").annotate(count=Count("pk"))
+    return [each["item"] for each in counted if each["count"] >= each["item__reads_left"]]
 
 
 def left_for(sprint: Sprint, reader: User) -> QuerySet[SprintClip]:
     """Closing a sprint ends its reading. Its disputes can still be settled."""
     hers = Q(is_disputed=True) if reader.pk == sprint.adjudicator_id else Q(pk=None)
     if sprint.is_open and sprint.readers.contains(reader):
-        taken = Reservation.objects.filter(until__gt=timezone.now()).exclude(reader=reader)
-        hers |= Q(reads_left__gt=_count(taken))
+        others = Reservation.objects.filter(item__sprint=sprint).exclude(reader=reader)
+        taken = _filled_by(others.filter(until__gt=timezone.now()))
+        hers |= Q(reads_left__gt=0) & ~Q(pk__in=taken)
     return sprint.items.filter(hers, usable("clip__")).exclude(reads__reader=reader)
 
 
@@ -47,14 +49,14 @@ def hand_out(sprint: Sprint, reader: User) -> list[SprintClip]:
     The second's reservation has lapsed from the start, so others take it only if nothing else is left.
     """
     sprint.lock()
-    own, now = Reservation.objects.filter(reader=reader), timezone.now()
-    left = left_for(sprint, reader).alias(
-        mine=Subquery(own.filter(item=OuterRef("pk")).values("until")),
-        is_spoken_for=Q(reads_left__lte=_count(Reservation.objects.exclude(reader=reader))),
-    )
-    in_order = left.order_by(F("mine").desc(nulls_last=True), "is_spoken_for", "pk")
-    items: list[SprintClip] = list(in_order.select_related("clip__exam")[:2])
-    own.filter(item__sprint=sprint).delete()
+    reservations, now = Reservation.objects.filter(item__sprint=sprint), timezone.now()
+    own = reservations.filter(reader=reader)
+    left = left_for(sprint, reader).select_related("clip__exam").order_by("pk")
+    items = list(left.filter(reservations__reader=reader).order_by("-reservations__until")[:2])
+    for choice in (left.exclude(pk__in=_filled_by(reservations.exclude(reader=reader))), left):
+        if len(items) < 2:
+            items += choice.exclude(pk__in=[item.pk for item in items])[: 2 - len(items)]
+    own.delete()
     for item in items:
         item.reservations.create(
             reader=reader, until=now + RESERVED_FOR if item == items[0] else now
@@ -65,7 +67,8 @@ def hand_out(sprint: Sprint, reader: User) -> list[SprintClip]:
 def last_read(sprint: Sprint, reader: User) -> SprintRead | None:
     """The one that she can still take back."""
     reads = SprintRead.objects.filter(item__sprint=sprint, reader=reader, can_undo=True)
-    return reads.filter(usable("item__clip__")).select_related("item", "answer").first()
+    read = reads.select_related("item", "answer").first()
+    return read if read and usable_clips().filter(pk=read.item.clip_id).exists() else None
 
 
 @transaction.atomic

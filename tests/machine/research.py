@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, invariant, rule
 
 from lusweb.datasets.consent import withdraw_clips
+from lusweb.datasets.export import exportable
+from lusweb.datasets.labels import said_of
 from lusweb.datasets.pseudonyms import Pseudonyms
 from lusweb.exams.models import Clip, Patient
 from lusweb.reviews.models import Answer
@@ -19,7 +21,8 @@ from tests.machine.exams import Exams, chosen, either, files, grades, pick, twic
 from tests.web.test_exports import opened, table
 
 ADJUDICATOR = 2
-keys = st.sampled_from([1, 2, "skip"])
+keys = st.sampled_from([1, 2, "skip", None])  # None lets her turn pass.
+turns = st.tuples(keys, keys, keys)
 
 
 @dataclass
@@ -38,7 +41,7 @@ class BuiltSprint:
 
 class Research(Exams):
     # These touch neither consent nor labels.
-    tell_the_nurse = acknowledge = correct_vitals = move_clip = None
+    tell_the_nurse = acknowledge = correct_vitals = move_clip = call_the_rest_normal = None
 
     def __init__(self, clinic):
         super().__init__(clinic)
@@ -48,14 +51,16 @@ class Research(Exams):
         self.sprints, self.exports = [], {}
         self.shown = []  # from `shown_clips`, after each step
 
-    @initialize(file=files, grade=grades, is_double=st.booleans(), blind=st.booleans())
-    def begin(self, file, grade, is_double, blind):
+    @initialize(file=files, grade=grades, is_double=st.booleans(), blind=st.booleans(), turns=turns)
+    def begin(self, file, grade, is_double, blind, turns):
         for exam in (0, 1):
             self.send(exam, exam, 1, False)
             self.add(exam, 0, "R1", "lung", False)
             self.add(exam, 0, "R2", file, True)
             self.sign(exam, exam, grade, False, False)
+        self.export()
         self.build_sprint(is_double, blind, 3)
+        self.take_turns(0, turns, False)
 
     def shown_clips(self):
         """Each analysed clip's exam and page, and whether research may use it."""
@@ -148,7 +153,7 @@ class Research(Exams):
             sprint.last[reader] = clip
             self.note_turn(sprint, reader, turn)
 
-    @rule(sprint=pick, turns=st.lists(st.none() | keys, min_size=3, max_size=3), twice=twice)
+    @rule(sprint=pick, turns=turns, twice=twice)
     def take_turns(self, sprint, turns, twice):
         if sprint := chosen(self.sprints, sprint):
             for reader, key in enumerate(turns[: 2 + sprint.is_double]):
@@ -205,8 +210,19 @@ class Research(Exams):
     @invariant()
     def the_rules_hold(self):
         self.shown = list(self.shown_clips())
+        self.an_export_now_would_be_right()
         self.no_export_outlives_a_consent()
         self.the_dashboard_counts_final_answers_whatever_the_consent()
+
+    def an_export_now_would_be_right(self):
+        clips = [run.clip_id for run in exportable(self.clinic.service, {})]
+        labels = {str(pk): said.label for pk, said in said_of(clips).items()}
+        assert {
+            pk: str(label.answer.grade) if label.answer else label.source
+            for pk, label in labels.items()
+        } == {
+            pk: self.label(pk, exam, page) for pk, exam, page, is_usable in self.shown if is_usable
+        }
 
     def no_export_outlives_a_consent(self):
         usable = self.usable()
