@@ -16,7 +16,8 @@ function labelText({ first_frame, last_frame, view, scale, grade }) {
     "pleural-line-coverage-v1": `coverage grade ${grade}`,
     "b-lines-present": grade ? "B-lines present" : "no B-lines",
   });
-  const score = grade === null ? "" : (scales[scale] ?? `${grade} on the scale ${scale}`);
+  const own = `${grade} on your own scale “${scale.replace(/^own:/, "")}”`;
+  const score = grade === null ? "" : (scales[scale] ?? own);
   const frames = first_frame === null ? "" : `frames ${first_frame + 1} to ${Number(last_frame) + 1}`;
   return [view, score, frames].filter(Boolean).join(", ");
 }
