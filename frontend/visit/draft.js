@@ -21,7 +21,7 @@ export async function draftScreen(id, zone, replaces) {
   const found = await findDraft(id);
   if (!found) throw new Error("This draft has been sent, or was left empty.");
   const entry = found;
-  const sent = entry.examReceived ? await clipsSent(entry) : [];
+  const sent = entry.examReceived ? await alreadySent(entry) : { clips: [], skipped: [] };
   const problems = h("div", { class: "stack", role: "alert" });
   const store = reporting(() => save(entry));
   /** @type {boolean | undefined} */ let scale2;
@@ -79,7 +79,7 @@ export async function draftScreen(id, zone, replaces) {
         ),
         doubts.length > 0 && note("warn", `Unusual, so check again: ${doubts.join("; ")}.`),
       ],
-      clipsSummary(entry, sent),
+      clipsSummary(entry, sent.clips),
       !entry.examReceived && scoreNote(read, scale2),
     ];
     if (!(await ask("Is this the right patient?", summary, "Yes, send"))) return;
@@ -129,15 +129,17 @@ export async function draftScreen(id, zone, replaces) {
   return { element };
 }
 
-/** The exam's other clips: on the server, or on their way there. @param {OutboxEntry} entry @returns {Promise<PlacedClip[]>} */
-async function clipsSent(entry) {
+/** The exam's skipped zones, and its other clips: on the server, or on their way. @param {OutboxEntry} entry */
+async function alreadySent(entry) {
   const outbox = await ownOutgoing();
-  const arrived = (await findExam(entry.exam, outbox).catch(() => undefined))?.clips ?? [];
+  const exam = await findExam(entry.exam, outbox).catch(() => undefined);
+  const arrived = exam?.clips ?? [];
   const queued = outbox.filter((each) => each.exam === entry.exam && each.state === "queued");
   const coming = queued
     .flatMap((each) => each.clips)
     .map(({ id, upload, zone }) => ({ id: upload?.id ?? id, zone }));
-  return [...arrived, ...coming.filter(({ id }) => !arrived.some((clip) => clip.id === id))];
+  const clips = [...arrived, ...coming.filter(({ id }) => !arrived.some((clip) => clip.id === id))];
+  return { clips, skipped: Object.keys(exam?.not_scanned ?? {}) };
 }
 
 /** @param {OutboxEntry} entry @param {{vitals: Vitals, worried: boolean}} read */

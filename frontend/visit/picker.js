@@ -14,10 +14,10 @@ const GUESSED = "These files do not say when they were recorded, so they are pla
 /** @typedef {{zone?: string, replaces?: string}} Aim the zone that she came to scan, and the clip to retake */
 
 /**
- * @param {OutboxEntry} entry @param {PlacedClip[]} sent the clips that the exam has already
+ * @param {OutboxEntry} entry @param {{clips: PlacedClip[], skipped: string[]}} already what the exam has
  * @param {Aim} aim @param {() => unknown} onAdded
  */
-export function clipPicker(entry, sent, aim, onAdded) {
+export function clipPicker(entry, { clips: sent, skipped }, aim, onAdded) {
   /** @type {OutboxClip | undefined} */ let chosen;
   /** @type {Aim} */ let nextAim = aim;
   let openedAt = Date.now();
@@ -26,6 +26,7 @@ export function clipPicker(entry, sent, aim, onAdded) {
   const map = h("div", { class: "stack" });
   const problems = h("div", { class: "stack", role: "alert" });
   const share = checkbox("Keep both clips in that zone", {});
+  const skippedZones = () => [...skipped, ...Object.keys(entry.notScanned)];
   const protocol = () => tables.protocols[entry.protocol];
   /** @param {[string, Blob | null][]} [files] */
   const commit = (files) => (draw(), save(entry, files));
@@ -41,7 +42,7 @@ export function clipPicker(entry, sent, aim, onAdded) {
   async function add(picked, { zone, replaces }) {
     const usable = await usableFiles(picked, tables.most_clips - entry.clips.length);
     const { files, isGuessed } = inRecordedOrder(usable.files, openedAt);
-    const taken = [...[...sent, ...entry.clips].map((clip) => clip.zone), ...Object.keys(entry.notScanned)];
+    const taken = [...[...sent, ...entry.clips].map((clip) => clip.zone), ...skippedZones()];
     const zones = proposeZones(files, protocol(), taken);
     const isReplaced = entry.clips.some((clip) => clip.replaces === replaces);
     const clips = files.map(({ name, size }, index) => ({
@@ -132,7 +133,7 @@ export function clipPicker(entry, sent, aim, onAdded) {
     const clips = entry.clips.filter((clip) => clip.zone === zone.code);
     if (clips.length) return clips.map((clip) => clipSlot(zone, clip));
     const count = sent.filter((clip) => clip.zone === zone.code).length;
-    const state = count ? `✓ ${count} sent` : entry.notScanned[zone.code] ? "Skipped" : "Empty";
+    const state = count ? `✓ ${count} sent` : skippedZones().includes(zone.code) ? "Skipped" : "Empty";
     const onclick = reporting(() => tap(zone));
     return h(
       "button",

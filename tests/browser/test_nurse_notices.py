@@ -32,7 +32,7 @@ def sign(physician, exam, plan):
 
 def test_no_new_clip_displaces_one_that_she_did_not_choose(team, check_accessibility):
     page, nurse = open_app(team), team.client("nurse")
-    exam = nurse.send_exam({"R1": padded(0), "R3": padded(PLEURAL)})
+    exam = nurse.send_exam({"R1": padded(0), "R3": padded(PLEURAL)}, not_scanned={"R2": "Wound"})
     page.goto(f"/visit/#/exam/{exam}")
     expect(page.locator("[data-zone=R1]")).to_contain_text("Picture is clear")
     expect(unexpected := page.locator("[data-zone=R3]")).to_contain_text("Kept: add one more")
@@ -41,7 +41,7 @@ def test_no_new_clip_displaces_one_that_she_did_not_choose(team, check_accessibi
     tap(page, "Add clips")
     expect(page.locator("[data-zone=R1]")).to_contain_text("1 sent")
     pick(page, [file("a.mp4", padded(1))])
-    page.locator("[data-zone=R2] .slot:not(.open)").tap()
+    page.locator("[data-zone=R4] .slot:not(.open)").tap()
     tap(page, "Remove this clip")
     page.go_back()
     expect(page.locator(".steps [aria-current]")).to_have_text("Received")
