@@ -41,17 +41,34 @@ async function transact(mode, work) {
 export const allOutgoing = () => transact("readonly", ({ outbox }) => outbox.getAll());
 
 /** @param {string} clip @returns {Promise<Blob | undefined>} */
-export const fileOf = (clip) => transact("readonly", ({ files }) => files.get(clip));
+export async function fileOf(clip) {
+  const stored = await transact("readonly", ({ files }) => files.get(clip));
+  return stored instanceof ArrayBuffer ? new Blob([stored]) : stored;
+}
+
+/**
+ * A private WebKit window cannot store a Blob, and hangs if one is among other writes, so one is
+ * tried alone. It can store bytes, which elsewhere would cost too much memory.
+ * @param {Blob} blob
+ */
+const storable = (blob) =>
+  transact("readwrite", ({ roster }) => roster.put(new Blob(["?"]), "trial")).then(
+    () => transact("readwrite", ({ roster }) => roster.delete("trial")).then(() => blob),
+    () => blob.arrayBuffer(),
+  );
 
 /**
  * Save an entry and, in the same step, the files that it gains or loses.
  * @param {OutboxEntry} entry @param {[string, Blob | null][]} [changedFiles]
  */
-export const saveOutgoing = (entry, changedFiles = []) =>
-  transact("readwrite", ({ outbox, files }) => {
+export async function saveOutgoing(entry, changedFiles = []) {
+  /** @type {[string, Blob | ArrayBuffer | null][]} */ const contents = [];
+  for (const [clip, blob] of changedFiles) contents.push([clip, blob && (await storable(blob))]);
+  await transact("readwrite", ({ outbox, files }) => {
     outbox.put(entry, entry.id);
-    for (const [clip, blob] of changedFiles) blob ? files.put(blob, clip) : files.delete(clip);
+    for (const [clip, content] of contents) content ? files.put(content, clip) : files.delete(clip);
   });
+}
 
 /**
  * Change an entry as it is stored now, so that the nurse and the sender never undo each other's work.

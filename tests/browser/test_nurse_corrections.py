@@ -72,6 +72,7 @@ def test_a_sent_exam_is_corrected_with_no_signal_and_after_signing(team, check_a
     tap(page, "Swap left and right")
     give_reason(page, "Swap")
     expect(page.locator(".note", has_text="My mistake")).to_have_count(4)
+    outbox_empties(page)
     clips = nurse.analysed(exam, 3)
     assert [clip["zone"] for clip in clips if clip["to_read"]] == ["R1", "L1"]
 
