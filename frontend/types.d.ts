@@ -267,52 +267,6 @@ interface Service {
   name: string;
   on_call_number: string;
 }
-interface Roster {
-  user: number;
-  services: Service[];
-  patients: Identity[];
-  savedAt: number;
-}
-interface Home {
-  user: number;
-  name: string;
-  services: Service[];
-  patients: Patient[];
-  notices: Notice[];
-  exams: {
-    id: string;
-    patient: Patient;
-    created_at: string;
-    signed_at: string | null;
-    needs_a_look: number;
-  }[];
-}
-interface OutgoingClip {
-  id: string;
-  zone: string;
-  name: string;
-  size: number;
-  sent: number;
-  received: boolean;
-  problem?: string;
-}
-/** An exam on the phone, or more clips for one that the server has. */
-interface Outgoing {
-  id: string;
-  user: number;
-  exam: string;
-  patient: Identity;
-  protocol: string;
-  startedAt: string;
-  state: "draft" | "queued";
-  examReceived: boolean;
-  retake: boolean;
-  problem?: string;
-  typed: Record<string, string>;
-  notScanned: Record<string, string>;
-  clips: OutgoingClip[];
-  details?: Record<string, unknown>;
-}
 
 declare const Plotly: {
   react(element: HTMLElement, traces: object[], layout: object, config: object): Promise<unknown>;

@@ -12,7 +12,7 @@ export function zoneTable(zones) {
       h(
         "td",
         {},
-        findings.length ? findings.map(typed) : h("span", { class: "quiet" }, `Not assessed: ${limitation}`),
+        findings.length ? findings.map(typed) : h("p", { class: "quiet" }, `Not assessed: ${limitation}`),
         changed && badge("warn", "Changed"),
       ),
     ),

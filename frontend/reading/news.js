@@ -7,7 +7,8 @@ import { redraw } from "./redraw.js";
 
 /** @typedef {{tone: "info" | "warn" | "bad", text: string}} Item */
 
-/** @type {Item[]} */ let items = [];
+/** Plain news goes by itself. Anything graver stays until it is dismissed. */
+const PLAIN_NEWS_MS = 10_000;
 
 /** @template {{id: string}} T @param {T[]} before @param {T[]} after */
 const added = (before, after) => after.filter(({ id }) => !before.some((each) => each.id === id));
@@ -70,22 +71,31 @@ export const announceChanges = (before, after, isSigning) =>
     ...noticeNews(before.notices, after.notices),
   );
 
-/** @param {...Item} fresh */
-export function announce(...fresh) {
-  items = [...items, ...fresh];
-  // Added one by one, so that a screen reader says only what is new.
-  byId("news").append(...fresh.map(({ tone, text }) => note(tone, text)));
-  byId("news").tabIndex = items.length ? 0 : -1;
-  if (fresh.length) byId("news").scrollTop = byId("news").scrollHeight;
-  redraw(byId("news-actions"), items.length > 0 && button("Dismiss", dismissNews));
+/** @param {...Item} items */
+export function announce(...items) {
+  for (const { tone, text } of items) {
+    // Added one by one, so that a screen reader says only what is new.
+    const said = byId("news").appendChild(note(tone, text));
+    byId("news").scrollTop = byId("news").scrollHeight;
+    if (tone === "info") setTimeout(() => remove(said), PLAIN_NEWS_MS);
+  }
+  drawControls();
 }
 
-export function dismissNews() {
-  items = [];
-  byId("news").replaceChildren();
-  announce();
+/** @param {...Element} notes */
+function remove(...notes) {
+  for (const each of notes) each.remove();
+  drawControls();
 }
 
-/** What she should not sign without knowing. */
+function drawControls() {
+  const hasNews = byId("news").hasChildNodes();
+  byId("news").tabIndex = hasNews ? 0 : -1; // It may scroll.
+  redraw(byId("news-actions"), hasNews && button("Dismiss", dismissNews));
+}
+
+export const dismissNews = () => remove(...byId("news").children);
+
+/** What she should not sign without knowing. @returns {Node[]} */
 export const graveNews = () =>
-  items.filter(({ tone }) => tone !== "info").map(({ tone, text }) => note(tone, text));
+  [...byId("news").querySelectorAll(".warn, .bad")].map((each) => each.cloneNode(true));

@@ -9,6 +9,7 @@ import { hasUnsigned, saving } from "./answers.js";
 import { clipBadges } from "./grid.js";
 import { askRetake } from "./notices.js";
 import { redraw } from "./redraw.js";
+import { beginAddendum } from "./report.js";
 import {
   inWords,
   isLocked,
@@ -77,8 +78,9 @@ function standing(clip) {
     return note("warn", `A retake has replaced this clip. ${counts} `, go);
   }
   if (clip.is_late) return note("warn", "This clip came after signing. Your answer goes into an addendum.");
-  if (room.reading.signed && isLocked(clip) && hasUnsigned(clip))
-    return note("info", "Your own answer is kept, and shows once you begin an addendum.");
+  if (!room.reading.signed || !isLocked(clip)) return;
+  const kept = hasUnsigned(clip) && "Your own answer is kept, and shows in an addendum. ";
+  return note("info", "This is what was signed. ", kept, button("Begin an addendum", beginAddendum, "plain"));
 }
 
 /** @param {Clip} clip */

@@ -32,11 +32,13 @@ let [refusal, refusedExam, isBusy] = ["", "", false];
 
 const labels = () => (room.reading.signed ? ADDENDUM : REPORT);
 
+export async function beginAddendum() {
+  await saveAsAddendum();
+  await flush();
+}
+
 export async function focusReport() {
-  if (room.reading.signed && !room.amending) {
-    await saveAsAddendum();
-    await flush();
-  }
+  if (room.reading.signed && !room.amending) await beginAddendum();
   form.elements.impression.focus();
 }
 
@@ -71,8 +73,7 @@ function send(shown, { impression, plan, comparison, urgent, entered_in_error, v
 
 async function confirmAndSend() {
   const wasSigned = Boolean(room.reading.signed);
-  await (wasSigned ? saveAsAddendum() : saveDraft());
-  await flush();
+  await (wasSigned ? beginAddendum() : Promise.all([saveDraft(), flush()]));
   if (!(await room.refresh())) throw new Error("The exam could not be fetched, so nothing was signed.");
   await saveDraft(); // The fetch may have brought another device's text.
   if (wasSigned !== Boolean(room.reading.signed)) return;

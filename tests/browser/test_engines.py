@@ -1,13 +1,16 @@
 """What browsers disagree about, in Chromium, Firefox and WebKit."""
 
 import base64
+import hashlib
 
 import numpy as np
 import pytest
 
 from tests.browser import webdriver
+from tests.browser.relay import Relay
 from tests.browser.server import until
-from tests.media import lung_pictures, write_video
+from tests.browser.test_nurse import STORED, padded
+from tests.media import NAME, lung_pictures, write_video
 
 pytestmark = pytest.mark.browser
 FRAMES = 30
@@ -107,3 +110,41 @@ def test_picture_heatmap_and_marker_show_one_frame_at_a_variable_rate(team, open
 
     page.click("#track")  # In its middle.
     wait_for_frame(int(np.searchsorted(TIMES_MS, (TIMES_MS[-1] + 40) / 2)) - 1)
+
+
+@pytest.mark.nurse
+@pytest.mark.parametrize("engine", webdriver.ENGINES)
+def test_an_exam_recorded_offline_is_sent_when_the_signal_returns(team, engine, tmp_path):
+    """The nurse's own tests do this and more in Chromium."""
+    nurse, content = team.client("nurse"), padded(0, 300_000)
+    nurse.add_patient()
+    (path := tmp_path / "R2.mp4").write_bytes(content)
+    with Relay(team.server.port) as relay, webdriver.ENGINES[engine]() as driver:
+        page = webdriver.Page(driver, relay.url)
+        page.sign_in(f"nurse-{team.number}", "/visit/")
+        page.wait_for_selector(patient := f"//button[contains(., '{NAME}')]")
+        until(lambda: page.evaluate("() => Boolean(navigator.serviceWorker.controller)"))
+
+        relay.cut()
+        page.goto("/")
+        page.click(patient)
+        page.fill("[name=pulse]", "88")
+        page.fill("[type=file]", str(path))
+        until(lambda: page.evaluate(STORED)["files"] == 1)
+        page.reload()
+        page.click("//button[. = 'Send']")
+        page.click("//label[contains(., 'Left and right')]")
+        page.click("//button[. = 'Yes, send']")
+        page.wait_for_selector("//*[@aria-current][. = 'On this phone']")
+        path.unlink()  # The phone's own copy must do.
+        page.reload()
+        page.wait_for_selector("//*[contains(text(), 'No connection')]")
+        assert nurse.call("get", "visit/")["exams"] == []
+
+        relay.mend()
+        page.wait_for_selector("//*[@aria-current][. = 'Received']")
+        until(lambda: page.evaluate(STORED)["files"] == 0)
+        received = nurse.call("get", f"exams/{page.url.rpartition('/')[2]}/")
+    assert received["exam"]["vitals"]["pulse"] == 88
+    clips = [(clip["zone"], clip["sha256"]) for clip in received["clips"]]
+    assert clips == [("R2", hashlib.sha256(content).hexdigest())]
