@@ -69,7 +69,7 @@ interface Prediction {
   abstained: string;
   detail: Record<Model, Verdict | null> & { advice: string | null };
 }
-type Box = [left: number, top: number, right: number, bottom: number];
+type Box = Record<"left" | "top" | "right" | "bottom", number>;
 interface Facts {
   frames: number;
   duration_s: number;
@@ -78,7 +78,7 @@ interface Facts {
   is_beam: boolean;
   size: [number, number];
   beam: [number, number][];
-  heatmap_box: Box;
+  heatmap_box: [left: number, top: number, right: number, bottom: number];
   /** Absent from clips that were analysed by the first release. */
   covered?: { box: Box; first: number; last: number | null }[];
 }

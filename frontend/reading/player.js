@@ -67,7 +67,7 @@ export class Player {
     pen.setLineDash([4, 4]);
     const { shown } = this.frames;
     for (const { box, first, last } of this.facts.covered ?? []) {
-      const [left, top, right, bottom] = box;
+      const { left, top, right, bottom } = box;
       if (first <= shown && shown <= (last ?? shown)) pen.strokeRect(left, top, right - left, bottom - top);
     }
   }

@@ -5,7 +5,9 @@ import { room, selectedClip, update } from "./room.js";
 
 /** @param {Clip} clip */
 export const canUncover = (clip) =>
-  Boolean(room.reading.exam && clip.hold && clip.has_original && clip.facts?.covered?.length);
+  Boolean(
+    room.reading.exam && clip.hold && clip.has_original && clip.facts && clip.facts.covered?.length !== 0,
+  );
 
 export function toggleUncovered() {
   const clip = selectedClip();

@@ -68,10 +68,12 @@ def test_upload_analyse_read_and_export(team, check_accessibility):
     physician.get_by_role("combobox", name="Heatmap").select_option("Plausible")
     physician.get_by_role("button", name="Agree").click()
     expect(physician.locator("#opinion h2")).to_contain_text("R2")
-    with physician.expect_response(
-        lambda response: '"grade":3' in (response.request.post_data or "")
-    ):
-        physician.get_by_label("3 · Over 50%").check()
+    physician.get_by_label("3 · Over 50%").check()
+    physician.get_by_label("Impression").fill("Congested")
+    physician.get_by_label("Plan").fill("Raise the diuretic")
+    physician.get_by_role("button", name="Sign…").click()
+    physician.get_by_role("button", name="Sign", exact=True).click()
+    expect(nurse.get_by_text("Raise the diuretic").first).to_be_visible()
 
     admin = team.page("admin", "/exports/")
     admin.get_by_role("button", name="Make the export").click()
