@@ -13,16 +13,16 @@ from benchmarks.screen_cases import write_video
 from tests.browser.server import Client, until
 
 EMERGENCY = {"spo2": 85, "breaths": 30, "pulse": 135}
-TRIALS, BACKLOG, LONG_FRAMES = 5, 20, 3000
+TRIALS, BACKLOG, LONG_FRAMES = 3, 8, 1500
 CHOOSING = """
 from django.db import transaction
 from django.utils import timezone
 from benchmarks.timing import seconds
-import time
 first = Exam.objects.first()
 for queue, waiting_since in (("jobs", None), ("clips", timezone.now())):
     with transaction.atomic():
-        same = {"service": first.service, "patient": first.patient, "waiting_since": waiting_since}
+        same = {"service": first.service, "patient": first.patient, "operator": first.operator}
+        same["waiting_since"] = waiting_since
         exams = Exam.objects.bulk_create(
             Exam(priority=n % 3 + 1 if n % 50 == 0 else 0, **same) for n in range(12_500)
         )
