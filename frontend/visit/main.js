@@ -143,7 +143,7 @@ if (isSecureContext) {
   followServer();
   // Nothing is shown before the server has had a moment to say that her login has ended.
   setTimeout(() => shownTo === undefined && onServer(), FIRST_ANSWER_MS);
-  navigator.storage.persist?.();
+  navigator.storage?.persist?.();
   navigator.serviceWorker?.register("/visit/service-worker.js", { scope: "/" });
 } else {
   const advice = "This app needs an https:// address to keep exams safe on the phone. Ask your admin for it.";
