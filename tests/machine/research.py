@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from django.apps import apps
+from django.utils import timezone
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, invariant, rule
 
@@ -31,6 +32,7 @@ class BuiltSprint:
     is_double: bool
     is_open: bool = True
     said: dict = field(default_factory=dict)  # by clip, then by reader: a grade, or "skip"
+    read_at: dict = field(default_factory=dict)  # by clip and reader
     handed: dict = field(default_factory=dict)  # by reader: the clip on her screen
     last: dict = field(default_factory=dict)  # by reader: the clip that she may take back
 
@@ -81,17 +83,16 @@ class Research(Exams):
         return {pk: exam.patient for pk, exam, _, is_usable in self.shown if is_usable}
 
     def final_grades(self, clip, exam, page):
-        """(reader, grade) in the order of signed, then sprint."""
-        signed = page["signed"]["answers"] if exam.report else []
-        readers = [str(each.user) for each in self.readers]
-        found = [
-            (readers.index(each["reader"]), exam.signed_grades[clip])
-            for each in signed
-            if each["clip"] == clip
-        ]
+        """Each as (reader, grade), the oldest first."""
+        readers, found = [str(each.user) for each in self.readers], []
+        for each in page["signed"]["answers"] if exam.report else []:
+            if each["clip"] == clip:
+                at = Answer.objects.get(pk=each["id"]).created_at
+                found.append((at, readers.index(each["reader"]), exam.signed_grades[clip]))
         for sprint in self.sprints:
-            found += [each for each in sprint.said.get(clip, {}).items() if each[1] != "skip"]
-        return found
+            for reader, key in sprint.said.get(clip, {}).items():
+                found.append((sprint.read_at[clip, reader], reader, key))
+        return [(reader, key) for _, reader, key in sorted(found) if key != "skip"]
 
     @rule(patient=either, consents=st.booleans())
     def record_consent(self, patient, consents):
@@ -148,6 +149,7 @@ class Research(Exams):
             said = {"outcome": "skip"} if key == "skip" else {"outcome": "label", "grade": key}
             turn = self.ask(person, "post", path, {"clip": clip, "seconds": 2, **said}, twice)
             sprint.said.setdefault(clip, {})[reader] = key
+            sprint.read_at[clip, reader] = timezone.now()
             if reader == ADJUDICATOR:
                 sprint.last = {who: last for who, last in sprint.last.items() if last != clip}
             sprint.last[reader] = clip
@@ -184,8 +186,7 @@ class Research(Exams):
                 return "disputed"
             if ruling:
                 return str(ruling)
-        final = self.final_grades(clip, exam, page)
-        said = {grade for _, grade in final}
+        said = set(dict(self.final_grades(clip, exam, page)).values())  # Each reader's latest.
         return "disputed" if len(said) > 1 else str(*said) or "unreviewed"
 
     @rule()
