@@ -12,6 +12,7 @@ from selenium.common.exceptions import (
     StaleElementReferenceException,
 )
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.expected_conditions import staleness_of
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.browser.server import CODE, PASSWORD, ROOT
@@ -66,7 +67,10 @@ class Page:
         self.driver.get(self.base_url + path)
 
     def reload(self):
-        self.driver.refresh()
+        """As its user would. The driver's own reload goes round Firefox's service worker."""
+        body = self.driver.find_element(By.TAG_NAME, "body")
+        self.driver.execute_script("setTimeout(() => location.reload())")
+        WebDriverWait(self.driver, PATIENCE_S).until(staleness_of(body))
 
     def evaluate(self, function, argument=None):
         return self.driver.execute_script(f"return ({function})(arguments[0])", argument)
