@@ -78,6 +78,7 @@ class Pipeline:
             source = _decoded_ahead(kept, report := lambda: options.progress(stage))
             survey = survey_clip(source.frames())
             stage = "anonymising"
+            report()
             plan = make_plan(
                 self._finder,
                 source,

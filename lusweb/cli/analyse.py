@@ -77,7 +77,11 @@ def _analyse_one(
         shutil.rmtree(folder)
         if not isinstance(error, Exception):
             raise
-        if isinstance(error, OSError):
+        from lusweb.core.memory import is_out_of_memory  # It loads Django, which is slow.
+
+        if is_out_of_memory(error):
+            reason = "This machine ran out of memory for this file."
+        elif isinstance(error, OSError):
             reason = f"The results could not be written: {error.strerror}."
         elif isinstance(error, PlainError):
             reason = str(error)
