@@ -93,7 +93,7 @@ def spills(survey: Survey, shown: Mask, kept: Mask) -> bool:
     outside, spilt = ~grown(kept, 3), 0
     if not outside.any():
         return False
-    for index in np.flatnonzero(shown[1:] & shown[:-1]) + 1:
+    for index in (np.flatnonzero(shown[1:] & shown[:-1]) + 1).tolist():
         spilt += (_moving(survey, index) & outside).sum() > max(0.05 * kept.sum(), FEWEST_CELLS)
     return bool(spilt > max(SHORTEST, 0.1 * shown.sum()))
 
@@ -122,8 +122,8 @@ def _usual(survey: Survey, motion: Floats) -> _Usual | None:
     if np.count_nonzero(motion) < SHORTEST:
         return None
     # A menu that slides in moves more light than any lung does, but not for long.
-    brief = round(BRIEF_S * len(motion) / survey.duration_s)
-    motion = np.minimum(motion, np.sort(motion)[::-1][min(brief, np.count_nonzero(motion) // 2)])
+    brief = min(round(BRIEF_S * len(motion) / survey.duration_s), int((motion > 0).sum()) // 2)
+    motion = np.minimum(motion, np.sort(motion)[::-1][brief])
     shares = (np.arange(EXAMPLES) + 0.5) / EXAMPLES
     examples = np.searchsorted(motion.cumsum(), shares * motion.sum())
     levels, grain = (np.median(each[examples], 0) for each in (survey.thumbnails, survey.grain))

@@ -59,7 +59,7 @@ def _is_coloured(picture: Picture) -> Mask:
 
 def _off_the_map(picture: Picture, lit: Mask) -> Mask:
     """A tinted map gives each brightness one colour, so flow is what has another."""
-    shades = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) // SHADES
+    shades: Picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) // SHADES
     usual = np.zeros((256 // SHADES, 3), np.int16)
     for shade in np.unique(shades[lit]):
         usual[shade] = np.median(picture[lit & (shades == shade)], axis=0)

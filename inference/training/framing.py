@@ -91,11 +91,11 @@ def train() -> dict[str, torch.Tensor]:
     torch.manual_seed(0)
     beams, shots = _stacked(beam_pictures, 0, CHESTS), _stacked(photographs, CHESTS, PHOTOGRAPHS)
     layers = [
-        nn.Sequential(nn.Conv2d(before, after, 3, 2, 1), nn.BatchNorm2d(after), nn.ReLU())
+        (nn.Conv2d(before, after, 3, 2, 1), nn.BatchNorm2d(after), nn.ReLU())
         for before, after in itertools.pairwise(CHANNELS)
     ]
     head = nn.Linear(CHANNELS[-1] * (SIZE_PX >> len(layers)) ** 2, 5)
-    network = nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.2), head)
+    network = nn.Sequential(*itertools.chain(*layers), nn.Flatten(), nn.Dropout(0.2), head)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.006, total_steps=STEPS)
     turns = torch.arange(4).repeat_interleave(BEAMS_A_TURN)
@@ -106,11 +106,11 @@ def train() -> dict[str, torch.Tensor]:
         loss = cross_entropy(logits[: len(turns), :4], turns)
         loss = loss + binary_cross_entropy_with_logits(logits[:, 4], is_shot)
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimiser.step()
         schedule.step()
     network.eval()
-    fused = {str(at): fuse_conv_bn_eval(layer[0], layer[1]) for at, layer in enumerate(layers)}
+    fused = {str(at): fuse_conv_bn_eval(conv, norm) for at, (conv, norm, _) in enumerate(layers)}
     weights = nn.ModuleDict(fused | {"head": head}).state_dict()
     return {name: values.half().contiguous() for name, values in weights.items()}
 
