@@ -26,11 +26,16 @@ test-services: .venv/tests
 benchmark: .venv/tests
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# The pages are checked against types made from the API's schema. Their generator needs
+# TypeScript 5, so package.json runs it through npx, apart from the compiler that checks.
 lint: .venv/tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	mkdir -p build
+	$(BIN)/python manage.py spectacular --settings=tests.settings --file=build/schema.yaml
+	npm run --silent api-types
 	npx tsc --checkJs
 	npx prettier --log-level warn --check frontend
 

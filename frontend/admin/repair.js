@@ -23,7 +23,7 @@ const showOriginal = () => (byId("before").src = `/api/${PATH}original/${byId("f
 function startEditing() {
   const facts = /** @type {Facts} */ (state.clip.facts);
   editor = new ShapeEditor(
-    byId("shapes"),
+    byId("shapes", SVGSVGElement),
     facts.size,
     facts.beam,
     state.repair.boxes,

@@ -87,7 +87,7 @@ function showFrame() {
     place,
     ...notes,
   ].join(" · ");
-  if (byId("play")?.textContent !== playLabel()) drawTransport(clip);
+  if (document.getElementById("play")?.textContent !== playLabel()) drawTransport(clip);
 }
 
 /** @param {Clip | undefined} clip */

@@ -41,8 +41,18 @@ export function fill(element, ...children) {
   if (again instanceof HTMLElement) again.focus({ preventScroll: true });
 }
 
-/** @param {string} id @returns {any} an element of the page's own template */
-export const byId = (id) => document.getElementById(id);
+/**
+ * An element of the page's own template.
+ * @template {Element} [Kind=HTMLElement]
+ * @param {string} id @param {new () => Kind} [kind] such as HTMLInputElement
+ * @returns {NoInfer<Kind>}
+ */
+export function byId(id, kind) {
+  const element = document.getElementById(id);
+  /** @type {new () => Element} */ const expected = kind ?? HTMLElement;
+  if (!(element instanceof expected)) throw new TypeError(`The page has no ${expected.name} #${id}.`);
+  return /** @type {Kind} */ (element);
+}
 
 /** @param {string} id @returns {any} */
 export const embedded = (id) => JSON.parse(byId(id).textContent);

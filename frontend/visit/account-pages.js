@@ -1,10 +1,10 @@
 // Runs on the sign-in and sign-out pages, which are outside the app but share its phone.
-import { byId, h } from "../shared/dom.js";
+import { h } from "../shared/dom.js";
 import { accounts, beginSignOut, currentTurn, endTurn, finishSignOut } from "./accounts.js";
 import { allOutgoing, forgetRoster, loadRoster } from "./store.js";
 
-/** @type {HTMLFormElement | null} */ const signOut = byId("sign-out");
-/** @type {HTMLFormElement | null} */ const signIn = byId("sign-in");
+/** @type {HTMLFormElement | null} */ const signOut = document.querySelector("#sign-out");
+/** @type {HTMLFormElement | null} */ const signIn = document.querySelector("#sign-in");
 if (signIn) {
   // The server shows this page only when it has no login, so none is left to use or to end.
   if (currentTurn()?.byLogin) endTurn();
