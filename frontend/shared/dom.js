@@ -48,7 +48,7 @@ export function fill(element, ...children) {
  * @returns {NoInfer<Kind>}
  */
 export function byId(id, kind) {
-  const element = document.getElementById(id);
+  /** @type {unknown} */ const element = document.getElementById(id);
   /** @type {new () => Element} */ const expected = kind ?? HTMLElement;
   if (!(element instanceof expected)) throw new TypeError(`The page has no ${expected.name} #${id}.`);
   return /** @type {Kind} */ (element);

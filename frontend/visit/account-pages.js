@@ -1,5 +1,5 @@
 // Runs on the sign-in and sign-out pages, which are outside the app but share its phone.
-import { h } from "../shared/dom.js";
+import { byId, h } from "../shared/dom.js";
 import { accounts, beginSignOut, currentTurn, endTurn, finishSignOut } from "./accounts.js";
 import { allOutgoing, forgetRoster, loadRoster } from "./store.js";
 
