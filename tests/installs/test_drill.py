@@ -13,6 +13,7 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import pytest
 import requests
@@ -108,6 +109,12 @@ def test_every_acknowledged_upload_ends_in_one_prediction_or_one_visible_failure
                 c for url in urls for c in patiently(lambda url=url: nurse.get(url)).json()["clips"]
             ]
 
+        def is_time_to_strike(patient_until):
+            """Mid-job, however slowly a worker starts. Some rounds have no clip to analyse."""
+            now = clips()
+            is_idle = time.monotonic() > patient_until and all(c["state"] != "queued" for c in now)
+            return is_idle or any(c["state"] == "running" and c["stage"] for c in now)
+
         if not faults.CAN_MOUNT:
             del ways["fill the disk"]
         order = [
@@ -119,8 +126,7 @@ def test_every_acknowledged_upload_ends_in_one_prediction_or_one_visible_failure
         try:
             for name in order:
                 turns.release(max(CLIPS // len(order) - 1, 1))
-                with suppress(AssertionError):  # Each fault is meant to strike mid-job.
-                    until(lambda: any(clip["stage"] for clip in clips()), 20, pause_s=0.05)
+                until(partial(is_time_to_strike, time.monotonic() + 20), 180, pause_s=0.05)
                 time.sleep(rng.uniform(0, 0.1))
                 turns.release()  # and mid-upload
                 ways[name]()
