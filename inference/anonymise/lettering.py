@@ -17,7 +17,8 @@ from inference.arrays import Floats, Picture
 NETWORK = Path(__file__).with_name("lettering.onnx")
 CELL_PX, BLOCK_PX = 4, 8  # It answers for each cell, and takes pictures in whole blocks.
 POSSIBLE, PROBABLE, CERTAIN = 0.3, 0.5, 0.8  # a cell's chance
-SURE_CELLS, SURE_SHARE = 10, 0.15  # A small letter fills about six.
+# A mark is sure with this share of its cells certain, within these counts. A small letter has six.
+SURE_SHARE, SURE_CELLS = 0.35, (10, 40)
 SHRUNK = 0.4  # It knows letters of 8 to 40 pixels, so larger ones are sought in a smaller picture.
 TALL_PX = 28
 
@@ -60,17 +61,17 @@ class LetteringNetwork:
         chances = self.chances(resized(grey[area.slices], scale))
         possible = (chances > POSSIBLE).astype(np.uint8)
         words = cv2.morphologyEx(possible, cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))
-        count, labels, boxes, _ = cv2.connectedComponentsWithStats(words)
+        _, labels, boxes, _ = cv2.connectedComponentsWithStats(words)
         for mark in known:
             corners = mark.box.moved(-area.left, -area.top).corners
             chances[Box.around(corners * scale / CELL_PX).slices] = 0
         sureness = np.maximum(chances - CERTAIN, 0) / (1 - CERTAIN)
-        evidence = np.bincount(labels.ravel(), sureness.ravel(), count)
+        evidence = np.bincount(labels.ravel(), sureness.ravel())
         marks = []
         for label in np.unique(labels[chances > PROBABLE]):
-            left, top, width, height, _ = boxes[label].tolist()
+            left, top, width, height, count = boxes[label].tolist()
             cells = Box(left, top, left + width, top + height)
             box = Box.around(cells.corners * CELL_PX / scale + (area.left, area.top))
-            is_sure = bool(evidence[label] >= max(SURE_CELLS, SURE_SHARE * width * height))
+            is_sure = bool(evidence[label] >= np.clip(SURE_SHARE * count, *SURE_CELLS))
             marks.append(Mark(box.within(grey.shape[1], grey.shape[0]), is_sure))
         return marks

@@ -45,7 +45,7 @@ def reaches(box: Box, kept: Mask) -> bool:
     """Whether half a letter or more is kept. A box may just touch a beam that its word stands by."""
     unit = min(box.width, box.height)
     core = box.grown(-(unit // 4), -(unit // 4))
-    return np.count_nonzero(kept[core.slices]) > unit * unit / 8
+    return bool(np.count_nonzero(kept[core.slices]) > unit * unit / 8)
 
 
 def _marks(finder: TextFinder, picture: Picture, area: Box) -> list[Mark]:

@@ -19,7 +19,8 @@ def noise(dice: Dice, shape: tuple[int, ...], across_px: float, down_px: float) 
 def speckled(dice: Dice, grey: Picture, across_px: float, down_px: float, share: float) -> Picture:
     """A cheap probe's unsmoothed speckle, as that share of each echo."""
     if dice.chance(0.5):  # Scanners take an echo's strength before they enlarge it, or after.
-        grain = np.hypot(*(noise(dice, grey.shape, across_px, down_px) for _ in range(2))) * 0.9
+        real, imaginary = (noise(dice, grey.shape, across_px, down_px) for _ in range(2))
+        grain: Floats = np.hypot(real, imaginary) * 0.9
     else:
         cells = int(len(grey) / down_px) + 2, int(grey.shape[1] / across_px) + 2
         strengths = dice.rng.rayleigh(0.8, cells).astype(np.float32)

@@ -59,7 +59,7 @@ def lettering_loss(odds: Tensor, truth: Tensor) -> Tensor:
 
 
 def train(network: nn.Module, patches: LetteredPatches, steps: int, rate: float) -> None:
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.03, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, steps, pct_start=0.08)
     progress, mean_loss = trange(steps, mininterval=20), 0.0
