@@ -67,11 +67,12 @@ class LetteringNetwork:
             chances[Box.around(corners * scale / CELL_PX).slices] = 0
         sureness = np.maximum(chances - CERTAIN, 0) / (1 - CERTAIN)
         evidence = np.bincount(labels.ravel(), sureness.ravel())
+        counts = np.bincount(labels.ravel(), chances.ravel() > POSSIBLE)
         marks = []
         for label in np.unique(labels[chances > PROBABLE]):
-            left, top, width, height, count = boxes[label].tolist()
+            left, top, width, height, _ = boxes[label].tolist()
             cells = Box(left, top, left + width, top + height)
             box = Box.around(cells.corners * CELL_PX / scale + (area.left, area.top))
-            is_sure = bool(evidence[label] >= np.clip(SURE_SHARE * count, *SURE_CELLS))
+            is_sure = bool(evidence[label] >= np.clip(SURE_SHARE * counts[label], *SURE_CELLS))
             marks.append(Mark(box.within(grey.shape[1], grey.shape[0]), is_sure))
         return marks
