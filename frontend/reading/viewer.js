@@ -1,7 +1,7 @@
 // The large view: opens the selected clip, and wires its controls to the player.
 import { button, byId, field, fill, h, reporting } from "../shared/dom.js";
 import { drawCurves } from "./curves.js";
-import { frameAt } from "./frames.js";
+import { enableDragging } from "./dragging.js";
 import { earlierTile, loop } from "./loop.js";
 import { heatmapsOf, notePlayed, timelineOf, videoFile } from "./media.js";
 import { Pictures } from "./pictures.js";
@@ -201,22 +201,7 @@ onChange(
   }),
 );
 
-/** @param {HTMLElement} element @param {(event: PointerEvent, player: Player) => void} onDrag */
-function draggable(element, onDrag) {
-  element.onpointerdown = element.onpointermove = (event) => {
-    if (event.type === "pointerdown") element.setPointerCapture(event.pointerId);
-    if (viewer.player && element.hasPointerCapture(event.pointerId)) onDrag(event, viewer.player);
-  };
-}
-draggable(byId("track"), (event, player) => {
-  const { left, width } = byId("track").getBoundingClientRect();
-  player.frames.seek(frameAt(player.frames.times, ((event.clientX - left) / width) * player.frames.duration));
-});
-draggable(byId("picture"), (event, player) => {
-  player.look.panX += event.movementX;
-  player.look.panY += event.movementY;
-  player.paint();
-});
+enableDragging(() => viewer.player);
 byId("picture").onwheel = (/** @type {WheelEvent} */ event) => (
   event.preventDefault(),
   adjust("zoom", -Math.sign(event.deltaY))
