@@ -7,14 +7,14 @@ const PAGE = 100;
 const MOST_OFFERED = 8;
 // Anything else may be a name that was typed in the wrong field, and must stay out of the address.
 const SUBJECT = /^([a-z]+ +)?(\d+|[\da-f]{8}[\da-f-]*)$/i;
-/** @type {HTMLFormElement} */ const form = byId("terms");
+const form = byId("terms", HTMLFormElement);
 /** @type {{patient?: Patient, before?: number}} */ const chosen = {};
 
 /** @param {any} event */
 function row({ at, actor, action, subject_type, subject_id, detail }) {
   const subject = `${subject_type} ${subject_id.slice(0, 8)}`;
   const follow = () => {
-    byId("subject").value = subject;
+    byId("subject", HTMLInputElement).value = subject;
     return searchAgain();
   };
   const details = Object.entries(detail).flatMap(([name, value]) =>
@@ -64,7 +64,7 @@ function searchAgain() {
 /** @param {Patient} [patient] */
 function choose(patient) {
   chosen.patient = patient;
-  byId("patient").value = "";
+  byId("patient", HTMLInputElement).value = "";
   fill(
     byId("patients"),
     patient &&
@@ -80,7 +80,7 @@ function choose(patient) {
 }
 
 async function offerPatients() {
-  const text = byId("patient").value.trim();
+  const text = byId("patient", HTMLInputElement).value.trim();
   if (chosen.patient) {
     chosen.patient = undefined;
     searchAgain();

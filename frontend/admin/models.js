@@ -144,7 +144,7 @@ const refreshJobs = jobList(["train", "upload", "compare"], title, result, (jobs
   return refreshModels();
 });
 fill(
-  byId("train").elements.snapshot,
+  byId("snapshot"),
   snapshotOptions().length ? snapshotOptions() : h("option", { value: "" }, "Make an export first"),
 );
 onSubmit("upload", (form) => postFiles("models/", form).then(refreshJobs));

@@ -53,11 +53,12 @@ export const filled = (form) =>
 
 /** @param {string} id @param {(form: HTMLFormElement) => Promise<unknown>} send */
 export function onSubmit(id, send) {
-  byId(id).onsubmit = reporting(async (event) => {
+  const form = byId(id, HTMLFormElement);
+  form.onsubmit = reporting(async (event) => {
     event.preventDefault();
-    const control = byId(id).querySelector("button:not([type=button])");
+    const control = /** @type {HTMLButtonElement} */ (form.querySelector("button:not([type=button])"));
     control.disabled = true;
-    await send(byId(id)).finally(() => (control.disabled = false));
+    await send(form).finally(() => (control.disabled = false));
   });
 }
 

@@ -53,7 +53,7 @@ const row = (patient) =>
 
 const search = coalesced(
   reporting(async () => {
-    const text = byId("text").value.trim();
+    const text = byId("text", HTMLInputElement).value.trim();
     const found = text ? await api("POST", "patients/search/", { text }) : [];
     fill(
       byId("found"),

@@ -23,7 +23,7 @@ async function close({ id, name, progress }) {
 
 /** @param {any} sprint */
 async function changeAdjudicator({ id, name }) {
-  const physicians = [...byId("terms").elements.adjudicator.options].filter((option) => option.value);
+  const physicians = [...byId("adjudicator", HTMLSelectElement).options].filter((option) => option.value);
   const options = physicians.map(({ value, dataset }) => h("option", { value }, dataset.name));
   const body = [
     field("Adjudicator", h("select", { name: "adjudicator", required: true }, options)),
