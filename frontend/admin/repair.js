@@ -6,19 +6,21 @@ import { listen } from "../shared/live.js";
 import { ShapeEditor } from "./shapes.js";
 
 const PATH = `clips/${embedded("clip")}/`;
-/** @type {HTMLVideoElement} */ const after = byId("after");
+const after = byId("after", HTMLVideoElement);
+const slider = byId("frame", HTMLInputElement);
+const automatic = byId("automatic", HTMLInputElement);
 /** @type {{clip: Clip, repair: {outline: number[][], boxes: number[][], automatic_boxes: boolean}, has_original: boolean}} */ let state;
 /** @type {ShapeEditor} */ let editor;
 /** @type {number[]} */ let times = [];
 let [loadedRun, isEdited] = ["", false];
 
 function showFrame() {
-  const frame = byId("frame").valueAsNumber;
-  byId("number").value = `${frame + 1} of ${times.length}`;
+  const frame = slider.valueAsNumber;
+  byId("number", HTMLOutputElement).value = `${frame + 1} of ${times.length}`;
   after.pause();
   after.currentTime = times[frame] + 0.0005;
 }
-const showOriginal = () => (byId("before").src = `/api/${PATH}original/${byId("frame").value}/`);
+const showOriginal = () => (byId("before", HTMLImageElement).src = `/api/${PATH}original/${slider.value}/`);
 
 function startEditing() {
   const facts = /** @type {Facts} */ (state.clip.facts);
@@ -29,7 +31,7 @@ function startEditing() {
     state.repair.boxes,
     () => ((isEdited = true), draw()),
   );
-  byId("automatic").checked = state.repair.automatic_boxes;
+  automatic.checked = state.repair.automatic_boxes;
   isEdited = false;
   draw();
 }
@@ -38,7 +40,7 @@ async function apply() {
   await api("PUT", `${PATH}repair/`, {
     outline: editor.isOutlineMoved ? editor.outline : state.repair.outline,
     boxes: editor.orderedBoxes(),
-    automatic_boxes: byId("automatic").checked,
+    automatic_boxes: automatic.checked,
   });
   await refresh();
 }
@@ -82,7 +84,7 @@ const refresh = coalesced(
       ]);
       [loadedRun, times, after.src] = [run, timeline.columns.time_s, URL.createObjectURL(video)];
       Object.assign(byId("editor"), { hidden: false, style: `--shape: ${facts.size[0] / facts.size[1]}` });
-      byId("frame").max = facts.frames - 1;
+      slider.max = String(facts.frames - 1);
       byId("source").textContent = state.has_original
         ? "the original; your viewing is recorded"
         : "the original has expired, so this is the anonymised clip";
@@ -94,7 +96,7 @@ const refresh = coalesced(
   }),
 );
 
-byId("automatic").onchange = () => ((isEdited = true), draw());
-Object.assign(byId("frame"), { oninput: showFrame, onchange: showOriginal });
+automatic.onchange = () => ((isEdited = true), draw());
+Object.assign(slider, { oninput: showFrame, onchange: showOriginal });
 refresh();
 listen(`exams/${embedded("exam")}/`, refresh);

@@ -33,8 +33,9 @@ let lastSent = BLANK;
 /** @type {Promise<unknown>} */ let queue = Promise.resolve();
 let timer = 0;
 
-/** @param {string} name @returns {HTMLInputElement} */
-const control = (name) => byId("report").elements[name];
+/** @param {string} name */
+const control = (name) =>
+  /** @type {HTMLInputElement} */ (byId("report", HTMLFormElement).elements.namedItem(name));
 
 /** The server trims each text. @param {string | boolean} one @param {string | boolean} other */
 const same = (one, other) => String(one).trim() === String(other).trim();

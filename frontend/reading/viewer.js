@@ -56,10 +56,13 @@ export function showKeyFrame() {
   if (verdict) viewer.player?.frames.seek(verdict.key_frame);
 }
 
+/** @param {string} name */
+const slider = (name) => byId(name, HTMLInputElement);
+
 /** @param {Player} player */
 function showLook(player) {
   for (const name of Object.keys(SLIDERS))
-    byId("adjust").elements[name].value = player.look[/** @type {"zoom"} */ (name)];
+    slider(name).valueAsNumber = player.look[/** @type {"zoom"} */ (name)];
   player.paint();
   showFrame();
 }
@@ -73,7 +76,7 @@ function showFrame() {
   const { shown: frame, times } = frames;
   const middle = (times[frame] + frames.endOf(frame)) / 2;
   Object.assign(byId("marker").style, { left: `${(100 * middle) / frames.duration}%` });
-  byId("marker").dataset.frame = byId("frame").value = frame;
+  byId("marker").dataset.frame = slider("frame").value = String(frame);
   const place = facts.still ? "still picture" : `frame ${frame + 1} of ${times.length}`;
   const original =
     player.original?.frame === frame ? "the original; your viewing is recorded" : "fetching the original…";
@@ -96,7 +99,7 @@ async function open(clip) {
   const { brightness, contrast, opacity, speed } = viewer.player?.look ?? PLAIN_LOOK;
   viewer.player?.frames.dispose();
   viewer.player = undefined;
-  byId("picture").width = 0; // The last clip must never show under this one's name.
+  byId("picture", HTMLCanvasElement).width = 0; // The last clip must never show under this one's name.
   byId("caption").textContent = "Loading…";
   overlaid = "";
   if (!clip) return;
@@ -108,7 +111,12 @@ async function open(clip) {
     throw error;
   });
   if (opened !== run || viewer.player) return;
-  const player = new Player(byId("picture"), /** @type {Facts} */ (clip.facts), pictures, columns.time_s);
+  const player = new Player(
+    byId("picture", HTMLCanvasElement),
+    /** @type {Facts} */ (clip.facts),
+    pictures,
+    columns.time_s,
+  );
   showOriginal = followOriginal(player, clip, () => showLook(player));
   player.frames.addEventListener("change", () => {
     showFrame();
@@ -119,7 +127,7 @@ async function open(clip) {
     byId("caption").textContent = "This browser cannot play the clip.";
   });
   Object.assign(player.look, { brightness, contrast, opacity, speed });
-  byId("frame").max = columns.time_s.length - 1;
+  slider("frame").max = String(columns.time_s.length - 1);
   viewer.player = player;
   player.frames.play();
   showLook(player);
@@ -137,7 +145,8 @@ async function overlay(clip, player) {
   player.paint();
   const curves = byId("curves");
   curves.classList.toggle("drawn", Boolean(verdict));
-  curves.hidden = byId("legend").hidden = byId("adjust").elements.opacity.parentElement.hidden = !verdict;
+  curves.hidden = byId("legend").hidden = !verdict;
+  slider("opacity").parentElement?.toggleAttribute("hidden", !verdict);
   if (!verdict) return;
   const [columns, maps] = await Promise.all([timelineOf(clip), heatmap && heatmapsOf(clip, model)]);
   if (overlaid !== wanted) return;
@@ -206,15 +215,16 @@ byId("picture").onwheel = (/** @type {WheelEvent} */ event) => (
   event.preventDefault(),
   adjust("zoom", -Math.sign(event.deltaY))
 );
-byId("frame").oninput = () => viewer.player?.frames.seek(byId("frame").valueAsNumber);
+byId("frame").oninput = () => viewer.player?.frames.seek(slider("frame").valueAsNumber);
 fill(
   byId("adjust"),
   Object.entries(SLIDERS).map(([name, [label, min, max, step]]) =>
-    field(label, h("input", { type: "range", name, min, max, step })),
+    field(label, h("input", { type: "range", id: name, name, min, max, step })),
   ),
 );
-byId("adjust").oninput = (/** @type {{target: HTMLInputElement}} */ { target }) => {
-  if (viewer.player)
-    showLook((Object.assign(viewer.player.look, { [target.name]: target.valueAsNumber }), viewer.player));
+byId("adjust").oninput = ({ target }) => {
+  if (!viewer.player || !(target instanceof HTMLInputElement)) return;
+  Object.assign(viewer.player.look, { [target.name]: target.valueAsNumber });
+  showLook(viewer.player);
 };
 new ResizeObserver(() => viewer.player?.paint()).observe(byId("picture"));

@@ -123,7 +123,7 @@ document.addEventListener("keydown", (event) => {
   if (event.target === query.elements.text || event.ctrlKey || event.metaKey || event.altKey) return;
   const links = [...byId("exams").querySelectorAll("a")];
   const by = { j: 1, k: -1 }[event.key];
-  if (by) links[Math.max(links.indexOf(document.activeElement) + by, 0)]?.focus();
+  if (by) links[Math.max(links.findIndex((link) => link === document.activeElement) + by, 0)]?.focus();
   if (event.key === "/") (event.preventDefault(), query.elements.text.focus());
 });
 guardAgainstSlips();
