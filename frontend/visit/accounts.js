@@ -47,7 +47,7 @@ export async function setPin(account, pin) {
 /** Throws unless this is her PIN. Too many wrong ones remove it. @param {number} user @param {string} pin */
 export async function checkPin(user, pin) {
   const account = accountOf(user);
-  const gone = "This PIN no longer works. Sign in, or record a visit under your own name.";
+  const gone = "This PIN no longer works. Nothing is lost: sign in, or record a visit under your own name.";
   if (!account?.pin) throw new Error(gone);
   // The try is counted first, so that closing the page does not give it back.
   const wrong = account.pin.wrong + 1;

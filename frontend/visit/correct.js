@@ -1,8 +1,8 @@
 // Putting a sent exam right. Each correction waits in the outbox, so none needs a signal.
-import { ask, button, field, fill, h, note, toast } from "../shared/dom.js";
+import { ask, button, field, fill, h, note, reporting, toast } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
 import { clipName, findExam } from "./exam-state.js";
-import { dropClips, queueAct, refile } from "./outbox.js";
+import { abandon, dropClips, queueAct, refile, save, startCorrection } from "./outbox.js";
 import { patientBar, reasonField, tables } from "./parts.js";
 import { scanTime } from "./scan-time.js";
 import { patientSearch } from "./search.js";
@@ -48,11 +48,16 @@ function differences(before, after) {
 /** @param {string} id @returns {Promise<import("./parts.js").Screen>} */
 export async function correctionScreen(id) {
   const exam = /** @type {SentExam} */ (await findExam(id, await ownOutgoing()));
-  const typed = asTyped(exam);
-  const { vitals: oldVitals, ...oldNotes } = readTyped(typed).read;
+  const draft = await startCorrection(exam);
+  const recorded = asTyped(exam);
+  const typed = { ...recorded, ...draft.edits };
+  const { vitals: oldVitals, ...oldNotes } = readTyped(recorded).read;
   const problems = h("div", { class: "stack", role: "alert" });
-  const clearProblems = () => fill(problems);
-  const time = scanTime(typed, () => Date.parse(exam.scanned_at), clearProblems);
+  const onEdit = reporting(() => {
+    fill(problems);
+    return save({ ...draft, edits: differences(recorded, typed) });
+  });
+  const time = scanTime(typed, () => Date.parse(exam.scanned_at), onEdit);
 
   async function submit() {
     const [{ read, errors, doubts }, timed] = [readTyped(typed), time.read()];
@@ -79,8 +84,19 @@ export async function correctionScreen(id) {
       "Send the correction",
     );
     if (!reason) return;
-    await queue(exam, { ...changes, reason });
-    history.back();
+    await save({
+      ...draft,
+      edits: undefined,
+      correction: { id: draft.id, ...changes, reason },
+      state: "queued",
+    });
+    location.replace(`#/exam/${id}`);
+    sendAll();
+  }
+
+  async function discardEdits() {
+    await abandon(draft);
+    location.replace(`#/exam/${id}`);
   }
 
   const element = h(
@@ -88,13 +104,13 @@ export async function correctionScreen(id) {
     { class: "stack" },
     patientBar(exam.patient),
     note("info", whatFollows(exam)),
-    vitalsForm(typed, () => exam.spo2_scale_2, clearProblems).element,
+    vitalsForm(typed, () => exam.spo2_scale_2, onEdit).element,
     time.element,
     problems,
     button("Save", submit, "primary wide"),
-    button("Back", () => history.back()),
+    button("Discard these changes", discardEdits),
   );
-  return { element };
+  return { element, editsExam: id };
 }
 
 /** @param {SentExam} exam @param {PlacedClip} clip */

@@ -6,7 +6,7 @@ import { likelyTime } from "./clock.js";
 import { clipName, findExam } from "./exam-state.js";
 import { abandon, findDraft, noteRecording, save } from "./outbox.js";
 import { patientBar, tables } from "./parts.js";
-import { clipPicker } from "./picker.js";
+import { clipPicker, picksSaved } from "./picker.js";
 import { scanTime } from "./scan-time.js";
 import { sendAll } from "./sender.js";
 import { ownOutgoing } from "./session.js";
@@ -18,6 +18,7 @@ import { changeProtocol } from "./zones.js";
  * @returns {Promise<import("./parts.js").Screen>}
  */
 export async function draftScreen(id, zone, replaces) {
+  await picksSaved();
   const found = await findDraft(id);
   if (!found) throw new Error("This draft has been sent, or was left empty.");
   const entry = found;
@@ -58,7 +59,7 @@ export async function draftScreen(id, zone, replaces) {
   }
 
   async function send() {
-    await picker.settled();
+    await picksSaved();
     const [{ read, ...typed }, { scanned_at, ...timed }] = [readTyped(entry.typed), time.read()];
     const errors = [...typed.errors, ...whatIsMissing(entry, read)];
     fill(
@@ -104,7 +105,7 @@ export async function draftScreen(id, zone, replaces) {
   async function discard() {
     const body = "What you have typed and picked here will be removed. Your gallery keeps its own files.";
     if (!(await ask("Discard this draft?", h("p", {}, body), "Discard"))) return;
-    await picker.settled();
+    await picksSaved();
     await abandon(entry);
     location.replace("#/");
   }
@@ -126,7 +127,7 @@ export async function draftScreen(id, zone, replaces) {
       button("Discard", discard),
     ),
   );
-  return { element };
+  return { element, editsExam: entry.exam };
 }
 
 /** The exam's skipped zones, and its other clips: on the server, or on their way. @param {OutboxEntry} entry */

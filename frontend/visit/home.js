@@ -1,9 +1,10 @@
 // What needs her, then her patients, then what she has sent.
 import { badge, fill, h } from "../shared/dom.js";
 import { identity, when } from "../shared/format.js";
-import { othersUnsent, pinOffer } from "./lock.js";
+import { othersUnsent } from "./claim.js";
+import { pinOffer } from "./lock.js";
 import { listedNotice, unpinned } from "./notices.js";
-import { startExam } from "./outbox.js";
+import { draftAddress, startExam } from "./outbox.js";
 import { page, section } from "./parts.js";
 import { patientSearch } from "./search.js";
 import { ownLists, ownOutgoing } from "./session.js";
@@ -46,7 +47,7 @@ export async function homeScreen() {
 
 /** @param {OutboxEntry} entry */
 function unsentRow(entry) {
-  const href = entry.state === "draft" ? `#/draft/${entry.id}` : `#/exam/${entry.exam}`;
+  const href = entry.state === "draft" ? draftAddress(entry) : `#/exam/${entry.exam}`;
   const state = badge(entry.problem ? "bad" : "warn", unsentState(entry));
   return h("a", { class: "button row", href, "data-key": entry.id }, identity(entry.patient), state);
 }
@@ -54,6 +55,7 @@ function unsentRow(entry) {
 /** @param {OutboxEntry} entry */
 function unsentState(entry) {
   if (entry.problem) return "On this phone: not accepted";
+  if (entry.edits) return "Correction: not sent";
   if (entry.state === "draft") return entry.examReceived ? "More clips: not sent" : "On this phone: not sent";
   if (entry.correction || entry.moveTo) return "On this phone: a correction";
   const left = entry.clips.filter((clip) => !clip.received).length;

@@ -2,8 +2,7 @@
 import { ask, button, field, fill, h, note, toast } from "../shared/dom.js";
 import { accounts, checkPin, currentTurn, isUnverified, setPin, turnByPin } from "./accounts.js";
 import { page } from "./parts.js";
-import { sendAll } from "./sender.js";
-import { adopt, changes, nurse, refresh, session } from "./session.js";
+import { changes, nurse, refresh } from "./session.js";
 import { allOutgoing } from "./store.js";
 
 export const SIGN_IN = "/login/?next=/visit/";
@@ -67,7 +66,7 @@ export async function lockScreen() {
 /** @param {Account} account */
 export const labelOf = (account) => (isUnverified(account) ? `“${account.name}”` : account.name);
 
-/** She starts with nothing, whatever name she types. Her PIN proves the exams hers if she mistypes it. */
+/** She starts with nothing, whatever name she types. If she mistypes it, see claim.js. */
 async function recordUnverified() {
   const name = h("input", {
     name: "username",
@@ -117,33 +116,5 @@ export function pinOffer() {
     "info",
     h("p", {}, "A PIN opens your patients and drafts when your login ends with no signal."),
     button("Set a PIN", () => choosePin(account)),
-  );
-}
-
-/** That the phone holds other people's exams, and a way to claim those under a mistyped name. */
-export async function othersUnsent() {
-  const user = nurse()?.user ?? 0;
-  const others = (await allOutgoing()).map((entry) => entry.user).filter((each) => each !== user);
-  /** @param {Account} account */
-  async function claim(account) {
-    const form = await ask(
-      `Did you record as ${labelOf(account)}?`,
-      pinField("The PIN that you chose"),
-      "They are mine",
-    );
-    if (!form) return;
-    await checkPin(account.user, String(form.get("pin")));
-    await adopt(account, user);
-    sendAll();
-  }
-  const claimable = accounts().filter((each) => isUnverified(each) && each.pin && others.includes(each.user));
-  return (
-    others.length > 0 &&
-    note(
-      "warn",
-      h("p", {}, "This phone holds unsent exams. They go when the person who made them signs in."),
-      session.link === "online" &&
-        claimable.map((each) => button(`I recorded as ${labelOf(each)}`, () => claim(each))),
-    )
   );
 }

@@ -8,6 +8,7 @@ import { examScreen } from "./exam.js";
 import { homeScreen } from "./home.js";
 import { labelOf, lockScreen, SIGN_IN } from "./lock.js";
 import { urgentBanner } from "./notices.js";
+import { LAST_EDIT } from "./outbox.js";
 import { homeLink, page } from "./parts.js";
 import { patientScreen } from "./patient.js";
 import { sendAll } from "./sender.js";
@@ -138,6 +139,11 @@ if (isSecureContext) {
   session.roster = await loadRoster();
   changes.addEventListener("server", onServer);
   changes.addEventListener("outbox", () => screen?.onOutbox?.());
+  addEventListener("storage", ({ key, newValue }) => {
+    if (key !== LAST_EDIT) return;
+    if (screen?.editsExam && newValue?.startsWith(screen.editsExam)) route();
+    else screen?.onOutbox?.();
+  });
   addEventListener("hashchange", () => shownTo === undefined || route());
   watchTurn();
   followServer();

@@ -1,6 +1,6 @@
 // What of an exam is still on the phone, and what she can do about it.
 import { ask, h, note } from "../shared/dom.js";
-import { abandon, change, forgetProblems, isInDoubt, takeBack } from "./outbox.js";
+import { abandon, change, draftAddress, forgetProblems, isInDoubt, takeBack } from "./outbox.js";
 import { actions, cardButton } from "./parts.js";
 import { sendAll } from "./sender.js";
 
@@ -9,8 +9,8 @@ export function outboxCard(entry) {
   if (entry.state === "draft")
     return h(
       "a",
-      { class: "button", href: `#/draft/${entry.id}`, "data-key": entry.id },
-      "Finish what you have not sent",
+      { class: "button", href: draftAddress(entry), "data-key": entry.id },
+      entry.edits ? "Finish your correction, which is not sent" : "Finish what you have not sent",
     );
   const isAct = Boolean(entry.correction || entry.moveTo);
   const again = () => change(entry.id, forgetProblems).then(sendAll);

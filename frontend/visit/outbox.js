@@ -8,11 +8,17 @@ const JUST_SENT = "This has just been sent. You can still correct or withdraw it
 let opened;
 const announce = () => changes.dispatchEvent(new Event("outbox"));
 
+/** Other tabs hear this key change, and open their copy of a draft afresh before it can overwrite this one. */
+export const LAST_EDIT = "lusweb-last-edit";
+/** @param {OutboxEntry} entry */
+const tellOtherTabs = (entry) => localStorage.setItem(LAST_EDIT, `${entry.exam} ${crypto.randomUUID()}`);
+
 /** @param {OutboxEntry} entry */
 const isBlank = (entry) =>
   entry.state === "draft" &&
   !entry.clips.length &&
   !entry.newPatient &&
+  !Object.keys(entry.edits ?? {}).length &&
   ![...Object.values(entry.typed), ...Object.values(entry.notScanned)].some(Boolean);
 
 /** A blank draft is removed instead, so that a stray tap leaves nothing behind.
@@ -20,6 +26,7 @@ const isBlank = (entry) =>
 export async function save(entry, files) {
   await saveOutgoing(entry, files);
   if (isBlank(entry)) await removeOutgoing(entry.id, isBlank);
+  tellOtherTabs(entry);
   announce();
 }
 
@@ -43,6 +50,7 @@ export async function abandon(entry) {
   const left = (await ownOutgoing()).filter((each) => each.exam === entry.exam);
   if (left.some((each) => each.id === entry.id)) throw new Error(JUST_SENT);
   if (!entry.examReceived) for (const each of left) await discard(each.id);
+  tellOtherTabs(entry);
 }
 
 /** Of an exam that she withdraws. One that the server may lack still goes, to be withdrawn there.
@@ -99,10 +107,20 @@ export async function startExam(patient, newPatient) {
 
 /** The unfinished draft of more clips for an exam, or else a new one. @param {SentExam} exam */
 export async function startMoreClips(exam) {
-  const drafts = (await ownOutgoing()).filter((each) => each.exam === exam.id && each.state === "draft");
-  opened = drafts[0] ?? (await newEntry(exam.patient, exam));
+  opened = (await draftsOf(exam)).find((each) => !each.edits) ?? (await newEntry(exam.patient, exam));
   return `#/draft/${opened.id}`;
 }
+
+/** The unfinished correction of an exam, or else a new one. @param {SentExam} exam */
+export const startCorrection = async (exam) =>
+  (await draftsOf(exam)).find((each) => each.edits) ?? (await newEntry(exam.patient, exam));
+
+/** @param {SentExam} exam */
+const draftsOf = async (exam) =>
+  (await ownOutgoing()).filter((each) => each.exam === exam.id && each.state === "draft");
+
+/** Where a draft is filled in. @param {OutboxEntry} entry */
+export const draftAddress = (entry) => (entry.edits ? `#/correct/${entry.exam}` : `#/draft/${entry.id}`);
 
 /** @param {SentExam} exam @param {{correction: Amendment} | {moveTo: Identity}} act */
 export async function queueAct(exam, act) {

@@ -2,7 +2,13 @@
 import { button, embedded, field, h } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
 
-/** @typedef {{element: HTMLElement, onServer?: () => unknown, onOutbox?: () => unknown}} Screen */
+/**
+ * @typedef {object} Screen
+ * @property {HTMLElement} element
+ * @property {() => unknown} [onServer]
+ * @property {() => unknown} [onOutbox]
+ * @property {string} [editsExam] the exam whose draft it holds in memory
+ */
 /** @typedef {import("../shared/dom.js").Child} Child */
 
 /** @type {Tables} */ export const tables = embedded("tables");

@@ -11,6 +11,10 @@ import { inRecordedOrder, mirrored, proposeZones, rezoned } from "./zones.js";
 const REASONS = ["Dressing or wound", "Patient could not turn", "Too painful", "Patient declined"];
 const GUESSED = "These files do not say when they were recorded, so they are placed by name. Check each one.";
 
+let adding = Promise.resolve();
+/** A big zip takes a while, and she may leave the screen and come back meanwhile. */
+export const picksSaved = () => adding;
+
 /** @typedef {{zone?: string, replaces?: string}} Aim the zone that she came to scan, and the clip to retake */
 
 /**
@@ -21,7 +25,6 @@ export function clipPicker(entry, { clips: sent, skipped }, aim, onAdded) {
   /** @type {OutboxClip | undefined} */ let chosen;
   /** @type {Aim} */ let nextAim = aim;
   let openedAt = Date.now();
-  let adding = Promise.resolve();
   /** @type {Map<string, HTMLElement>} */ const thumbs = new Map();
   const map = h("div", { class: "stack" });
   const problems = h("div", { class: "stack", role: "alert" });
@@ -192,5 +195,5 @@ export function clipPicker(entry, { clips: sent, skipped }, aim, onAdded) {
   };
   draw();
   const pick = button("Pick clips", () => openPicker(aim), "wide");
-  return { element: h("div", { class: "stack" }, input, pick, problems, map), draw, settled: () => adding };
+  return { element: h("div", { class: "stack" }, input, pick, problems, map), draw };
 }

@@ -14,7 +14,8 @@ export function scanTime(typed, proposed, onChange) {
   const value = () => (typed.scanned_at ? new Date(typed.scanned_at).getTime() : proposed());
   const draw = () => (input.value = localText(value()));
   input.oninput = () => {
-    typed.scanned_at = input.value;
+    if (input.value) typed.scanned_at = input.value;
+    else delete typed.scanned_at;
     onChange();
   };
   input.onblur = draw;

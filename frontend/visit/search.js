@@ -6,6 +6,12 @@ import { ownLists, ownOutgoing, session } from "./session.js";
 /** @param {string} text */
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
+/** @param {string} text */
+export const foldedWords = (text) =>
+  fold(text)
+    .split(/[\s,-]+/)
+    .filter(Boolean);
+
 /** @param {Identity} patient @param {string} action @param {(patient: Identity) => unknown} onPick */
 export const patientRow = (patient, action, onPick) =>
   h(
@@ -29,7 +35,7 @@ export function patientSearch(action, onPick, withUnsent) {
   const results = h("div", { class: "stack" });
   const update = coalesced(async () => {
     const text = input.value.trim();
-    const words = fold(text).split(/\s+/);
+    const words = foldedWords(text);
     /** @param {Identity} patient */
     const matches = (patient) => words.every((word) => fold(patient.name).includes(word));
     let found = ownLists().patients.filter(matches);

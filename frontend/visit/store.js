@@ -113,9 +113,10 @@ const putRoster = (lists) =>
   transact("readwrite", ({ roster }) => roster.put({ ...lists, savedAt: Date.now() }, "only"));
 
 /** @param {NurseHome} home */
-export const saveRoster = ({ user, patients, exams, notices }) =>
+export const saveRoster = ({ user, services, patients, exams, notices }) =>
   putRoster({
     user,
+    services,
     patients: patients.map(bareIdentity),
     exams: exams.map((exam) => ({ ...exam, patient: bareIdentity(exam.patient) })),
     notices: notices.map((each) => ({
@@ -124,11 +125,11 @@ export const saveRoster = ({ user, patients, exams, notices }) =>
     })),
   });
 
-/** After a day the lists go, and only whose they were stays. @returns {Promise<NurseLists | undefined>} */
+/** After a day the lists go, and only whose they were and whom to call stay. @returns {Promise<NurseLists | undefined>} */
 export async function loadRoster() {
   const roster = await transact("readonly", (stores) => stores.roster.get("only"));
   if (!roster || Math.abs(Date.now() - roster.savedAt) <= DAY_MS) return roster;
-  const emptied = { user: roster.user, patients: [] };
+  const emptied = { user: roster.user, services: roster.services, patients: [] };
   await putRoster(emptied);
   return emptied;
 }

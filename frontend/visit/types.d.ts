@@ -36,6 +36,7 @@ interface FollowedExam extends ExamWithClips {
 /** Her patients, exams and notices. An older version of the app kept only the patients. */
 interface NurseLists {
   user: number;
+  services: Service[];
   patients: Identity[];
   exams?: SentExam[];
   notices?: Notice[];
@@ -43,7 +44,6 @@ interface NurseLists {
 interface NurseHome extends Required<NurseLists> {
   username: string;
   name: string;
-  services: Service[];
   server_time: string;
   login_idle_s: number;
   login_left_s: number;
@@ -126,6 +126,8 @@ interface OutboxEntry {
   notScanned: Record<string, string>;
   clips: OutboxClip[];
   details?: Observations & { patient: string; protocol: string; expected_clips: number };
+  /** In the draft of a correction, the fields that she has changed, as she typed them. */
+  edits?: Record<string, string>;
   correction?: Amendment;
   moveTo?: Identity;
 }

@@ -3,7 +3,7 @@ import { checkbox, choices, field, fill, h, note } from "../shared/dom.js";
 import { accounts } from "./accounts.js";
 import { news2, readMeasure } from "./news2.js";
 import { actions, tables } from "./parts.js";
-import { nurse } from "./session.js";
+import { nurse, session } from "./session.js";
 
 /** By NEWS2's level. */
 const RESPONSES = [
@@ -80,7 +80,8 @@ export function scoreNote({ vitals, worried }, scale2) {
 
 /** A nurse who has never signed in here gets the numbers of whoever did last. */
 function callButtons() {
-  const services = [nurse(), ...accounts()].find((account) => account?.services.length)?.services ?? [];
+  const known = [nurse(), session.roster, ...accounts()];
+  const services = known.find((each) => each?.services.length)?.services ?? [];
   return services
     .filter((service) => service.on_call_number)
     .map(({ id, name, on_call_number: number }) =>

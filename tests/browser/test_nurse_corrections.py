@@ -98,6 +98,52 @@ def test_a_sent_exam_is_corrected_with_no_signal_and_after_signing(team, check_a
     check_accessibility(page)  # Which also finds a long name that widens the page.
 
 
+def test_a_half_typed_correction_is_kept_and_shown_as_unsent(team, check_accessibility):
+    page, nurse = open_app(team), team.client("nurse")
+    exam = nurse.send_exam({}, vitals={"spo2": 79, "pulse": 70})
+    page.goto(f"/visit/#/correct/{exam}")
+    page.get_by_label("Pulse").fill("")
+    until(lambda: page.evaluate(STORED)["outbox"])
+    page.reload()
+    expect(page.get_by_label("Pulse")).to_have_value("")
+    tap(page, "Discard these changes")
+    page.get_by_role("link", name="Correct vitals").tap()
+    expect(page.get_by_label("Pulse")).to_have_value("70")
+
+    page.get_by_label("SpO₂").fill("97")
+    page.get_by_role("link", name="Home").tap()
+    expect(unsent := page.get_by_role("link", name="Correction: not sent")).to_be_visible()
+    check_accessibility(page)
+    page.reload()
+    unsent.tap()
+    tap(page, "Save")
+    give_reason(page)
+    outbox_empties(page)
+    corrected = nurse.call("get", f"exams/{exam}/")["exam"]
+    assert (corrected["vitals"]["spo2"], corrected["vitals"]["pulse"]) == (97, 70)
+    assert len(corrected["corrections"]) == 1
+
+
+def test_a_draft_left_open_in_another_tab_undoes_nothing(team):
+    page = open_app(team)
+    page.get_by_role("button", name=NAME).tap()
+    page.get_by_label("Pulse").fill("88")
+    until(lambda: page.evaluate(STORED)["outbox"])
+    other_tab = page.context.new_page()
+    other_tab.goto(page.url)
+    expect(other_tab.get_by_label("Pulse")).to_have_value("88")
+
+    pick(page, [file("R1.mp4", padded(0))])
+    expect(other_tab.locator(".slot:not(.open)")).to_have_count(1)
+    other_tab.get_by_label("Pulse").fill("89")
+    expect(page.get_by_label("Pulse")).to_have_value("89")
+    send(page)
+    expect(other_tab.get_by_text("This draft has been sent")).to_be_visible()
+    outbox_empties(page)
+    (exam,) = team.client("nurse").call("get", "visit/")["exams"]
+    assert (exam["vitals"]["pulse"], len(exam["clips"])) == (89, 1)
+
+
 def test_drafts_and_queued_exams_can_be_changed(team):
     page, nurse = open_app(team), team.client("nurse")
     page.get_by_role("button", name=NAME).tap()

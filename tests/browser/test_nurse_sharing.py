@@ -41,6 +41,12 @@ def record_as(page, username, pin):
     assert "Marbury" not in page.content()
 
 
+def claim(page, username, proof):
+    tap(page, f"I recorded as “{username}”")
+    page.get_by_label("The PIN that you chose").fill(proof)
+    tap(page, "They are mine")
+
+
 def sign_out(page):
     tap(page, "Sign out")
     tap(page, "Sign out anyway")
@@ -107,7 +113,7 @@ def test_a_second_nurse_records_under_her_own_name(team, check_accessibility):
     record_as(page, f"nurse-{team.number}", "0000")  # A typed name opens nothing of its owner's.
     tap(page, "Sign out")
     exams = []
-    for username in (f"Nurse2-{team.number}", "a slip of the thumb"):
+    for username in (f"Nurse2-{team.number}", "a slip of the thumb", "another slip"):
         record_as(page, username, "9753")
         add_patient(page, "Ada Newcomer", "1950-01-01")
         page.get_by_label("Unresponsive").tap()
@@ -116,18 +122,45 @@ def test_a_second_nurse_records_under_her_own_name(team, check_accessibility):
         check_accessibility(page)
         sign_out(page)
 
+    for _ in range(5):  # She has forgotten one PIN, which these tries remove.
+        unlock(page, "“another slip”", "0000")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_text("This PIN no longer works")).to_be_visible()
+
     # The first nurse's login still stands on the server, and must not carry these.
     page.context.set_offline(False)
     team.sign_in(page, "nurse2")
     expect(page.get_by_text("Received", exact=True)).to_have_count(1)
-    tap(page, "I recorded as “a slip of the thumb”")
-    page.get_by_label("The PIN that you chose").fill("9753")
-    tap(page, "They are mine")
+    claim(page, "a slip of the thumb", "9753")
     expect(page.get_by_text("Received", exact=True)).to_have_count(2)
+    claim(page, "another slip", "Ada")
+    expect(page.get_by_text("No patient of that name")).to_be_visible()
+    claim(page, "another slip", "newcomer, ada")
+    expect(page.get_by_text("Received", exact=True)).to_have_count(3)
     operators = [physician.call("get", f"exams/{exam}/")["exam"]["operator"] for exam in exams]
-    assert operators == ["Nurse2", "Nurse2"]
+    assert operators == ["Nurse2"] * 3
     assert "Marbury" not in page.content()
     assert len(page.evaluate(STORED)["outbox"]) == 1
+
+
+def test_a_visit_is_recorded_with_no_signal_just_after_an_upgrade(team):
+    page = open_app(team)
+    page.context.set_offline(True)
+    page.evaluate("localStorage.clear()")  # Version 0.2 kept only the roster, and no account.
+    page.goto("/")
+    expect_locked(page)
+    record_as(page, f"nurse-{team.number}", "9753")
+    add_patient(page, NAME, "1941-03-09")
+    page.get_by_label("Unresponsive").tap()
+    exam = send(page)
+    expect(page.get_by_role("link", name="555 0100")).to_be_visible()
+
+    page.context.set_offline(False)
+    page.get_by_role("link", name="Sign in to send").tap()
+    team.sign_in(page, "nurse")
+    outbox_empties(page)
+    home = team.client("nurse").call("get", "visit/")
+    assert ([each["id"] for each in home["exams"]], len(home["patients"])) == ([exam], 1)
 
 
 def test_sign_out_leaves_nothing_under_back_or_in_another_tab(team):
