@@ -20,7 +20,7 @@ test: .venv/tests lint
 
 # The web tests again, but for two long ones that train, on PostgreSQL, Redis and S3.
 test-services: .venv/tests
-	$(BIN)/python -m tests.installs.stack $(BIN)/pytest --numprocesses=2 --dist=loadfile tests/web tests/contracts/test_routes.py \
+	$(BIN)/python -m tests.installs.stack $(BIN)/pytest --numprocesses=2 --dist=loadfile tests/app tests/contracts/test_routes.py \
 		-k "not whole_loop and not trains_a_model"
 
 benchmark: .venv/tests

@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 
 from benchmarks.real_data import listing
-from inference.metrics import Outcomes, with_intervals
-from inference.models.bundle import STARTERS, Bundle
-from inference.models.card import Figure
-from inference.models.runner import Classifier
+from inference.evaluation.metrics import Outcomes, with_intervals
+from inference.labelled.splits import patient_folds
+from inference.runtime.bundle import STARTERS, Bundle
+from inference.runtime.card import Figure
+from inference.runtime.runner import Classifier
 from inference.simulator.clips import SimulatedClip
-from inference.training.splits import patient_folds
 
 SETS = ("blues", "pocus", "dicom", "screens")
 DEVELOPMENT = (

@@ -14,8 +14,8 @@ from benchmarks.screen_cases import write_video
 from inference.anonymise.layout import find_layout
 from inference.anonymise.shapes import outline_mask
 from inference.anonymise.survey import survey_clip
-from inference.readers import open_clip
-from inference.readers.replay import replayed
+from inference.media.readers import open_clip
+from inference.media.readers.replay import replayed
 from inference.simulator.camera import filmed
 
 FRAMES, SIDE_PX = 20, 240

@@ -23,8 +23,8 @@ def first_clip(path):
 
     from lusweb.accounts.models import User
     from lusweb.accounts.people import create_service
-    from lusweb.analysis.intake import add_clip
-    from lusweb.analysis.tasks import analyse_clip
+    from lusweb.analysis.worker import analyse_clip
+    from lusweb.clips.intake import add_clip
 
     call_command("migrate", verbosity=0)
     admin = User.objects.create(username="admin")
@@ -44,7 +44,7 @@ def first_clip(path):
 def add_copies(run, count, files):
     from django.db import transaction
 
-    from lusweb.reviews.models import Answer
+    from lusweb.reading.models import Answer
 
     def copy(row, **changes):
         fields = {f.attname: getattr(row, f.attname) for f in row._meta.fields if not f.primary_key}

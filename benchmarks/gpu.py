@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.inputs import FRAMES, pictures_of, screen_clip, small_clips
 from benchmarks.timing import classify, seconds
-from inference.models.devices import usable_cores
 from inference.pipeline import Pipeline
+from inference.runtime.devices import usable_cores
 
 
 def main():

@@ -13,8 +13,8 @@ from tqdm import tqdm
 from benchmarks import real_data
 from benchmarks.screen_cases import write_video
 from inference.anonymise.survey import brightness
+from inference.media.readers import open_clip
 from inference.pipeline import Pipeline
-from inference.readers import open_clip
 from inference.simulator.clutter import sharpened, speckled
 from inference.simulator.dice import Dice
 

@@ -6,7 +6,7 @@ import random
 from pathlib import Path
 
 from benchmarks.screen_cases import write_video
-from inference.readers import open_clip
+from inference.media.readers import open_clip
 from inference.simulator.clips import SimulatedClip
 from inference.simulator.screens import Lettering, Screen
 

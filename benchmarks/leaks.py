@@ -18,9 +18,9 @@ from tqdm import tqdm
 
 from benchmarks.screen_cases import Case, make_case
 from inference.anonymise.survey import stroke_map
+from inference.media.readers import open_clip
 from inference.outputs import CLIP
 from inference.pipeline import Options, Pipeline
-from inference.readers import open_clip
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pytorch_grad_cam import GradCAM, GradCAMPlusPlus
 from pytorch_grad_cam.utils.model_targets import ClassifierOutputTarget
 from rapidocr import RapidOCR
 
-from inference.models.card import Architecture
-from inference.models.networks import Network
+from inference.runtime.card import Architecture
+from inference.runtime.networks import Network
 
 
 class PapersRecipe:

@@ -22,7 +22,8 @@ def populate(clips):
 
     from lusweb.accounts.models import User
     from lusweb.audit.models import Event
-    from lusweb.reviews.models import Answer, Report
+    from lusweb.reading.models import Answer
+    from lusweb.reports.models import Report
 
     report, rng, rows = Report.objects.get(), random.Random(clips), defaultdict(list)
     first = Answer.objects.select_related("against__run__clip__exam__patient").first()

@@ -12,8 +12,8 @@ from PIL import Image
 from tqdm import tqdm
 
 from benchmarks.screen_cases import CODECS, font_file, real_clips, write_video
+from inference.media.readers import open_clip
 from inference.pipeline import Pipeline
-from inference.readers import open_clip
 from inference.simulator.clips import SimulatedClip
 from inference.simulator.dice import DEPTHS, RAYS, Dice
 from inference.simulator.probe import ScanConverter

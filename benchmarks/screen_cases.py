@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from inference.readers import open_clip
+from inference.media.readers import open_clip
 from inference.simulator.clips import SimulatedClip
 from inference.simulator.dice import DEPTHS, RAYS, Dice
 from inference.simulator.probe import ScanConverter

@@ -11,8 +11,8 @@ import click
 from benchmarks.inputs import FRAMES, pictures_of, screen_clip, small_clips
 from benchmarks.papers_recipe import PapersRecipe, batched_torch
 from benchmarks.timing import classify, seconds
-from inference.models.bundle import STARTERS, Bundle
 from inference.pipeline import Options, Pipeline
+from inference.runtime.bundle import STARTERS, Bundle
 
 
 def row(name, ours, theirs):

@@ -4,8 +4,8 @@ import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from inference.models.devices import usable_cores
-from inference.models.scoring import Scoring
+from inference.runtime.devices import usable_cores
+from inference.runtime.scoring import Scoring
 
 
 def seconds(work, repeats=7, clock=time.perf_counter):

@@ -1,6 +1,6 @@
 """The names of the files that the pipeline writes. Importing this loads nothing heavy."""
 
-from inference.scales import GRADES
+from inference.tasks.scales import GRADES
 
 CLIP = "clip.mp4"
 POSTER = "poster.jpg"

@@ -8,9 +8,9 @@ import numpy as np
 
 from inference.anonymise.survey import resized
 from inference.arrays import Floats, Mask, Picture
-from inference.encode import ClipWriter
+from inference.media.encode import ClipWriter
+from inference.media.readers import open_clip
 from inference.outputs import CLIP, OVERLAY
-from inference.readers import open_clip
 from inference.results import Analysis, Reading
 
 WIDTH_PX, CHART_PX, MARGIN_PX = 640, 150, 28

@@ -15,22 +15,22 @@ from inference.anonymise.ocr import TextFinder
 from inference.anonymise.plan import TEXT_LEFT, Plan, Repair, make_plan, text_left_in
 from inference.anonymise.shapes import Box
 from inference.anonymise.survey import Survey, resized, survey_clip
-from inference.encode import ClipWriter
 from inference.errors import BadBundle
-from inference.models.abstain import Exposure, reason_to_abstain
-from inference.models.bundle import STARTERS, Bundle
-from inference.models.card import TASKS, Task
-from inference.models.clip_rules import decide_among
-from inference.models.colour import without_traces
-from inference.models.devices import check_device, leave_cores_to_our_threads, usable_cores
-from inference.models.heads import FrameScores
-from inference.models.runner import Classifier
-from inference.models.scoring import Scoring
+from inference.media.encode import ClipWriter
+from inference.media.read_ahead import ahead
+from inference.media.readers import Frame, Source, open_clip
+from inference.media.readers.replay import replayed
 from inference.outputs import CLIP, POSTER
-from inference.overlap import ahead
-from inference.readers import Frame, Source, open_clip
-from inference.readers.replay import replayed
 from inference.results import Analysis, Reading
+from inference.runtime.abstain import Exposure, reason_to_abstain
+from inference.runtime.bundle import STARTERS, Bundle
+from inference.runtime.card import TASKS, Task
+from inference.runtime.clip_rules import decide_among
+from inference.runtime.colour import without_traces
+from inference.runtime.devices import check_device, leave_cores_to_our_threads, usable_cores
+from inference.runtime.heads import FrameScores
+from inference.runtime.runner import Classifier
+from inference.runtime.scoring import Scoring
 
 POSTER_PX = 320
 EXPOSURE_SAMPLES = 24

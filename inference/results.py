@@ -9,13 +9,13 @@ import numpy as np
 
 from inference.anonymise.plan import Plan
 from inference.arrays import Floats
-from inference.models.abstain import ADVICE
-from inference.models.card import Card
-from inference.models.clip_rules import Verdict, runs
-from inference.models.heads import FrameScores
+from inference.media.readers.source import TaggedPatient
 from inference.outputs import HEATMAPS, TIMELINE, timeline_columns
-from inference.readers.source import TaggedPatient
-from inference.scales import GRADES, PLEURAL, VIEWS, partition
+from inference.runtime.abstain import ADVICE
+from inference.runtime.card import Card
+from inference.runtime.clip_rules import Verdict, runs
+from inference.runtime.heads import FrameScores
+from inference.tasks.scales import GRADES, PLEURAL, VIEWS, partition
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lusweb.settings")
 django.setup()
 
 from lusweb.accounts.body_limit import BodyLimit  # noqa: E402
-from lusweb.core.handler import Handler  # noqa: E402
-from lusweb.core.scratch import clear_abandoned, scratch_folder  # noqa: E402
+from lusweb.storage.scratch import clear_abandoned, scratch_folder  # noqa: E402
 from lusweb.urls import socket_patterns  # noqa: E402
+from lusweb.web.handler import Handler  # noqa: E402
 
 UNUSED = ["datasets", "templates", "widgetbundle.js", "rest_framework", "account", "mfa", "*.d.ts"]
 

@@ -15,11 +15,11 @@ from django.db import Error, connection
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lusweb.settings")
 django.setup()
 
-from lusweb.core import heartbeat, leases, memory, turns  # noqa: E402
-from lusweb.core.queue import WORK_THROUGH, app  # noqa: E402
-from lusweb.core.scratch import clear_abandoned  # noqa: E402
+from lusweb.jobs import heartbeat, leases, memory, turns  # noqa: E402
+from lusweb.jobs.queue import WORK_THROUGH, app  # noqa: E402
+from lusweb.storage.scratch import clear_abandoned  # noqa: E402
 
-app.conf.imports = ["lusweb.analysis.tasks", "lusweb.datasets.tasks"]
+app.conf.imports = ["lusweb.analysis.worker", "lusweb.research.worker"]
 log = logging.getLogger(__name__)
 
 

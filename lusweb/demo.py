@@ -8,18 +8,18 @@ from typing import Any
 
 from django.utils import timezone
 
-from inference.encode import ClipWriter
-from inference.readers import Frame
-from inference.scales import PARENCHYMAL, PLEURAL
+from inference.media.encode import ClipWriter
+from inference.media.readers import Frame
 from inference.simulator.clips import SimulatedClip
 from inference.simulator.screens import Lettering, Screen
+from inference.tasks.scales import PARENCHYMAL, PLEURAL
 from lusweb.accounts.models import Role, Service, User
 from lusweb.accounts.people import add_member
-from lusweb.analysis.intake import add_clip
-from lusweb.core.scratch import scratch_folder
+from lusweb.clips.intake import add_clip
 from lusweb.exams.models import Exam, Patient
 from lusweb.exams.patients import save_patient
 from lusweb.exams.submit import submit_exam
+from lusweb.storage.scratch import scratch_folder
 
 FPS, FRAMES = 20, 60
 SIGNS = ("breaths", "spo2", "systolic", "pulse", "temperature", "weight_kg")

@@ -6,8 +6,8 @@ from typing import Any
 
 import dj_database_url
 
-from lusweb.core.configuration import read_configuration
-from lusweb.core.data_folder import DataFolder
+from lusweb.configuration import read_configuration
+from lusweb.storage.data_folder import DataFolder
 
 PACKAGE = Path(__file__).parent
 # A wheel carries templates/ and frontend/ inside the package; a checkout has them beside it.
@@ -44,20 +44,22 @@ INSTALLED_APPS = [
     "allauth.mfa",
     "rest_framework",
     "drf_spectacular",
-    "lusweb.core",
+    "lusweb.storage",
     "lusweb.audit",
     "lusweb.accounts",
     "lusweb.exams",
+    "lusweb.clips",
     "lusweb.analysis",
-    "lusweb.reviews",
-    "lusweb.datasets",
+    "lusweb.reading",
+    "lusweb.reports",
+    "lusweb.research",
 ]
 MIDDLEWARE = [
-    "lusweb.core.requests.observed",
+    "lusweb.web.requests.observed",
     "django.middleware.security.SecurityMiddleware",
-    "lusweb.core.headers.PrivateHeaders",
-    "lusweb.core.headers.CompressedJson",
-    "lusweb.core.views.only_with_data_folder",
+    "lusweb.web.headers.PrivateHeaders",
+    "lusweb.web.headers.CompressedJson",
+    "lusweb.web.views.only_with_data_folder",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -117,7 +119,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 def _store(folder: str) -> dict[str, object]:
     if not given.s3_bucket:
-        return {"BACKEND": "lusweb.core.storage.Folder", "OPTIONS": {"location": DATA / folder}}
+        return {"BACKEND": "lusweb.storage.stores.Folder", "OPTIONS": {"location": DATA / folder}}
     options = {
         "bucket_name": given.s3_bucket,
         "endpoint_url": str(given.s3_url or "").rstrip("/"),
@@ -127,7 +129,7 @@ def _store(folder: str) -> dict[str, object]:
         "location": folder,
     }
     chosen = {name: value for name, value in options.items() if value}
-    return {"BACKEND": "lusweb.core.bucket.Bucket", "OPTIONS": chosen}
+    return {"BACKEND": "lusweb.storage.bucket.Bucket", "OPTIONS": chosen}
 
 
 STORAGES = {
@@ -174,14 +176,14 @@ REST_FRAMEWORK = {
         "lusweb.accounts.authentication.Token",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_THROTTLE_CLASSES": ["lusweb.core.throttle.PerUser"],
+    "DEFAULT_THROTTLE_CLASSES": ["lusweb.web.throttle.PerUser"],
     "NUM_PROXIES": 0,  # uvicorn has already taken the client's address from a proxy that it trusts.
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "lusweb.core.api.AlwaysJson",
-    "DEFAULT_SCHEMA_CLASS": "lusweb.core.schema.SchemaWithErrors",
-    "EXCEPTION_HANDLER": "lusweb.core.api.answer_error",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "lusweb.web.api.AlwaysJson",
+    "DEFAULT_SCHEMA_CLASS": "lusweb.web.schema.SchemaWithErrors",
+    "EXCEPTION_HANDLER": "lusweb.web.api.answer_error",
     "COERCE_DECIMAL_TO_STRING": False,
 }
 SPECTACULAR_SETTINGS = {
@@ -196,7 +198,7 @@ TIME_ZONE, USE_TZ, USE_I18N = given.time_zone.key, True, False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": "lusweb.core.logs.JsonLines"}},
+    "formatters": {"json": {"()": "lusweb.web.logs.JsonLines"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

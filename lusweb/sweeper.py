@@ -6,13 +6,16 @@ import time
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections
 
-from lusweb.analysis import retention, uploads
-from lusweb.analysis.models import Run
-from lusweb.core import files, heartbeat, scratch
-from lusweb.core.statistics import refresh_statistics
-from lusweb.datasets import kept_figures, snapshots, staging
-from lusweb.datasets.models import Job
-from lusweb.reviews.escalation import escalate_unanswered
+from lusweb.care.escalation import escalate_unanswered
+from lusweb.clips import retention, uploads
+from lusweb.clips.models import Run
+from lusweb.jobs import heartbeat
+from lusweb.research import staging
+from lusweb.research.dashboard import cache
+from lusweb.research.exports import snapshots
+from lusweb.research.models import Job
+from lusweb.storage import files, scratch
+from lusweb.storage.statistics import refresh_statistics
 
 
 def say_alive() -> None:
@@ -29,8 +32,8 @@ CHORES = {
     files.dispose_of_due: 15,
     escalate_unanswered: 30,
     refresh_statistics: 3600,
-    kept_figures.recount_wanted: 0,
-    kept_figures.prepare_figures: 3600,
+    cache.recount_wanted: 0,
+    cache.prepare_figures: 3600,
     snapshots.purge_spoiled: 30,
     uploads.expire_uploads: 600,
     staging.expire_staged: 3600,

@@ -6,14 +6,23 @@ from drf_spectacular.views import SpectacularAPIView
 
 from lusweb.accounts import urls as accounts
 from lusweb.analysis import urls as analysis
-from lusweb.analysis.sockets import Updates
-from lusweb.core.routes import EXAM
-from lusweb.core.views import healthz, not_found, server_error
-from lusweb.datasets import urls as datasets
-from lusweb.datasets.imports import urls as imports
+from lusweb.analysis.live.sockets import Updates
+from lusweb.care import urls as care
+from lusweb.clips import urls as clips
 from lusweb.exams import urls as exams
-from lusweb.reviews import urls as reviews
+from lusweb.privacy import urls as privacy
+from lusweb.reading import urls as reading
+from lusweb.reports import urls as reports
+from lusweb.research import urls as research
+from lusweb.research.dashboard import urls as dashboard
+from lusweb.research.exports import urls as exports
+from lusweb.research.imports import urls as imports
+from lusweb.research.sprints import urls as sprints
+from lusweb.research.training import urls as training
+from lusweb.upkeep.health import healthz
 from lusweb.upkeep.metrics import metrics
+from lusweb.web.routes import EXAM
+from lusweb.web.views import not_found, server_error
 
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
@@ -25,10 +34,18 @@ urlpatterns = [
     ),
     *accounts.urlpatterns,
     *exams.urlpatterns,
+    *clips.urlpatterns,
     *analysis.urlpatterns,
-    *reviews.urlpatterns,
-    *datasets.urlpatterns,
+    *reading.urlpatterns,
+    *reports.urlpatterns,
+    *care.urlpatterns,
+    *research.urlpatterns,
     *imports.urlpatterns,
+    *sprints.urlpatterns,
+    *exports.urlpatterns,
+    *dashboard.urlpatterns,
+    *training.urlpatterns,
+    *privacy.urlpatterns,
 ]
 
 handler404, handler500 = not_found, server_error

@@ -10,13 +10,13 @@ from rest_framework.test import APIClient
 
 from lusweb.accounts import logins
 from lusweb.accounts.models import Membership, Service, User
-from lusweb.analysis.models import Run
-from lusweb.analysis.tasks import analyse_clip
-from lusweb.core.files import dispose_of_due
-from lusweb.datasets.models import Job
-from lusweb.datasets.tasks import run_job
+from lusweb.analysis.worker import analyse_clip
+from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam, Patient
 from lusweb.exams.patients import save_patient
+from lusweb.research.models import Job
+from lusweb.research.worker import run_job
+from lusweb.storage.files import dispose_of_due
 from tests.media import NAME, clip_bytes
 
 ROLES = {

@@ -49,7 +49,7 @@ def real_data():
 def clinic(db, pipeline, monkeypatch):
     from django.core.cache import caches
 
-    from lusweb.core.files import STORES, store
+    from lusweb.storage.files import STORES, store
     from tests.clinic import Clinic
 
     caches["process"].clear()
@@ -58,7 +58,7 @@ def clinic(db, pipeline, monkeypatch):
         for name, _ in list(store(alias).walk()):
             store(alias).remove(name)
 
-    monkeypatch.setattr("lusweb.analysis.tasks.pipeline", lambda: pipeline)
+    monkeypatch.setattr("lusweb.analysis.worker.pipeline", lambda: pipeline)
     # A test's rows are in a transaction that the renewing thread could not see.
-    monkeypatch.setattr("lusweb.core.leases.RENEW_S", 3600)
+    monkeypatch.setattr("lusweb.jobs.leases.RENEW_S", 3600)
     return Clinic.make()

@@ -12,7 +12,7 @@ import numpy as np
 from pydicom import Dataset, FileMetaDataset
 from pydicom.uid import ExplicitVRLittleEndian, UltrasoundMultiFrameImageStorage, generate_uid
 
-from inference.readers import open_clip
+from inference.media.readers import open_clip
 from inference.simulator.clips import SimulatedClip
 from inference.simulator.screens import Lettering, Screen
 

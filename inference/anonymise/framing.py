@@ -15,7 +15,7 @@ from safetensors.numpy import load_file
 
 from inference.anonymise.shapes import grown
 from inference.arrays import Floats, Picture
-from inference.models.heads import softmax
+from inference.runtime.heads import softmax
 
 WEIGHTS = Path(__file__).with_name("framing.safetensors")
 SIZE_PX = 96

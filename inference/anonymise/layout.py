@@ -14,7 +14,7 @@ from inference.anonymise.shapes import grown, outline_mask
 from inference.anonymise.stretches import SHORTEST, frames_with_beam, spills, stretches
 from inference.anonymise.survey import THUMBNAIL_PX, Survey, survey_clip
 from inference.arrays import Floats, Integers, Mask
-from inference.readers import Source
+from inference.media.readers import Source
 
 LIKELY, CERTAIN = 0.96, 0.98  # that the picture is not upright, and which way it lies
 PHOTOGRAPH, PHOTOGRAPH_AS_FAN = 0.6, 0.99  # A lit screen is seldom fitted as anything but oblong.

@@ -19,7 +19,7 @@ from inference.anonymise.survey import Survey, survey_clip
 from inference.anonymise.text import FoundText, find_text
 from inference.arrays import Floats, Mask, Picture
 from inference.errors import PlainError
-from inference.readers import Frame, Source
+from inference.media.readers import Frame, Source
 
 COVER_COLOUR = (72, 86, 112)  # Plainly a box, and never to be taken for tissue or fluid.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from inference.anonymise.shapes import Box
 from inference.arrays import Floats, Mask, Picture
-from inference.readers import Frame
+from inference.media.readers import Frame
 
 LONG_SIDE_PX = 1920
 CELL_PX = 16

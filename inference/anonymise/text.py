@@ -15,7 +15,7 @@ from inference.anonymise.shapes import Box, Cover
 from inference.anonymise.survey import Survey
 from inference.anonymise.words import find_other_words, find_words
 from inference.arrays import Floats, Mask, Picture
-from inference.readers import Frame
+from inference.media.readers import Frame
 
 FADE_S = 0.4  # Text is covered this long before and after, while it fades or slides.
 GLANCE_S = 0.3  # The whole beam is looked at this often, for text too faint to make a burst.

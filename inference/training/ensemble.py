@@ -5,7 +5,7 @@ import copy
 import torch
 from torch import Tensor, nn
 
-from inference.models.networks import Network
+from inference.runtime.networks import Network
 from inference.training.fit import Job, make_optimiser, pooled_features
 from inference.training.losses import label_loss
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from inference.arrays import Floats, Integers, Mask, Picture
 from inference.errors import BadTrainingData
-from inference.models.preprocessing import Preprocessing
+from inference.runtime.preprocessing import Preprocessing
 from inference.training.recipes import Recipe
 
 FOCUS_PX = 32

@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from inference.arrays import Picture
 from inference.errors import BadTrainingData
-from inference.models.networks import Network
+from inference.runtime.networks import Network
 from inference.training.augment import augment, blended
 from inference.training.examples import Examples
 from inference.training.losses import focus_loss, imitation_loss, label_loss

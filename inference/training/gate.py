@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from inference.models.networks import Network
-from inference.scales import SUBJECTS
+from inference.runtime.networks import Network
 from inference.simulator.clips import KINDS, SimulatedClip
+from inference.tasks.scales import SUBJECTS
 from inference.training.examples import Example, store
 from inference.training.fit import Job, pooled_features
 from inference.training.simulated import FIRST_SEED

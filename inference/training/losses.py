@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from inference.models.networks import Network
+from inference.runtime.networks import Network
 
 PLACES_WEIGHT = 0.05
 

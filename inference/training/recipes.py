@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from inference.errors import PlainError
-from inference.models.card import PAPER_FPS, Card, ClipRule, Part, Task
-from inference.models.preprocessing import Preprocessing
+from inference.runtime.card import PAPER_FPS, Card, ClipRule, Part, Task
+from inference.runtime.preprocessing import Preprocessing
 
 
 class Augmentation(Part):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from inference.arrays import Floats, Mask
-from inference.models.card import PAPER_FPS, ClipRule
-from inference.models.clip_rules import moving_average, on_grid
+from inference.runtime.card import PAPER_FPS, ClipRule
+from inference.runtime.clip_rules import moving_average, on_grid
 
 WIDTHS = RUNS = np.arange(1, 41)
 THRESHOLDS = np.arange(1, 10) / 10

@@ -10,13 +10,20 @@ import numpy as np
 from tqdm import tqdm
 
 from inference.arrays import Picture
-from inference.label_words import Allowed
-from inference.models.card import Task
-from inference.models.devices import usable_cores
-from inference.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, PARENCHYMAL, SUBJECTS, VIEWS
+from inference.labelled.clips import Beams, ClipData, LabelledClip
+from inference.labelled.label_words import Allowed
+from inference.runtime.card import Task
+from inference.runtime.devices import usable_cores
 from inference.simulator.clips import KINDS, SimulatedClip, SimulatedFrame
 from inference.simulator.dice import Dice
-from inference.training.clips import Beams, ClipData, LabelledClip
+from inference.tasks.scales import (
+    COVERAGE_GRADES,
+    COVERAGE_SCALE,
+    GRADES,
+    PARENCHYMAL,
+    SUBJECTS,
+    VIEWS,
+)
 from inference.training.examples import Example
 from inference.training.recipes import Recipe
 

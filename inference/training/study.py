@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from inference.errors import BadTrainingData
-from inference.models.bundle import Bundle
-from inference.models.card import Figure
-from inference.training.clips import ClipData
-from inference.training.evaluate import Scored, score_clips
+from inference.evaluation.evaluate import Scored, score_clips
+from inference.evaluation.report import write_evaluation
+from inference.labelled.clips import ClipData
+from inference.labelled.splits import patient_folds
+from inference.runtime.bundle import Bundle
+from inference.runtime.card import Figure
 from inference.training.examples import Examples
-from inference.training.report import write_evaluation
 from inference.training.search import search_recipe
-from inference.training.splits import patient_folds
 from inference.training.train import Training
 
 HEADLINES = ("auc", "accuracy", "sensitivity", "specificity", "weighted_kappa", "calibration_error")

@@ -9,16 +9,16 @@ import numpy as np
 import torch
 
 from inference.errors import BadTrainingData, PlainError
-from inference.models.bundle import CARD, Bundle
-from inference.models.card import Architecture, Card
-from inference.models.devices import check_device
-from inference.models.networks import Network
+from inference.labelled.splits import held_out
+from inference.runtime.bundle import CARD, Bundle
+from inference.runtime.card import Architecture, Card
+from inference.runtime.devices import check_device
+from inference.runtime.networks import Network
 from inference.training.ensemble import ensemble
 from inference.training.examples import Examples, TrainingData, store
 from inference.training.fit import Job, fit
 from inference.training.gate import fit_gate
 from inference.training.recipes import Recipe
-from inference.training.splits import held_out
 
 WORK, BEST_MEMBER = "work", "best-member"
 LAST_LAYERS = ("conv_head", "bn2")

@@ -7,11 +7,11 @@ from scipy.optimize import minimize
 
 from inference.arrays import Floats
 from inference.errors import BadTrainingData
-from inference.models.card import Calibration, Card
-from inference.models.heads import calibrated
-from inference.training.evaluate import Scored
+from inference.evaluation.evaluate import Scored
+from inference.labelled.splits import patient_folds
+from inference.runtime.card import Calibration, Card
+from inference.runtime.heads import calibrated
 from inference.training.rule_search import best_rule, pleural_calls
-from inference.training.splits import patient_folds
 
 
 def recalibrated(scored: Scored, calibration: Calibration) -> Scored:

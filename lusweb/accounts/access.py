@@ -8,9 +8,10 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
+from rest_framework.request import Request
 
 from lusweb.accounts.logins import has_second_factor
-from lusweb.accounts.models import Service, User
+from lusweb.accounts.models import Role, Service, User
 
 Row = TypeVar("Row", bound=Model)
 
@@ -62,3 +63,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         "is_demo": settings.IS_DEMO,
         "managed_services": Service.objects.filter(pk__in=managed) if len(managed) > 1 else (),
     }
+
+
+def managed_service(request: Request, service_id: UUID) -> Service:
+    return lookup(Service.objects.all(), user_of(request), service_id, Role.ADMIN)

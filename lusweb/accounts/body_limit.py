@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import Error
 
 from lusweb.accounts.authentication import user_of_connection
-from lusweb.core.errors import UNAVAILABLE
-from lusweb.core.handler import with_database
+from lusweb.web.errors import UNAVAILABLE
+from lusweb.web.handler import with_database
 
 SMALL_BYTES, LARGE_BYTES = 2**20, 2**30 + 2**20
 TAKES_FILES = re.compile(r"/api/(uploads/[^/]+|exams/[^/]+/clips|services/[^/]+/(imports|models))/")

@@ -24,7 +24,7 @@ from django.utils import timezone
 
 from lusweb.accounts.models import Role, User
 from lusweb.audit.log import record_account
-from lusweb.core.requests import View
+from lusweb.web.requests import View
 
 BEGAN, ACTIVE, VERIFIED = "began_at", "active_at", "verified_user"
 BEFORE_ENROLLING = ("mfa_activate_totp", "account_reauthenticate", "account_logout")

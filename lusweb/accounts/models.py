@@ -6,7 +6,7 @@ from django.contrib.auth.models import AbstractUser
 from django.core.validators import MaxValueValidator
 from django.db import models
 
-from lusweb.core.models import Record
+from lusweb.storage.models import Record
 
 
 class Role(models.TextChoices):

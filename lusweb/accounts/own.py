@@ -19,7 +19,7 @@ from lusweb.accounts.access import user_of
 from lusweb.accounts.forms import TokenForm
 from lusweb.accounts.logins import VERIFIED, end_logins
 from lusweb.audit.log import record_account
-from lusweb.core.errors import Refused
+from lusweb.web.errors import Refused
 
 
 def account_page(request: HttpRequest) -> HttpResponse:

@@ -11,7 +11,7 @@ from lusweb.accounts.logins import end_logins
 from lusweb.accounts.models import Membership, Role, Service, User
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
-from lusweb.core.errors import Refused
+from lusweb.web.errors import Refused
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from lusweb.accounts.models import ApiToken, User
 from lusweb.audit.log import record_account
-from lusweb.core.errors import Refused
+from lusweb.web.errors import Refused
 
 MOST_TOKENS = 20
 USE_NOTED_EVERY = timedelta(minutes=10)

@@ -6,7 +6,7 @@ from django.urls import path
 
 from lusweb.accounts import entrance, own
 from lusweb.accounts import views as accounts
-from lusweb.core.routes import api
+from lusweb.web.routes import api
 
 urlpatterns = [
     path("", entrance.home, name="home"),

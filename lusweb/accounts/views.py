@@ -14,7 +14,7 @@ from lusweb.accounts.access import chosen_service, lookup, services_of, user_of
 from lusweb.accounts.forms import ColleagueForm, InviteForm, NewServiceForm, PersonForm, ServiceForm
 from lusweb.accounts.models import Membership, Role, User
 from lusweb.audit.log import record
-from lusweb.core.errors import Refused
+from lusweb.web.errors import Refused
 
 
 def _offer_link(request: HttpRequest, user: User) -> None:

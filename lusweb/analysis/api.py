@@ -12,16 +12,16 @@ from rest_framework.views import APIView
 
 from lusweb.accounts.access import services_of, user_of
 from lusweb.accounts.models import Role, User
-from lusweb.analysis import intake
-from lusweb.analysis.retakes import chosen_for_retake
 from lusweb.analysis.serializers import ClipSerializer, ExamWithClipsSerializer, NewClipSerializer
 from lusweb.analysis.status import clip_status, clip_statuses
 from lusweb.audit.log import record, record_view
-from lusweb.core.api import parsed
+from lusweb.clips import intake
+from lusweb.clips.retakes import chosen_for_retake
 from lusweb.exams.access import get_clip, get_exam
 from lusweb.exams.models import Exam
 from lusweb.exams.serializers import NewExamSerializer
 from lusweb.exams.submit import receive_exam
+from lusweb.web.api import parsed
 
 
 def exam_with_clips(user: User, exam: Exam) -> Any:

@@ -7,48 +7,25 @@ from uuid import UUID
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, StreamingHttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from inference.outputs import CLIP, HEATMAPS, POSTER, TIMELINE
+from inference.outputs import HEATMAPS, TIMELINE
 from lusweb.accounts.access import user_of
-from lusweb.analysis.models import Run
 from lusweb.analysis.serializers import HeatmapsSerializer, TimelineSerializer
 from lusweb.analysis.visibility import may_see_predictions
-from lusweb.audit.log import record_opening
-from lusweb.core import files
-from lusweb.core.downloads import serve
-from lusweb.exams.access import get_clip
-
-
-def shown_run(request: Request, clip_id: UUID) -> Run:
-    run = get_object_or_404(get_clip(user_of(request), clip_id).runs, is_current=True)
-    record_opening(request, run.clip)
-    return run
+from lusweb.clips.api.media import shown_run
+from lusweb.clips.models import Run
+from lusweb.storage import files
 
 
 def read_timeline(run: Run) -> dict[str, list[float]]:
     rows = csv.reader(io.StringIO(files.read(f"{run.folder}/{TIMELINE}").decode()))
     columns = zip(*rows, strict=True)
     return {name: list(map(float, values)) for name, *values in columns if values[0]}
-
-
-class Video(APIView):
-    @extend_schema(responses={(200, "video/mp4"): bytes})
-    def get(self, request: Request, clip_id: UUID) -> StreamingHttpResponse:
-        """The anonymised clip."""
-        return serve(f"{shown_run(request, clip_id).folder}/{CLIP}", "video/mp4")
-
-
-class Poster(APIView):
-    @extend_schema(responses={(200, "image/jpeg"): bytes})
-    def get(self, request: Request, clip_id: UUID) -> StreamingHttpResponse:
-        """A thumbnail of the anonymised clip's middle frame."""
-        return serve(f"{shown_run(request, clip_id).folder}/{POSTER}", "image/jpeg")
 
 
 class Timeline(APIView):

@@ -3,14 +3,15 @@
 from typing import Any
 
 from inference.results import Analysis
-from lusweb.analysis.identity import tags_match
-from lusweb.analysis.models import Prediction, Run
+from lusweb.analysis.models import Prediction
 from lusweb.analysis.retakes import settle_retakes
-from lusweb.analysis.retention import remove_unrepaired
 from lusweb.analysis.triage import raise_if_congested
-from lusweb.core.leases import LeaseLost
+from lusweb.clips.identity import tags_match
+from lusweb.clips.models import Run
+from lusweb.clips.retention import remove_unrepaired
 from lusweb.exams.models import Clip
 from lusweb.exams.waiting import revise_exam
+from lusweb.jobs.leases import LeaseLost
 
 FACTS = [
     "frames",

@@ -5,15 +5,15 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
-from inference.models.bundle import CARD, STARTERS, WEIGHTS, Bundle
-from inference.models.card import Card
-from inference.scales import COVERAGE_SCALE, GRADES, VIEWS
+from inference.runtime.bundle import CARD, STARTERS, WEIGHTS, Bundle
+from inference.runtime.card import Card
+from inference.tasks.scales import COVERAGE_SCALE, GRADES, VIEWS
 from lusweb.accounts.models import Service, User
 from lusweb.analysis.models import Activation, RegisteredModel
 from lusweb.audit.log import record
-from lusweb.core import files
-from lusweb.core.errors import Conflict, Refused
-from lusweb.core.scratch import scratch_folder
+from lusweb.storage import files
+from lusweb.storage.scratch import scratch_folder
+from lusweb.web.errors import Conflict, Refused
 
 
 def register(service: Service, bundle: Bundle, by: User) -> RegisteredModel:

@@ -1,24 +1,9 @@
 """Which clip a retake replaces, and when. In doubt, both are read."""
 
-from uuid import UUID
-
-from inference.scales import PLEURAL
-from lusweb.analysis.models import Prediction, Run
-from lusweb.core.errors import Refused
+from inference.tasks.scales import PLEURAL
+from lusweb.analysis.models import Prediction
+from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
-
-
-def chosen_for_retake(exam: Exam, zone: str, replaces: UUID | None, retake: bool) -> UUID | None:
-    """The clip that was named. A retake that names none is of its zone's only clip."""
-    if replaces:
-        if not exam.clips.filter(pk=replaces).exists():
-            raise Refused("The clip that this is to replace is not in this exam.")
-        return replaces
-    if not retake:
-        return None
-    in_zone = exam.clips.to_read().filter(zone=zone)
-    firsts = list(in_zone.exclude(replaces__in=in_zone).values_list("pk", flat=True))
-    return firsts[0] if len(firsts) == 1 else None
 
 
 def is_unexpected_view(exam: Exam, clip: Clip, prediction: Prediction) -> bool:

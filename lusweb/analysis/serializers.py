@@ -1,7 +1,8 @@
 from rest_framework import serializers
 
-from lusweb.analysis.models import Prediction, Run
+from lusweb.analysis.models import Prediction
 from lusweb.analysis.status import ONE_MORE, RETAKE
+from lusweb.clips.models import Run
 from lusweb.exams.serializers import ExamSerializer
 
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
-from inference.scales import PLEURAL
+from inference.tasks.scales import PLEURAL
 from lusweb.accounts.models import Role, User
-from lusweb.analysis.models import Prediction, Run
+from lusweb.analysis.models import Prediction
 from lusweb.analysis.retakes import is_unexpected_view
 from lusweb.analysis.visibility import may_see_predictions
+from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
 
 SEEN_ELSEWHERE = "This same file is also filed under another patient. Check whose it is."

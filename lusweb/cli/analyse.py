@@ -15,8 +15,8 @@ from inference.outputs import CLIP, HEATMAPS, OVERLAY, POSTER, TIMELINE
 from lusweb.cli.options import EXISTING_FOLDER, FOLDER, device_option
 
 if TYPE_CHECKING:
-    from inference.models.card import Task
     from inference.pipeline import Options, Pipeline
+    from inference.runtime.card import Task
 
 KEYS = ("frames", "duration_s", "beam", "clip", "overlay", "timeline", "view", "b_lines")
 UNEXPECTED = "This file could not be processed."
@@ -77,7 +77,7 @@ def _analyse_one(
         shutil.rmtree(folder)
         if not isinstance(error, Exception):
             raise
-        from lusweb.core.memory import is_out_of_memory  # It loads Django, which is slow.
+        from lusweb.jobs.memory import is_out_of_memory  # It loads Django, which is slow.
 
         if is_out_of_memory(error):
             reason = "This machine ran out of memory for this file."

@@ -11,8 +11,8 @@ from lusweb.cli.options import FOLDER, device_option
 from lusweb.cli.training_data import SIMULATOR, data_options, labelled_clips
 
 if TYPE_CHECKING:
-    from inference.models.bundle import Bundle
-    from inference.models.card import Task
+    from inference.runtime.bundle import Bundle
+    from inference.runtime.card import Task
 
 TASK_NAMES: dict[str, "Task"] = {"view": "view", "b-lines": "b_lines"}
 SPLITS = ("train", "validation", "test")
@@ -20,7 +20,7 @@ SPLITS = ("train", "validation", "test")
 
 def load_model(name: str, task: "Task | None" = None) -> "Bundle":
     """A bundle's folder, or "starter-view" or "starter-b-lines"."""
-    from inference.models.bundle import STARTERS, Bundle
+    from inference.runtime.bundle import STARTERS, Bundle
 
     starters = {f"starter-{word}": STARTERS / each for word, each in TASK_NAMES.items()}
     return Bundle.load(starters.get(name, Path(name)), task)
@@ -74,8 +74,8 @@ def train(task: str, out: Path, **options: Any) -> None:
 @click.option("--out", type=FOLDER, required=True, help="Gets evaluation.json and evaluation.html.")
 def evaluate(model: str, split: tuple[str, ...], out: Path, **options: Any) -> None:
     """Measure a bundle, starter-view or starter-b-lines on patients that it never trained on."""
-    from inference.training.evaluate import score_clips, unseen_part
-    from inference.training.report import write_evaluation
+    from inference.evaluation.evaluate import score_clips, unseen_part
+    from inference.evaluation.report import write_evaluation
 
     bundle = load_model(model)
     data = labelled_clips(bundle.card.task, options, split)
@@ -96,9 +96,9 @@ def evaluate(model: str, split: tuple[str, ...], out: Path, **options: Any) -> N
 @click.option("--out", type=FOLDER, required=True, help="The new bundle, with its evaluation.")
 def tune(model: str, what: str, folds: int, out: Path, **options: Any) -> None:
     """Fit a model's calibration, or search its view rule, and cross-validate the result."""
-    from inference.models.bundle import CARD
-    from inference.training.evaluate import score_clips, unseen_part
-    from inference.training.report import write_evaluation
+    from inference.evaluation.evaluate import score_clips, unseen_part
+    from inference.evaluation.report import write_evaluation
+    from inference.runtime.bundle import CARD
     from inference.training.study import card_figures
     from inference.training.tune import tuned
 

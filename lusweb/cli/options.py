@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from inference.models.devices import check_device
+from inference.runtime.devices import check_device
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

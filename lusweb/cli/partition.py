@@ -18,9 +18,9 @@ def partition(folder: Path, view_model: Path | None) -> None:
     """Print a CSV of each file's set: parenchymal, pleural, unsure or refused. No file is moved."""
     from tqdm import tqdm
 
-    from inference.file_names import names_in
+    from inference.labelled.file_names import names_in
+    from inference.labelled.sheets import as_cell
     from inference.pipeline import Options, Pipeline
-    from inference.sheets import as_cell
 
     pipeline = Pipeline({"view": view_model} if view_model else None)
     options, rows = (

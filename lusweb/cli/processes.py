@@ -8,7 +8,7 @@ import click
 
 from lusweb.cli.options import device_option, expect_an_install
 from lusweb.cli.supervisor import end_with_supervisor
-from lusweb.core.data_folder import ADDRESS
+from lusweb.storage.data_folder import ADDRESS
 
 supervised = click.option(
     "--supervised",
@@ -48,7 +48,7 @@ def migrate() -> None:
     start_django()
     from django.core.management import call_command
 
-    from lusweb.core import files
+    from lusweb.storage import files
 
     for alias in files.STORES:
         files.store(alias).prepare()

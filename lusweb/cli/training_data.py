@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from inference.sheets.files import ENCODINGS
+from inference.labelled.sheets.files import ENCODINGS
 
 if TYPE_CHECKING:
-    from inference.models.card import Task
-    from inference.training.clips import ClipData
+    from inference.labelled.clips import ClipData
+    from inference.runtime.card import Task
 
 SIMULATOR = "simulator"
 OPTIONS = (
@@ -49,9 +49,9 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def labelled_clips(task: "Task", options: dict[str, Any], splits: tuple[str, ...]) -> "ClipData":
     """`splits` are those to take from an export."""
-    from inference.file_names import PATIENT_IN_NAME
-    from inference.training.exports import is_export, read_export
-    from inference.training.label_sheet import Columns, read_label_sheet
+    from inference.labelled.exports import is_export, read_export
+    from inference.labelled.file_names import PATIENT_IN_NAME
+    from inference.labelled.label_sheet import Columns, read_label_sheet
     from inference.training.simulated import simulated_clips
 
     if options["source"] == SIMULATOR:

@@ -8,7 +8,7 @@ import click
 
 from lusweb.cli.options import EXISTING_FOLDER, FOLDER, data_option
 from lusweb.cli.processes import start_django
-from lusweb.core.data_folder import ADDRESS
+from lusweb.storage.data_folder import ADDRESS
 
 
 @click.command()

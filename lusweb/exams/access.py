@@ -4,8 +4,8 @@ from uuid import UUID
 
 from lusweb.accounts.access import lookup, require, services_of
 from lusweb.accounts.models import User
-from lusweb.core.errors import Refused
 from lusweb.exams.models import Clip, Exam, Patient
+from lusweb.web.errors import Refused
 
 
 def service_for_new_patient(user: User, named: UUID | None, *roles: str) -> UUID:

@@ -12,11 +12,11 @@ from rest_framework.views import APIView
 from lusweb.accounts.access import require, services_of, user_of
 from lusweb.accounts.models import Role
 from lusweb.audit.log import record, record_listing
-from lusweb.core.api import parsed
 from lusweb.exams import patients
 from lusweb.exams.access import get_patient, service_for_new_patient
 from lusweb.exams.models import Patient
 from lusweb.exams.serializers import NewPatientSerializer, PatientSerializer
+from lusweb.web.api import parsed
 
 MOST_FOUND = 30
 

@@ -7,10 +7,10 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from lusweb.accounts.models import Service, User
-from lusweb.core.errors import Conflict
-from lusweb.core.models import Record
 from lusweb.exams.news2 import News2, news2
 from lusweb.exams.protocols import DEFAULT_PROTOCOL, PROTOCOLS, Protocol
+from lusweb.storage.models import Record
+from lusweb.web.errors import Conflict
 
 # For each priority, from routine to emergency: how soon the exam should be read.
 READ_WITHIN = (timedelta(hours=24), timedelta(hours=4), timedelta(hours=1), timedelta(minutes=15))
@@ -206,3 +206,14 @@ class Correction(Record):
     @property
     def awaits_addendum(self) -> bool:
         return bool(self.exam.signed_at) and not self.is_reported
+
+
+class OfExam(Record):
+    exam = models.ForeignKey(Exam, models.PROTECT, related_name="%(class)ss")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def service_id(self) -> UUID:
+        return self.exam.service_id

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from lusweb.accounts.models import User
 from lusweb.audit.log import record
-from lusweb.core.text import fold
+from lusweb.exams.folding import fold
 from lusweb.exams.models import Exam, Patient
 
 ON_LIST_FOR = timedelta(days=60)

@@ -8,12 +8,12 @@ from typing import Any
 from django.utils import timezone
 from rest_framework import serializers
 
-from lusweb.core.errors import Refused
-from lusweb.core.text import fold
+from lusweb.exams.folding import fold
 from lusweb.exams.models import Correction, Exam, Patient
 from lusweb.exams.news2 import MEASURES, Measure
 from lusweb.exams.protocols import DEFAULT_PROTOCOL, PROTOCOLS, Protocol
 from lusweb.exams.vitals import CONSCIOUSNESS
+from lusweb.web.errors import Refused
 
 MOST_CLIPS = 100
 CLOCK_TOLERANCE = timedelta(minutes=1)  # A request may be this long on its way.

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from lusweb.accounts.models import Role, User
 from lusweb.audit.log import record
-from lusweb.core.errors import Conflict
 from lusweb.exams.access import get_patient, service_for_new_patient
 from lusweb.exams.models import Exam, Patient
 from lusweb.exams.patients import certain_match, save_patient
 from lusweb.exams.waiting import priority_of
+from lusweb.web.errors import Conflict
 
 
 @transaction.atomic

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from inference.scales import COVERAGE_DEFINITION, COVERAGE_GRADES
+from inference.tasks.scales import COVERAGE_DEFINITION, COVERAGE_GRADES
 from lusweb.exams import news2
 from lusweb.exams.models import Exam
 from lusweb.exams.protocols import PROTOCOLS

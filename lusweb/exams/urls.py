@@ -1,5 +1,5 @@
-from lusweb.core.routes import PATIENT, api
 from lusweb.exams import api as patients
+from lusweb.web.routes import PATIENT, api
 
 urlpatterns = [
     api("patients/", patients.Patients, "patients"),

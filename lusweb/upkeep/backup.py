@@ -14,10 +14,10 @@ from typing import Any
 from django.core.cache import cache
 from django.utils import timezone
 
-from lusweb.core import files
-from lusweb.core.errors import Refused
+from lusweb.storage import files
 from lusweb.upkeep import rows
 from lusweb.upkeep.inventory import Stored, expected_files, one_moment
+from lusweb.web.errors import Refused
 
 FORMAT = 1
 MANIFEST, ROWS, SUMS, UNFINISHED = "manifest.json", "rows.jsonl.gz", "SHA256SUMS", "UNFINISHED"

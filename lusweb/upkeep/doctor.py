@@ -16,15 +16,16 @@ from django.core.cache import cache
 from django.db import connection
 
 from inference.errors import PlainError
-from inference.models.bundle import STARTERS, Bundle
-from inference.models.card import TASKS
-from inference.models.runner import Classifier
+from inference.runtime.bundle import STARTERS, Bundle
+from inference.runtime.card import TASKS
+from inference.runtime.runner import Classifier
 from lusweb.accounts.models import Service
 from lusweb.analysis.registry import active_model, stored_bundle
-from lusweb.core import files, heartbeat
-from lusweb.core.configuration import PREFIX, Configuration, variable
-from lusweb.core.models import QUEUES
-from lusweb.core.queue import backlog
+from lusweb.configuration import PREFIX, Configuration, variable
+from lusweb.jobs import heartbeat
+from lusweb.jobs.queue import backlog
+from lusweb.jobs.work import QUEUES
+from lusweb.storage import files
 from lusweb.upkeep import rows
 from lusweb.upkeep.backup import LAST_BACKUP, THREADS
 from lusweb.upkeep.inventory import Stored, expected_files, one_moment, orphans

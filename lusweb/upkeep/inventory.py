@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 
-from lusweb.analysis.models import RegisteredModel, Run, UploadPart
-from lusweb.core.files import FILES, ORIGINALS, STORES, store
-from lusweb.core.models import Disposal
-from lusweb.datasets import staging
-from lusweb.datasets.models import Snapshot
+from lusweb.analysis.models import RegisteredModel
+from lusweb.clips.models import Run, UploadPart
 from lusweb.exams.models import Clip
+from lusweb.research import staging
+from lusweb.research.models import Snapshot
+from lusweb.storage.files import FILES, ORIGINALS, STORES, store
+from lusweb.storage.models import Disposal
 
 
 class Stored(NamedTuple):

@@ -15,13 +15,13 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from lusweb.accounts.authentication import bearer
-from lusweb.analysis.models import Run
-from lusweb.core import heartbeat
-from lusweb.core.models import QUEUES
-from lusweb.datasets.models import Job
+from lusweb.care.instructions import unanswered_urgent
+from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
-from lusweb.reviews.notices import unanswered_urgent
-from lusweb.reviews.worklist import overdue
+from lusweb.jobs import heartbeat
+from lusweb.jobs.work import QUEUES
+from lusweb.reading.worklist import overdue
+from lusweb.research.models import Job
 from lusweb.upkeep.backup import LAST_BACKUP
 
 PENDING = Run.State.QUEUED, Run.State.RUNNING

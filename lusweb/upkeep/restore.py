@@ -11,10 +11,10 @@ from django.db.migrations.loader import MigrationLoader
 from pydantic import BaseModel, Field, ValidationError
 
 from lusweb.accounts.models import User
-from lusweb.core import files
-from lusweb.core.errors import Refused
+from lusweb.storage import files
 from lusweb.upkeep import rows
 from lusweb.upkeep.backup import FORMAT, MANIFEST, ROWS, SUMS, THREADS, checksum_of
+from lusweb.web.errors import Refused
 
 STORE_OF = {"files": files.FILES, "originals": files.ORIGINALS}
 

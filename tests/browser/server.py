@@ -28,7 +28,9 @@ from datetime import timedelta
 from hashlib import sha256
 from django.contrib.auth.hashers import make_password
 from django.utils import timezone
-from lusweb.accounts.models import Membership, Service, User
+from lusweb.accounts.models import Membership
+from lusweb.accounts.models import Service
+from lusweb.accounts.models import User
 password, later = make_password({PASSWORD!r}), timezone.now() + timedelta(days=1)
 for number in range(90):
     service = Service.objects.create(name="Care", blind_percent=0, on_call_number="555 0100")

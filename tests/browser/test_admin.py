@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.app.research.test_model_loop import bundle_zip
 from tests.media import clip_bytes, distinct, zipped
-from tests.web.test_model_loop import bundle_zip
 
 pytestmark = [pytest.mark.browser, pytest.mark.admin]
 

@@ -9,9 +9,9 @@ from uuid import UUID
 import pytest
 from playwright.sync_api import expect
 
+from tests.app.exams.test_news2 import CASES, WORDINGS
 from tests.browser.server import until
 from tests.media import NAME, clip_bytes
-from tests.web.test_news2 import CASES, WORDINGS
 
 pytestmark = [pytest.mark.browser, pytest.mark.nurse]
 ZONES = [f"{side}{number}" for side in "RL" for number in (1, 2, 3, 4)]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from inference.models.bundle import STARTERS, WEIGHTS
+from inference.runtime.bundle import STARTERS, WEIGHTS
 from tests.media import NAME, clip_bytes, read_all
 
 KEYS = {

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from inference.models.bundle import STARTERS, Bundle
+from inference.runtime.bundle import STARTERS, Bundle
 from lusweb.accounts.links import join_link
-from lusweb.analysis import uploads
 from lusweb.analysis.registry import register
+from lusweb.clips import uploads
 from lusweb.urls import socket_patterns, urlpatterns
 from tests.clinic import Clinic, Person
 from tests.routes import ALL, OWN, PUBLIC, accounts, datasets, exams, imports

@@ -4,9 +4,9 @@ import pytest
 from PIL import Image
 
 from inference.anonymise.plan import Repair
-from inference.models.abstain import FLOW
-from inference.models.colour import flow_share
 from inference.pipeline import Options
+from inference.runtime.abstain import FLOW
+from inference.runtime.colour import flow_share
 from inference.simulator.clutter import draw_calipers, draw_ecg
 from inference.simulator.dice import Dice
 from tests.media import lung_pictures, screen_frames, write_video

@@ -7,10 +7,10 @@ import onnx
 import pytest
 
 from inference.errors import BadBundle
-from inference.models.bundle import CARD, STARTERS, WEIGHTS, Bundle
-from inference.models.card import Architecture, Calibration
-from inference.models.onnx_backbones import EARLY_GRAPH, late_graph
-from inference.models.runner import Classifier
+from inference.runtime.bundle import CARD, STARTERS, WEIGHTS, Bundle
+from inference.runtime.card import Architecture, Calibration
+from inference.runtime.onnx_backbones import EARLY_GRAPH, late_graph
+from inference.runtime.runner import Classifier
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inference.models.card import ClipRule
-from inference.models.clip_rules import decide, decide_among
+from inference.runtime.card import ClipRule
+from inference.runtime.clip_rules import decide, decide_among
 from inference.training.recipes import PAPER_VIEW_RULE, WORST_WINDOW
 from inference.training.rule_search import RUNS, THRESHOLDS, WIDTHS, best_rule, pleural_calls
 

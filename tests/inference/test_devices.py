@@ -3,8 +3,8 @@ import pytest
 import torch
 from click.testing import CliRunner
 
-from inference.models.bundle import STARTERS, Bundle
-from inference.models.runner import Classifier
+from inference.runtime.bundle import STARTERS, Bundle
+from inference.runtime.runner import Classifier
 from inference.simulator.clips import SimulatedClip
 from lusweb.cli import main
 

@@ -8,7 +8,7 @@ from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate
 from pydicom.pixels import convert_color_space
 
-from inference.readers import open_clip, refusals
+from inference.media.readers import open_clip, refusals
 from tests.inference.test_video_reader import refusal
 from tests.media import COLOURS, corner_colours, dicom, quadrants, read_all, saved, write_video
 

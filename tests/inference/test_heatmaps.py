@@ -6,11 +6,11 @@ import pytest
 import torch
 from pytorch_grad_cam import GradCAM, GradCAMPlusPlus
 
-from inference.models.bundle import STARTERS, Bundle
-from inference.models.heads import calibrated
-from inference.models.networks import Network
-from inference.models.runner import Classifier
 from inference.overlay import with_heatmap
+from inference.runtime.bundle import STARTERS, Bundle
+from inference.runtime.heads import calibrated
+from inference.runtime.networks import Network
+from inference.runtime.runner import Classifier
 from inference.simulator.clips import SimulatedClip
 
 

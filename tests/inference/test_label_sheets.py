@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inference.sheets import BadSheet
-from inference.training.label_sheet import Columns, read_label_sheet
+from inference.labelled.label_sheet import Columns, read_label_sheet
+from inference.labelled.sheets import BadSheet
 from tests.sheets import workbook
 
 ROWS = [

@@ -13,9 +13,9 @@ from inference.anonymise.marker import find_marker
 from inference.anonymise.plan import NO_SINGLE_BEAM, Repair
 from inference.anonymise.shapes import outline_mask
 from inference.anonymise.survey import survey_clip
+from inference.media.readers import Frame, Source
 from inference.outputs import HEATMAPS, POSTER
 from inference.pipeline import Options
-from inference.readers import Frame, Source
 from inference.simulator.camera import filmed
 from inference.simulator.probe import PROBES
 from tests.media import lung_pictures, screen_frames, write_video

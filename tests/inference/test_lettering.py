@@ -12,9 +12,9 @@ from inference.anonymise.readouts import is_readout
 from inference.anonymise.shapes import Box
 from inference.anonymise.survey import survey_clip
 from inference.anonymise.text import find_text
+from inference.media.readers import Frame
 from inference.outputs import CLIP
 from inference.pipeline import Options
-from inference.readers import Frame
 from inference.simulator import clutter
 from inference.simulator.dice import Dice
 from inference.simulator.words import font_file

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from inference.metrics import Outcomes, cochran_margin, cochran_size
+from inference.evaluation.metrics import Outcomes, cochran_margin, cochran_size
 
 
 def test_cochran_gives_the_papers_numbers():

@@ -1,7 +1,7 @@
 import torch
 
-from inference.models.card import Architecture
-from inference.models.networks import Dilated, backbone
+from inference.runtime.card import Architecture
+from inference.runtime.networks import Dilated, backbone
 
 
 def test_dilated_layers_train_as_torchs_own_do():

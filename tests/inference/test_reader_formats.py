@@ -11,7 +11,7 @@ from PIL import Image
 from pydicom import uid
 from pydicom.encaps import encapsulate
 
-from inference.readers import open_clip, refusals
+from inference.media.readers import open_clip, refusals
 from tests.inference.test_video_reader import refusal
 from tests.media import dicom, quadrants, read_all, saved, screen_frames, write_video, zipped
 
@@ -235,7 +235,7 @@ def test_a_bright_tinted_scan_keeps_its_colours(tmp_path, screens, tint):
 
 
 def test_inflating_stops_at_the_limit(tmp_path, screens, monkeypatch):
-    monkeypatch.setattr("inference.readers.dicom.MAX_BYTES", 2**20)
+    monkeypatch.setattr("inference.media.readers.dicom.MAX_BYTES", 2**20)
     content = saved(deflated(screens[:1]), path := tmp_path / "a").read_bytes()
     meta_end = 144 + int.from_bytes(content[140:144], "little")
     path.write_bytes(content[:meta_end] + zlib.compress(bytes(2**24), wbits=-15))

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from inference.errors import UnreadableClip
-from inference.readers import refusals
+from inference.media.readers import refusals
 from tests.inference.test_dicom_reader import MAKERS
 from tests.inference.test_video_reader import FORMATS
 from tests.media import lung_pictures, read_all, saved, write_video

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from inference.readers import open_clip
+from inference.media.readers import open_clip
 
 pytestmark = pytest.mark.real_data
 IN_COLOUR = ("acme_", "ge_logiq", "ge_vivid", "philips_colour")

@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from inference.models.bundle import STARTERS, Bundle
-from inference.models.runner import Classifier
-from inference.models.scoring import Scoring
+from inference.runtime.bundle import STARTERS, Bundle
+from inference.runtime.runner import Classifier
+from inference.runtime.scoring import Scoring
 from inference.simulator.clips import SimulatedClip
 
 VIEW, B_LINES = (Bundle.load(STARTERS / task) for task in ("view", "b_lines"))
@@ -45,7 +45,7 @@ def test_models_answer_together_as_they_do_alone(change, early_runs):
 
 
 def test_a_long_clips_scores_keep_their_order_when_they_are_joined_on_the_way(monkeypatch):
-    monkeypatch.setattr("inference.models.scoring.LOOSE_PARTS", 2)
+    monkeypatch.setattr("inference.runtime.scoring.LOOSE_PARTS", 2)
     model = Classifier(VIEW)
     beams = [frame.picture for frame in SimulatedClip(0, aim=2, height_px=160).frames(22)]
     with ThreadPoolExecutor(2) as pool:

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.styles import Font
 
-from inference.file_names import FileFinder, patient_key
-from inference.label_words import label_scheme
-from inference.scales import COVERAGE_SCALE
-from inference.sheets import BadSheet, Choices, Field, read_sheet
+from inference.labelled.file_names import FileFinder, patient_key
+from inference.labelled.label_words import label_scheme
+from inference.labelled.sheets import BadSheet, Choices, Field, read_sheet
+from inference.tasks.scales import COVERAGE_SCALE
 from tests.sheets import workbook
 
 FIELDS = {name: Field(name, (name,)) for name in ("name", "ward", "note")}

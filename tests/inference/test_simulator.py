@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from inference.scales import coverage_grade
 from inference.simulator.clips import KINDS, SimulatedClip
 from inference.simulator.probe import PROBES
+from inference.tasks.scales import coverage_grade
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from inference.anonymise import survey
-from inference.overlap import ahead
-from inference.readers import Frame
+from inference.media.read_ahead import ahead
+from inference.media.readers import Frame
 
 
 @settings(max_examples=60)

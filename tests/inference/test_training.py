@@ -9,14 +9,14 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inference.models import networks
-from inference.models.bundle import STARTERS, Bundle
-from inference.models.runner import Classifier
+from inference.labelled.splits import held_out, patient_folds
+from inference.runtime import networks
+from inference.runtime.bundle import STARTERS, Bundle
+from inference.runtime.runner import Classifier
 from inference.training import fit
 from inference.training.examples import Example, store
 from inference.training.losses import label_loss
 from inference.training.recipes import PRESETS
-from inference.training.splits import held_out, patient_folds
 from lusweb.cli import main
 from tests.media import lung_pictures, write_video
 

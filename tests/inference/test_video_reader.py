@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from inference.encode import ClipWriter
 from inference.errors import UnreadableClip
-from inference.readers import Frame, open_clip, refusals
-from inference.readers.replay import replayed
+from inference.media.encode import ClipWriter
+from inference.media.readers import Frame, open_clip, refusals
+from inference.media.readers.replay import replayed
 from tests.media import COLOURS, corner_colours, lung_pictures, quadrants, read_all, write_video
 
 FORMATS = [
@@ -190,7 +190,7 @@ def test_three_minutes_exactly_is_within_the_limit(tmp_path):
 
 
 def test_a_clip_too_long_to_keep_is_decoded_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("inference.readers.replay.KEPT_BYTES", 3 * 96 * 64 * 3)
+    monkeypatch.setattr("inference.media.readers.replay.KEPT_BYTES", 3 * 96 * 64 * 3)
     with open_clip(write_video(tmp_path / "a.mp4", quadrants(5))) as source:
         again = replayed(source)
         first, second = list(again.frames()), list(again.frames())

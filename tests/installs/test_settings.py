@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inference.errors import PlainError
-from lusweb.core.bucket import Bucket
-from lusweb.core.configuration import Configuration, read_configuration, variable
-from lusweb.core.data_folder import DataFolder
+from lusweb.configuration import Configuration, read_configuration, variable
+from lusweb.storage.bucket import Bucket
+from lusweb.storage.data_folder import DataFolder
 from tests.browser.server import free_port, plain_environment
 
 SECRET = "hunter2"

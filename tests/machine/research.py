@@ -11,15 +11,15 @@ from django.utils import timezone
 from hypothesis import strategies as st
 from hypothesis.stateful import initialize, invariant, rule
 
-from lusweb.datasets.consent import withdraw_clips
-from lusweb.datasets.export import exportable
-from lusweb.datasets.labels import said_of
-from lusweb.datasets.pseudonyms import Pseudonyms
 from lusweb.exams.models import Clip, Patient
-from lusweb.reviews.models import Answer
+from lusweb.reading.models import Answer
+from lusweb.research.consent import withdraw_clips
+from lusweb.research.exports.pseudonyms import Pseudonyms
+from lusweb.research.exports.writing import exportable
+from lusweb.research.labels import said_of
+from tests.app.research.test_exports import opened, table
 from tests.clinic import work_off
 from tests.machine.exams import Exams, chosen, either, files, grades, pick, twice
-from tests.web.test_exports import opened, table
 
 ADJUDICATOR = 2
 keys = st.sampled_from([1, 2, "skip", None])  # None lets her turn pass.

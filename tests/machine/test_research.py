@@ -13,6 +13,8 @@ def test_in_any_order_research_gets_only_consented_clips_and_final_labels(
     clinic, pipeline, monkeypatch, tmp_path
 ):
     # Ids are random, so draw by arrival, and a run can be played again.
-    monkeypatch.setattr("lusweb.datasets.sprints.random", SimpleNamespace(sample=earliest))
-    monkeypatch.setattr("inference.metrics.RESAMPLES", 1)  # No check here is of an interval.
+    monkeypatch.setattr("lusweb.research.sprints.building.random", SimpleNamespace(sample=earliest))
+    monkeypatch.setattr(
+        "inference.evaluation.metrics.RESAMPLES", 1
+    )  # No check here is of an interval.
     play(Research, clinic, pipeline, monkeypatch, tmp_path, steps=12)

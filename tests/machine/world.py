@@ -43,6 +43,6 @@ class World(RuleBasedStateMachine):
 
 def play(machine, clinic, pipeline, monkeypatch, folder, steps=40):
     replayed = ReplayedPipeline(pipeline, folder)
-    monkeypatch.setattr("lusweb.analysis.tasks.pipeline", lambda: replayed)
+    monkeypatch.setattr("lusweb.analysis.worker.pipeline", lambda: replayed)
     chosen = settings(max_examples=RUNS, stateful_step_count=steps)
     run_state_machine_as_test(lambda: machine(clinic), settings=chosen)

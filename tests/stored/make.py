@@ -39,8 +39,9 @@ def fill(folder):
     from django.db import connection
     from django.test.utils import setup_test_environment
 
-    from inference.models.bundle import STARTERS, Bundle
-    from lusweb.analysis import registry, uploads
+    from inference.runtime.bundle import STARTERS, Bundle
+    from lusweb.analysis import registry
+    from lusweb.clips import uploads
     from tests.clinic import Clinic
     from tests.media import lung_pictures, write_video
 

@@ -15,9 +15,9 @@ OPEN_EVERYTHING = """
 import json
 from django.db import DatabaseError
 from lusweb.analysis.registry import active_bundle
-from lusweb.datasets.snapshots import why_blocked
-from lusweb.reviews.notice_states import with_states
-from lusweb.reviews.pdf import report_pdf
+from lusweb.research.exports.snapshots import why_blocked
+from lusweb.reports.notice_states import with_states
+from lusweb.reports.pdf import report_pdf
 report, entry = Report.objects.earliest("created_at"), RegisteredModel.objects.get()
 changed = []
 for model, change in (

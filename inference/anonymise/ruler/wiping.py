@@ -8,7 +8,7 @@ import numpy as np
 from inference.anonymise.shapes import Box
 from inference.anonymise.survey import Survey
 from inference.arrays import Picture
-from inference.readers import Frame
+from inference.media.readers import Frame
 
 
 def without_ruler(

@@ -7,7 +7,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import lusweb.core.models
+import lusweb.storage.models
 
 
 class Migration(migrations.Migration):
@@ -128,7 +128,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attempt", models.PositiveSmallIntegerField(default=1)),
-                ("lease_until", models.DateTimeField(default=lusweb.core.models.lease_end)),
+                ("lease_until", models.DateTimeField(default=lusweb.jobs.work.lease_end)),
                 ("stage", models.CharField(blank=True, max_length=80)),
                 ("failure", models.TextField(blank=True)),
                 ("is_current", models.BooleanField(default=False)),

@@ -1,6 +1,6 @@
 from django.db import migrations
 
-from lusweb.core.triggers import forbid
+from lusweb.storage.triggers import forbid
 
 
 class Migration(migrations.Migration):

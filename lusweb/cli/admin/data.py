@@ -47,11 +47,11 @@ def _by_field(context: click.Context, option: click.Parameter, pairs: list[str])
 @click.pass_obj
 def import_(acting: Acting, /, confirm: bool, **options: Any) -> None:
     """Import clips or patients. The running server then analyses the clips."""
-    from lusweb.datasets.imports.jobs import confirm_import, start_import
+    from lusweb.research.imports.jobs import confirm_import, start_import
 
     paths = {name: options.pop(name) for name in ("archive", "sheet")}
     places = {name: {"path": str(path.resolve())} for name, path in paths.items() if path}
-    job = start_import(acting.service, acting.user, checked("ImportTerms", options), places)
+    job = start_import(acting.service, acting.user, checked("ImportOptions", options), places)
     try:
         finished(job)
     except click.ClickException:

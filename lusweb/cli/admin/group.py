@@ -12,7 +12,7 @@ from lusweb.cli.processes import start_django
 
 if TYPE_CHECKING:
     from lusweb.accounts.models import Service, User
-    from lusweb.datasets.models import Job
+    from lusweb.research.models import Job
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ def admin(context: click.Context, user: str, service: str | None) -> None:
 def checked(name: str, options: dict[str, Any]) -> dict[str, Any]:
     from rest_framework.exceptions import ValidationError
 
-    from lusweb.core.api import sentences
     from lusweb.datasets import terms
+    from lusweb.web.api import sentences
 
     try:
         return terms.checked(
@@ -60,8 +60,8 @@ def show(value: Any) -> None:
 
 def finished(job: "Job") -> "Job":
     """Do the job here, unless a worker has been quicker. Ctrl+C cancels it."""
-    from lusweb.datasets.jobs import cancel_job
-    from lusweb.datasets.tasks import run_job
+    from lusweb.research.jobs import cancel_job
+    from lusweb.research.worker import run_job
 
     try:
         while job.state in ("queued", "running"):

@@ -23,7 +23,7 @@ def _patient(acting: Acting, pk: UUID) -> "Patient":
 @click.pass_obj
 def hand_over(acting: Acting, patient: UUID, out: IO[bytes]) -> None:
     """Write one patient's whole record."""
-    from lusweb.datasets.handover import write_handover
+    from lusweb.privacy.handover import write_handover
 
     write_handover(_patient(acting, patient), acting.user, out)
     show({"handed_over": patient})
@@ -35,7 +35,7 @@ def hand_over(acting: Acting, patient: UUID, out: IO[bytes]) -> None:
 @click.pass_obj
 def erase(acting: Acting, patient: UUID, name: str) -> None:
     """Delete one patient's exams, clips and reports."""
-    from lusweb.datasets.erasure import erase_patient
+    from lusweb.privacy.erasure import erase_patient
 
     erase_patient(_patient(acting, patient), by=acting.user, name=name)
     show({"erased": patient})

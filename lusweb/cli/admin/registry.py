@@ -26,7 +26,7 @@ def _model(acting: Acting, version: str) -> "RegisteredModel":
 @click.pass_obj
 def models(acting: Acting) -> None:
     """List the service's models."""
-    from lusweb.datasets.api.registry import RegisteredModelSerializer
+    from lusweb.research.training.api import RegisteredModelSerializer
 
     show(
         RegisteredModelSerializer(
@@ -45,9 +45,9 @@ def models(acting: Acting) -> None:
 @click.pass_obj
 def train(acting: Acting, /, task: str, **options: Any) -> None:
     """Train a model from a snapshot, and register it."""
-    from lusweb.datasets.jobs import start_training
+    from lusweb.research.training.starting import start_training
 
-    terms = checked("TrainTerms", options | {"task": task.replace("-", "_")})
+    terms = checked("TrainOptions", options | {"task": task.replace("-", "_")})
     show(finished(start_training(acting.service, acting.user, terms)).result)
 
 
@@ -56,8 +56,8 @@ def train(acting: Acting, /, task: str, **options: Any) -> None:
 @click.pass_obj
 def register(acting: Acting, bundle: Path) -> None:
     """Register a bundle's folder."""
-    from inference.models.bundle import Bundle
-    from inference.models.runner import Classifier
+    from inference.runtime.bundle import Bundle
+    from inference.runtime.runner import Classifier
     from lusweb.analysis import registry
 
     Classifier(loaded := Bundle.load(bundle))
@@ -70,11 +70,13 @@ def register(acting: Acting, bundle: Path) -> None:
 @click.pass_obj
 def compare(acting: Acting, /, version: str, **options: Any) -> None:
     """Compare a model with the active one."""
-    from lusweb.datasets.jobs import start_comparison
+    from lusweb.research.training.starting import start_comparison
 
     show(
         finished(
-            start_comparison(_model(acting, version), acting.user, checked("CompareTerms", options))
+            start_comparison(
+                _model(acting, version), acting.user, checked("CompareOptions", options)
+            )
         ).result
     )
 

@@ -23,13 +23,13 @@ from lusweb.cli.admin.group import Acting, admin, checked, finished, show
 @click.pass_obj
 def export(acting: Acting, /, out: Any, **options: Any) -> None:
     """Make a snapshot."""
-    from lusweb.core.files import store
-    from lusweb.datasets.api.jobs import SnapshotSerializer
-    from lusweb.datasets.jobs import start_job
-    from lusweb.datasets.snapshots import hand_out
+    from lusweb.research.api import SnapshotSerializer
+    from lusweb.research.exports.snapshots import hand_out
+    from lusweb.research.jobs import start_job
+    from lusweb.storage.files import store
 
     snapshot = finished(
-        start_job(acting.service, acting.user, "export", checked("ExportTerms", options))
+        start_job(acting.service, acting.user, "export", checked("ExportOptions", options))
     ).snapshot
     if out:
         with store().stream(hand_out(snapshot, acting.user)) as file:
@@ -48,10 +48,10 @@ def export(acting: Acting, /, out: Any, **options: Any) -> None:
 @click.pass_obj
 def sprint(acting: Acting, /, **options: Any) -> None:
     """Build a labelling sprint."""
-    from lusweb.datasets.api.sprints import SprintSerializer
-    from lusweb.datasets.sprints import create_sprint
+    from lusweb.research.sprints.api import SprintSerializer
+    from lusweb.research.sprints.building import create_sprint
 
-    terms = checked("SprintTerms", options | {"double_read": bool(options["adjudicator"])})
+    terms = checked("SprintOptions", options | {"double_read": bool(options["adjudicator"])})
     show(SprintSerializer(create_sprint(acting.service, acting.user, **terms)).data)
 
 
@@ -61,7 +61,7 @@ def sprint(acting: Acting, /, **options: Any) -> None:
 @click.pass_obj
 def adjudicator(acting: Acting, sprint_id: UUID, physician: str) -> None:
     """Give a sprint's disputes to another physician."""
-    from lusweb.datasets.sprints import name_adjudicator
+    from lusweb.research.sprints.building import name_adjudicator
 
     if (found := acting.service.sprint_set.filter(pk=sprint_id).first()) is None:
         raise click.UsageError("There is no such sprint. `lusweb admin sprints` lists them.")
@@ -73,7 +73,7 @@ def adjudicator(acting: Acting, sprint_id: UUID, physician: str) -> None:
 @click.pass_obj
 def sprints(acting: Acting) -> None:
     """The partitions, the sprints and their report."""
-    from lusweb.datasets.api.sprints import sprints_overview
+    from lusweb.research.sprints.api import sprints_overview
 
     show(sprints_overview(acting.service))
 
@@ -84,11 +84,11 @@ def sprints(acting: Acting) -> None:
 @click.pass_obj
 def dashboard(acting: Acting, /, **options: Any) -> None:
     """The dashboard's figures."""
-    from lusweb.datasets import dashboard
+    from lusweb.research.dashboard import figures
 
     show(
-        dashboard.dashboard(
-            dashboard.Scope([acting.service.pk], **checked("DashboardTerms", options))
+        figures.dashboard(
+            figures.Scope([acting.service.pk], **checked("DashboardOptions", options))
         )
     )
 
@@ -104,6 +104,6 @@ def dashboard(acting: Acting, /, **options: Any) -> None:
 @click.pass_obj
 def audit(acting: Acting, /, **options: Any) -> None:
     """Search the audit log."""
-    from lusweb.datasets.api.insight import events_found
+    from lusweb.privacy.audit_api import events_found
 
     show(events_found(acting.service.pk, **options))

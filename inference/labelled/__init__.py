@@ -1,0 +1,1 @@
+"""Labelled clips, from sheets and exports, and their splits."""

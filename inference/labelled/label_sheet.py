@@ -1,0 +1,93 @@
+"""A folder of clips with a sheet of labels, as data to train on."""
+
+import logging
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+
+from inference.labelled.clips import ClipData, LabelledClip, file_beams, file_mark
+from inference.labelled.file_names import PATIENT_IN_NAME, names_in, patient_in_name
+from inference.labelled.files import VIEW_SCHEME, ListedFile, Listing, list_files, open_label_sheet
+from inference.labelled.sheets import BadSheet, Choices, Sheet
+from inference.runtime.card import Task
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What the user said of their sheet. Usual names are found without being told."""
+
+    file: str | None = None
+    patient: str | None = None
+    label: str | None = None
+    patient_pattern: str = PATIENT_IN_NAME
+    scale: str | None = None
+    tab: str | None = None
+    encoding: str | None = None
+
+
+def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Columns) -> ClipData:
+    target, other = ("view", "label") if task == "view" else ("label", "view")
+    said = {"file": columns.file, "patient": columns.patient, target: columns.label}
+    # Columns that this task has no use for are left out, so that a fault in one stops nothing.
+    chosen = {name: column for name, column in said.items() if column} | {other: "", "zone": ""}
+    sheet = open_label_sheet(sheet_path, Choices(chosen, columns.tab, columns.encoding), [target])
+    labelled = {row.number for row in sheet.rows() if row[target]}
+    sheet = replace(sheet, lines=[line for line in sheet.lines if line[0] in labelled])
+    mark = cache(lambda name: file_mark(folder / name))
+    # By content, since a copy under another patient would put one chest on both sides of a split.
+    listing = list_files(sheet, names_in(folder), columns.scale, identity=mark)
+    if wrong := next((problem for problem in listing.problems if problem.files), None):
+        raise BadSheet(str(wrong))
+    clips = []
+    for file in sorted(listing.files, key=lambda file: file.name):
+        if file.labels:
+            beams = partial(file_beams, folder / file.name)
+            patient = _patient(file, sheet, columns.patient_pattern)
+            clips.append(LabelledClip(file.name, patient, beams, (mark(file.name),)))
+            _add_labels(clips[-1], file)
+    if not clips:
+        raise BadSheet(f"No labelled row of the sheet names a file in {folder}.")
+    _say_what_was_passed_over(sheet, listing)
+    scheme = VIEW_SCHEME if task == "view" else listing.scheme
+    return ClipData(clips, scheme.labels, scheme.scale, "a label sheet")
+
+
+def _patient(file: ListedFile, sheet: Sheet, pattern: str) -> str:
+    if "patient" in sheet.columns:
+        patients = {file.patient}
+    else:
+        patients = {patient_in_name(name, pattern) for name in file.copies}
+    if len(patients) > 1:
+        raise BadSheet(f"Row {file.row}: a copy of this clip is listed under another patient.")
+    if patient := patients.pop():
+        return patient
+    raise BadSheet(
+        f"Row {file.row} has no patient, and splits must be by patient. Fill in a patient column, "
+        "or give --patient-pattern to find one in the file's name."
+    )
+
+
+def _add_labels(clip: LabelledClip, file: ListedFile) -> None:
+    for frames, said in file.labels.items():
+        label = said.view or said.label
+        if frames and label:
+            clip.ranges.append((*frames, label))
+        else:
+            clip.label = label
+
+
+def _say_what_was_passed_over(sheet: Sheet, listing: Listing) -> None:
+    if missing := listing.problems:
+        log.warning(
+            "Left out %d rows whose files are missing, the first at row %d.",
+            len(missing),
+            missing[0].row,
+        )
+    if sheet.ignored:
+        log.warning(
+            "Columns that were not used: %s.", ", ".join(map(sheet.describe, sheet.ignored))
+        )
+    if unread := [tab.name for tab in sheet.tabs if tab.has_table and not tab.is_read]:
+        log.warning("Tabs that were not read: %s. Choose with --tab.", ", ".join(unread))

@@ -1,0 +1,1 @@
+"""Read video, DICOM and stills, and write clips."""

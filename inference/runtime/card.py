@@ -1,0 +1,88 @@
+"""A model's card: all that is needed to run its weights, and to judge whether one should."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from inference.runtime.preprocessing import Preprocessing
+
+Task = Literal["view", "b_lines"]
+TASKS: tuple[Task, ...] = ("view", "b_lines")
+FEATURES = 1280  # Channels in EfficientNet-B0's last feature map.
+PAPER_FPS = 30  # The view paper counts frames and gives no rate.
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Architecture(Part):
+    """EfficientNet-B0 backbones side by side, pooled, under one head."""
+
+    members: int = Field(default=1, ge=1, le=5)
+    stride: Literal[16, 32] = 32
+    # The first five stages alone have a stride of 16, at half the cost. Seven is left out of the
+    # card, and so out of the version that predictions and registries have recorded.
+    stages: Literal[5, 7] = Field(default=7, exclude_if=lambda stages: stages == 7)
+    hidden: int = Field(default=0, ge=0, le=1024)  # ReLU units; 0 for a linear head
+    outputs: int = Field(ge=1, le=16)
+    gate: bool = False  # A second, linear head that says whether this is lung at all.
+
+    @model_validator(mode="after")
+    def _stride_fits_stages(self) -> Self:
+        if self.stages == 5 and self.stride != 16:
+            raise ValueError("five stages have a stride of 16")
+        return self
+
+
+class ClipRule(Part):
+    """Smooth over `window_s`; a pleural view must then stay at `threshold` for `run_s`."""
+
+    window_s: float = Field(gt=0, le=10)
+    run_s: float = Field(default=0, ge=0, le=10)
+    threshold: float = Field(default=0.5, gt=0, lt=1)
+
+
+class Calibration(Part):
+    """A line through the log-odds of "pleural", or of "any B-lines"."""
+
+    slope: float = Field(default=1, gt=0)
+    offset: float = 0
+    fitted_on: str = "nothing"
+
+
+class Figure(Part):
+    measure: str
+    value: float
+    interval: tuple[float, float] | None = None  # 95%
+    count: int
+    method: str
+
+
+class Card(Part):
+    format: Literal[1] = 1
+    name: str = Field(min_length=1, max_length=80)
+    task: Task
+    scale: str
+    labels: tuple[str, ...]
+    architecture: Architecture
+    preprocessing: Preprocessing
+    clip_rule: ClipRule
+    calibration: Calibration = Calibration()
+    # False if training saw only "B-lines present", so that grades 1 to 3 cannot be told apart.
+    knows_grades: bool = True
+    training_data: str
+    trained_on: tuple[str, ...] = ()  # marks of clips and patients, to keep them out of evaluations
+    recipe: dict[str, object] = Field(default_factory=dict)
+    figures: tuple[Figure, ...] = ()
+    limits: tuple[str, ...] = ()
+    licence: str = "Not stated"
+
+    @model_validator(mode="after")
+    def _head_fits_task(self) -> Self:
+        view = self.task == "view"
+        if len(self.labels) < 2 or self.architecture.outputs != (1 if view else len(self.labels)):
+            raise ValueError("the number of outputs does not match the labels")
+        if not view and self.clip_rule.threshold != 0.5:
+            raise ValueError("a B-line threshold other than 0.5 would contradict the probability")
+        return self

@@ -1,0 +1,1 @@
+"""What the models answer: one module for each task."""

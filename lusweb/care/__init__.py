@@ -1,0 +1,1 @@
+"""The nurse's day, and a patient's course as the team sees it."""

@@ -1,0 +1,1 @@
+"""What the phone, the worklist and the reading room show, each in one request."""

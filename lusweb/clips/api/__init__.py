@@ -1,0 +1,1 @@
+"""Uploading, playing and repairing clips."""

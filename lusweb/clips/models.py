@@ -1,0 +1,136 @@
+from typing import Any, Self
+from uuid import UUID
+
+from django.db import models
+from django.db.models import Case, Exists, F, OuterRef, Q, When
+
+from lusweb.accounts.models import User
+from lusweb.exams.models import Clip, Exam
+from lusweb.exams.waiting import EMERGENCY
+from lusweb.jobs.work import CLINICAL_QUEUE, FRONT, Work, is_put_off
+from lusweb.storage.models import Record
+
+APP_LABEL = "analysis"  # These tables share the migrations of `analysis`.
+
+
+class Upload(Record):
+    """A clip on its way. It becomes the clip with the same id."""
+
+    user = models.ForeignKey(User, models.CASCADE)
+    exam = models.ForeignKey(Exam, models.CASCADE)
+    zone = models.CharField(max_length=3)
+    replaces = models.UUIDField(null=True)  # the clip that it is a retake of
+    metadata = models.TextField(blank=True)  # as tus gave it, but only the keys that we know
+    length = models.PositiveBigIntegerField()
+    offset = models.PositiveBigIntegerField(default=0)
+    expires_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        app_label = APP_LABEL
+
+    @property
+    def service_id(self) -> UUID:
+        return self.exam.service_id
+
+
+class UploadPart(Record):
+    """Bytes that have arrived. They are in the store, so any web process can take the next."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
+    offset = models.PositiveBigIntegerField()
+    sha256 = models.CharField(max_length=64)
+
+    class Meta:
+        app_label = APP_LABEL
+
+    @property
+    def name(self) -> str:
+        return f"parts/{self.pk}"
+
+
+class Run(Work):
+    """One trip of a clip through the pipeline."""
+
+    TASK = "analyse_clip"
+    GAVE_UP = "This file could not be processed. Export it from the scanner again."
+    OUT_OF_MEMORY = (
+        "This file could not be processed, because the server ran out of memory. "
+        "Export it at a smaller picture size, or ask an admin to add memory and try it again."
+    )
+
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="runs")
+    is_current = models.BooleanField(default=False)  # the finished run that the clip is shown from
+    facts = models.JSONField(default=dict)  # about the picture; nothing that a model said
+    checksums = models.JSONField(default=dict)  # of the files in its folder, while they are kept
+    tags_match = models.BooleanField(null=True)  # None unless a DICOM file names its patient
+
+    class Meta(Work.Meta):
+        app_label = APP_LABEL
+        indexes = [
+            *Work.Meta.indexes,
+            models.Index(fields=["-created_at"], condition=Q(state="failed"), name="failed_runs"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["clip"], condition=Q(is_current=True), name="one_current"
+            ),
+            models.UniqueConstraint(
+                fields=["clip"], condition=Q(state__in=["queued", "running"]), name="one_pending"
+            ),
+        ]
+
+    @property
+    def folder(self) -> str:
+        return f"runs/{self.pk}/{self.attempt}"
+
+    def announce(self) -> None:
+        self.clip.exam.touch()
+
+    @property
+    def urgency(self) -> float:
+        """Of a row from `_ranked`."""
+        return self.rank  # type: ignore[attr-defined]
+
+    def gives_way_to(self, waiting: list[Work]) -> list[Work]:
+        """To all that is more urgent now and, among emergencies, to a much smaller clip."""
+        if not (waiting and (now := _ranked(Run.objects.filter(pk=self.pk)).first())):
+            return []
+
+        def is_shorter_emergency(other: Work) -> bool:
+            is_peer = isinstance(other, Run) and other.urgency == now.urgency >= EMERGENCY
+            return is_peer and 2 * other.size_bytes < now.size_bytes  # type: ignore[attr-defined]
+
+        return [
+            each for each in waiting if each.urgency > now.urgency or is_shorter_emergency(each)
+        ]
+
+    @classmethod
+    def front_of(cls, queue: str) -> list[Self]:
+        """A long queue is never sorted whole: only the clips of exams above routine are."""
+        waiting = _ranked(cls.waiting_in(queue))
+        if len(oldest := list(waiting[:FRONT])) < FRONT:
+            return oldest
+        if queue == CLINICAL_QUEUE:
+            exams = Exam.objects.filter(waiting_since__isnull=False, priority__gt=0)
+            runs = cls.objects.filter(clip__in=Clip.objects.filter(exam__in=exams))
+            # Asked for the queued ones, the database would start from the index of the whole queue.
+            others = [state for state in cls.State if state != cls.State.QUEUED]
+            raised = _ranked(runs.exclude(state__in=others).exclude(is_put_off()))
+            if first := list(raised.order_by("-rank", "lease_until")[:FRONT]):
+                return first
+        return list(waiting.filter(~_is_shown())[:FRONT]) or oldest
+
+
+def _is_shown() -> Exists:
+    return Exists(Run.objects.filter(clip=OuterRef("clip"), is_current=True))
+
+
+def _ranked(runs: models.QuerySet[Any]) -> models.QuerySet[Any]:
+    """By the exam's present priority, and half a step higher for a clip that cannot yet be seen."""
+    priority = Case(
+        When(clip__exam__waiting_since=None, then=0.0),
+        default="clip__exam__priority",
+        output_field=models.FloatField(),
+    )
+    unseen = Case(When(_is_shown(), then=0.0), default=0.5)
+    return runs.annotate(rank=priority + unseen, size_bytes=F("clip__size_bytes"))

@@ -1,1 +1,0 @@
-"""Plumbing that every app uses."""

@@ -1,1 +1,0 @@
-"""Data for research: exports, and the jobs that make them."""

@@ -1,1 +1,0 @@
-"""The admin's API, and the readers' side of sprints."""

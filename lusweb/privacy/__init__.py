@@ -1,0 +1,1 @@
+"""A patient's rights: their record, who has seen it, and its erasure."""

@@ -1,0 +1,1 @@
+"""The worklist, claims, and physicians' answers and drafts."""

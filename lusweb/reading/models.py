@@ -1,0 +1,91 @@
+from uuid import UUID
+
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.db.models import Q
+
+from inference.tasks.scales import COVERAGE_SCALE, PLEURAL
+from lusweb.accounts.models import User
+from lusweb.analysis.models import VIEW_CHOICES, Prediction
+from lusweb.exams.models import Clip, OfExam
+from lusweb.storage.models import Record
+
+# The signs that the model does not assess, and what each is in a healthy lung.
+NORMAL_SIGNS = {"sliding": True, "effusion": False, "consolidation": False}
+
+
+class Answer(Record):
+    """One reader's answer on a clip, or on a range of its frames. A change is a new row."""
+
+    class Source(models.TextChoices):
+        CLINICAL = "clinical"
+        SPRINT = "sprint"
+        ADJUDICATION = "adjudication"
+        IMPORTED = "imported"
+
+    clip = models.ForeignKey(Clip, models.CASCADE, related_name="answers")
+    reader = models.ForeignKey(User, models.PROTECT, related_name="+")
+    source = models.CharField(max_length=12, choices=Source, default=Source.CLINICAL)
+    is_current = models.BooleanField(default=True)
+    is_signed = models.BooleanField(default=False)  # It is in force, in a report or an addendum.
+    shown = models.ForeignKey(Prediction, models.RESTRICT, null=True, related_name="+")
+    # What the model had said at that time, seen or not, so that the two can be compared.
+    against = models.ForeignKey(Prediction, models.RESTRICT, null=True, related_name="+")
+    blind = models.BooleanField(default=False)  # The prediction was being withheld.
+    seconds = models.FloatField(default=0)
+    first_frame = models.PositiveIntegerField(null=True)
+    last_frame = models.PositiveIntegerField(null=True)
+
+    view = models.CharField(max_length=12, choices=VIEW_CHOICES, blank=True)
+    scale = models.CharField(max_length=80, default=COVERAGE_SCALE)
+    grade = models.PositiveSmallIntegerField(null=True)
+    unreadable = models.BooleanField(default=False)
+    wrong_zone = models.BooleanField(default=False)
+    # None means "not assessed", never "absent".
+    b_line_count = models.PositiveSmallIntegerField(null=True, validators=[MaxValueValidator(30)])
+    sliding = models.BooleanField(null=True)
+    effusion = models.BooleanField(null=True)
+    consolidation = models.BooleanField(null=True)
+    heatmap_plausible = models.BooleanField(null=True)
+    comment = models.TextField(max_length=2000, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["clip", "reader", "source"],
+                condition=Q(is_current=True, first_frame=None),
+                name="one_standing_answer",
+            )
+        ]
+
+    @property
+    def service_id(self) -> UUID:
+        return self.clip.service_id
+
+    @property
+    def is_complete(self) -> bool:
+        return self.unreadable or self.view == PLEURAL or self.grade is not None
+
+    @property
+    def is_counted(self) -> bool:
+        return not self.unreadable and not self.wrong_zone
+
+    @property
+    def label(self) -> tuple[str, int | None, bool]:
+        return self.view, self.grade, self.unreadable
+
+
+class Draft(OfExam):
+    """Of a report, or of an addendum, whose text is the impression."""
+
+    physician = models.ForeignKey(User, models.CASCADE, related_name="+")
+    comparison = models.TextField(max_length=5000, blank=True)
+    impression = models.TextField(max_length=5000, blank=True)
+    plan = models.TextField(max_length=5000, blank=True)
+    urgent = models.BooleanField(default=False)
+    is_addendum = models.BooleanField(default=False)
+    entered_in_error = models.BooleanField(default=False)
+    version = models.PositiveBigIntegerField(default=1)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["exam", "physician"], name="one_draft")]

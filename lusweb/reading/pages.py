@@ -1,0 +1,23 @@
+"""Each page is a shell that holds no patient data; its script fetches that."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from lusweb.accounts.access import services_of, user_of
+from lusweb.accounts.models import Role
+from lusweb.exams.access import get_exam
+from lusweb.exams.tables import clinical_tables
+
+
+def worklist_page(request: HttpRequest) -> HttpResponse:
+    services_of(user_of(request), Role.PHYSICIAN)
+    return render(request, "reading/worklist.html")
+
+
+def reading_page(request: HttpRequest, exam_id: UUID) -> HttpResponse:
+    exam = get_exam(user_of(request), exam_id, Role.PHYSICIAN)
+    return render(
+        request, "reading/reading.html", {"exam_id": exam.pk, "tables": clinical_tables()}
+    )

@@ -1,0 +1,106 @@
+"""What is waiting to be read, most urgent first, and why."""
+
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from lusweb.accounts.models import Role, User
+from lusweb.analysis import triage
+from lusweb.analysis.visibility import may_see_predictions
+from lusweb.clips.models import Run
+from lusweb.exams.models import READ_WITHIN, TO_READ, Clip, Correction, Exam, Patient
+from lusweb.exams.patients import matching
+from lusweb.exams.serializers import PatientSerializer
+from lusweb.exams.waiting import URGENT
+
+FILTERS = ("waiting", "urgent", "overdue", "mine", "signed", "withdrawn")
+
+
+def overdue() -> Q:
+    late = [
+        Q(priority=p, waiting_since__lt=timezone.now() - limit)
+        for p, limit in enumerate(READ_WITHIN)
+    ]
+    return reduce(or_, late)
+
+
+def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet[Exam]:
+    now = timezone.now()
+    ours = {"service_id__in": physician.services(Role.PHYSICIAN)}
+    exams = with_late_work(Exam.objects.filter(**ours))
+    exams = exams.select_related("patient", "operator", "claimed_by").defer(
+        "history", "not_scanned"
+    )
+    if text:
+        exams = exams.filter(patient__in=Patient.objects.filter(matching(text), **ours))
+    if show == "signed":
+        return exams.filter(signed_at__isnull=False).order_by("-signed_at")
+    if show == "withdrawn":
+        return exams.filter(withdrawn_at__isnull=False).order_by("-withdrawn_at")
+    chosen = {
+        "waiting": Q(),
+        "urgent": Q(priority__gte=URGENT),
+        "overdue": overdue(),
+        "mine": Q(claimed_by=physician, claimed_until__gt=now),
+    }
+    waiting = exams.filter(chosen[show], waiting_since__isnull=False)
+    return waiting.order_by("-priority", "waiting_since")
+
+
+def rows(user: User, exams: list[Exam]) -> list[dict[str, Any]]:
+    """As the API's WorklistRow. Every open worklist asks for these, and a serializer is too slow."""
+    is_ready = Exists(Run.objects.filter(clip=OuterRef("pk"), is_current=True))
+    clips = Clip.objects.filter(exam__in=[exam.pk for exam in exams]).values_list("exam_id")
+    counted = clips.annotate(
+        arrived=Count("pk", filter=Q(replaces=None)),
+        to_read=Count("pk", filter=TO_READ),
+        ready=Count("pk", filter=Q(TO_READ, is_ready)),
+    )
+    tally = {pk: counts for pk, *counts in counted}
+    return [_row(user, exam, *tally.get(exam.pk, (0, 0, 0))) for exam in exams]
+
+
+def _row(user: User, exam: Exam, arrived: int, to_read: int, ready: int) -> dict[str, Any]:
+    plain = ("id", "indication", "priority", "waiting_since", "due_at", "signed_at")
+    return {name: getattr(exam, name) for name in plain} | {
+        "patient": {name: getattr(exam.patient, name) for name in PatientSerializer.Meta.fields},
+        "operator": str(exam.operator),
+        "reasons": reasons(user, exam),
+        "reader": exam.reader and str(exam.reader),
+        "clips_ready": ready,
+        "clips_expected": to_read + exam.clips_missing(arrived),
+    }
+
+
+def next_exam(physician: User, after: Exam) -> Any:
+    """The id of the first exam that nobody else is reading."""
+    free = Q(claimed_until=None) | Q(claimed_until__lt=timezone.now()) | Q(claimed_by=physician)
+    return (
+        worklist(physician).filter(free).exclude(pk=after.pk).values_list("pk", flat=True).first()
+    )
+
+
+def with_late_work(exams: QuerySet[Exam]) -> QuerySet[Any]:
+    """Why each signed exam is waiting again: `has_late_clip`, and `has_late_correction`."""
+    is_signed, unreported = Q(signed_at__isnull=False), Q(exam=OuterRef("pk"), is_reported=False)
+    return exams.annotate(
+        has_late_clip=Q(is_signed, Exists(Clip.objects.to_read().filter(unreported))),
+        has_late_correction=Q(is_signed, Exists(Correction.objects.filter(unreported))),
+    )
+
+
+def reasons(user: User, exam: Any) -> list[str]:
+    """The exam comes from `with_late_work`."""
+    found = [str(exam.news2)]
+    if exam.worried:
+        found.append("The nurse is worried")
+    if exam.raised_by_model and may_see_predictions(user, exam)(None):
+        found.append(triage.REASON)
+    if exam.has_late_clip:
+        found.append("A clip arrived after signing")
+    if exam.has_late_correction:
+        found.append("Corrected after signing")
+    return found

@@ -1,0 +1,1 @@
+"""Signing, addenda, and what they tell the nurse."""

@@ -1,0 +1,112 @@
+"""The only two ways to correct a signed report: an addendum, or marking it as entered in error."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from lusweb.accounts.models import User
+from lusweb.analysis.retakes import settle_retakes
+from lusweb.analysis.status import clip_statuses
+from lusweb.audit.log import record
+from lusweb.exams.waiting import revise_exam
+from lusweb.reading.drafts import save_draft
+from lusweb.reading.models import Answer
+from lusweb.reports.models import Addendum, Notice, Report, UnseenAddendum
+from lusweb.reports.notices import tell_of_report
+from lusweb.reports.proposal import Proposal
+from lusweb.reports.signed import amended_content, reports_in_force
+from lusweb.reports.signing import SIGNED_TWICE, put_in_force
+from lusweb.web.errors import Conflict, Refused
+
+
+def add_addendum(
+    *,
+    report: Report,
+    author: User,
+    revision: int,
+    text: str,
+    answers: list[UUID] | None = None,
+    version: int | None = None,
+    **fields: Any,
+) -> Addendum:
+    exam, last = report.exam, report.addenda.last()
+    if last and (last.author, last.text) == (author, text) and revision != exam.revision:
+        raise Conflict(SIGNED_TWICE)
+    # First, so that a refusal loses no typing.
+    draft = save_draft(exam, author, version, impression=text, **fields)
+    with transaction.atomic():
+        exam.lock()
+        if not reports_in_force().filter(pk=report.pk).exists():
+            raise Conflict("This report has been marked as entered in error. Your text is kept.")
+        proposal = Proposal(exam, author, clip_statuses(author, exam))
+        proposal.check_seen(revision, answers)
+        before = amended_content(report)
+        new_words = {
+            name: getattr(draft, name)
+            for name in ("plan", "comparison")
+            if getattr(draft, name) not in ("", before[name])
+        }
+        addendum = Addendum(
+            report=report,
+            author=author,
+            author_name=str(author),
+            text=text,
+            urgent=draft.urgent,
+            entered_in_error=draft.entered_in_error,
+        )
+        draft.delete()
+        if addendum.entered_in_error:
+            _withdraw(addendum, urgent=addendum.urgent or before["urgent"])
+            if new_words:  # They belong to the report that is to take its place.
+                save_draft(exam, author, **new_words)
+        else:
+            _amend(addendum, proposal, **new_words)
+        signers = {report.signer_id, *report.addenda.values_list("author_id", flat=True)}
+        UnseenAddendum.objects.bulk_create(
+            UnseenAddendum(addendum=addendum, physician_id=pk) for pk in signers - {author.pk}
+        )
+    return addendum
+
+
+def _amend(addendum: Addendum, proposal: Proposal, plan: str = "", comparison: str = "") -> None:
+    if zones := [answer.clip.zone for answer in proposal.unfinished]:
+        raise Refused(f"Your changed answer needs a grade or a view: {', '.join(zones)}.")
+    report, author = addendum.report, addendum.author
+    corrections = [
+        {"author": str(each.author), "reason": each.reason, "changes": each.changes}
+        for each in report.exam.corrections.filter(is_reported=False)
+    ]
+    addendum.plan, addendum.comparison = plan, comparison
+    addendum.content = proposal.findings | {"corrections": corrections}
+    addendum.save()
+    put_in_force(report, proposal)
+    record(author, "report.amended", report)
+    words = f"Addendum: {addendum.text}"
+    if plan:
+        words = f"New plan: {plan}\n{words}"
+    part = Notice.Part.PLAN if plan else Notice.Part.ADDENDUM
+    tell_of_report(report, author, part, words, urgent=addendum.urgent)
+
+
+def _withdraw(addendum: Addendum, *, urgent: bool) -> None:
+    """The exam is to be read afresh, unless its nurse has asked to withdraw that too."""
+    report, exam = addendum.report, addendum.report.exam
+    addendum.save()
+    Answer.objects.filter(clip__exam=exam).update(is_signed=False)
+    exam.clips.update(is_reported=False)
+    exam.drafts.update(is_addendum=False, entered_in_error=False)
+    settle_retakes(exam)
+    is_asked = exam.corrections.filter(withdraws_exam=True, is_reported=False).exists()
+    revise_exam(exam, signed_at=None, withdrawn_at=timezone.now() if is_asked else None)
+    record(addendum.author, "report.withdrawn", report)
+    words = f"The earlier report and plan are withdrawn. {addendum.text}"
+    tell_of_report(report, addendum.author, Notice.Part.WITHDRAWAL, words, urgent=urgent)
+
+
+@transaction.atomic
+def mark_seen(addendum: Addendum, physician: User) -> None:
+    if addendum.unseen.filter(physician=physician).delete()[0]:
+        addendum.report.exam.touch()
+        record(physician, "addendum.seen", addendum.report, addendum=addendum.pk)

@@ -1,0 +1,55 @@
+"""The pictures in a report."""
+
+import io
+import itertools
+from pathlib import Path
+
+import av
+from PIL import Image
+
+from inference.outputs import CLIP
+from lusweb.clips.models import Run
+from lusweb.reading.models import Answer
+from lusweb.reports.models import KeyFrame, Report
+from lusweb.storage import files
+
+LONG_SIDE_PX = 480
+
+
+def choose_key_frames(report: Report, answers: list[Answer]) -> None:
+    """Of each readable clip, the frame that its signer graded highest, or the model's worst."""
+    report.key_frames.all().delete()
+    for answer in answers:
+        if answer.unreadable:
+            continue
+        ranges = answer.clip.answers.filter(is_signed=True, grade__gte=0).exclude(first_frame=None)
+        if worst := ranges.order_by("-grade").first():
+            frame = ((worst.first_frame or 0) + (worst.last_frame or 0)) // 2
+        elif answer.shown and answer.shown.grade is not None:
+            frame = answer.shown.detail["b_lines"]["key_frame"]
+        else:
+            frame = answer.clip.runs.get(is_current=True).facts["frames"] // 2
+        report.key_frames.create(clip=answer.clip, zone=answer.clip.zone, frame=frame)
+
+
+def key_picture(key_frame: KeyFrame) -> bytes | None:
+    """A JPEG, unless the clip is held. One query says both, since a repair may end meanwhile."""
+    run = Run.objects.filter(clip=key_frame.clip_id, clip__hold="", is_current=True).first()
+    if run is None:
+        return None
+    with files.store().on_disk(f"{run.folder}/{CLIP}") as path:
+        image = frame_of(path, key_frame.frame).crop(run.facts["heatmap_box"])
+    image.thumbnail((LONG_SIDE_PX, LONG_SIDE_PX))
+    image.save(buffer := io.BytesIO(), "JPEG", quality=90)
+    return buffer.getvalue()
+
+
+def frame_of(path: Path, frame: int) -> Image.Image:
+    """Our own clips have a packet for each frame, in order, so only one short group is decoded."""
+    with av.open(str(path)) as container:
+        group: list[av.Packet[av.VideoStream]] = []
+        for packet in itertools.islice(container.demux(container.streams.video[0]), frame + 1):
+            group = [packet] if packet.is_keyframe else [*group, packet]
+        decode = container.streams.video[0].decode
+        *_, decoded = (each for packet in (*group, None) for each in decode(packet))
+        return Image.fromarray(decoded.to_ndarray(format="rgb24"))

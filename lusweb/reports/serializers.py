@@ -1,0 +1,102 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from lusweb.exams.serializers import PatientSerializer
+from lusweb.reading.models import Draft
+from lusweb.reading.serializers import (
+    version_field,
+)
+from lusweb.reports.models import Addendum, Notice, Report
+from lusweb.reports.notice_states import STATES
+from lusweb.reports.signed import amended_content
+
+
+class SeenSerializer(serializers.Serializer):
+    """What the page showed."""
+
+    revision = serializers.IntegerField(help_text="The exam's revision that you read.")
+    answers = serializers.ListField(
+        child=serializers.UUIDField(),
+        required=False,
+        help_text="Your whole-clip answers, as you see them.",
+    )
+
+
+class SignSerializer(SeenSerializer, serializers.ModelSerializer):
+    version = version_field()
+
+    class Meta:
+        model = Draft
+        fields = ["comparison", "impression", "plan", "urgent", "revision", "answers", "version"]
+
+
+class NewAddendumSerializer(SeenSerializer, serializers.ModelSerializer):
+    version = version_field()
+
+    class Meta:
+        model = Addendum
+        fields = [
+            "text",
+            "plan",
+            "comparison",
+            "urgent",
+            "entered_in_error",
+            "revision",
+            "answers",
+            "version",
+        ]
+        extra_kwargs = {"entered_in_error": {"default": False}}
+
+
+class NoticeSerializer(serializers.ModelSerializer):
+    """Of a notice from `with_states`."""
+
+    author = serializers.CharField(read_only=True)
+    patient = PatientSerializer(source="exam.patient", read_only=True)
+    state = serializers.ChoiceField(STATES, read_only=True)
+    acknowledged_by = serializers.CharField(read_only=True, allow_null=True)
+
+    class Meta:
+        model = Notice
+        read_only_fields = ["exam", "acknowledged_at", "escalated_at", "seen", "reply"]
+        fields = [
+            "id",
+            "created_at",
+            "kind",
+            "zone",
+            "text",
+            "author",
+            "patient",
+            "state",
+            "acknowledged_by",
+            *read_only_fields,
+        ]
+
+
+class AddendumSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Addendum
+        fields = [
+            "id",
+            "created_at",
+            "author_name",
+            "text",
+            "plan",
+            "comparison",
+            "urgent",
+            "entered_in_error",
+            "content",
+        ]
+
+
+class ReportSerializer(serializers.ModelSerializer):
+    addenda = AddendumSerializer(many=True)
+    amended = serializers.SerializerMethodField(help_text="`content`, with its addenda applied.")
+
+    class Meta:
+        model = Report
+        fields = ["id", "exam", "content", "addenda", "amended"]
+
+    def get_amended(self, report: Report) -> dict[str, Any]:
+        return amended_content(report)

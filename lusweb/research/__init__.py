@@ -1,0 +1,1 @@
+"""Imports, sprints, exports, the dashboard and training, within what patients consented to."""

@@ -1,0 +1,69 @@
+"""The dashboard, the clips behind its figures, and the audit log."""
+
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from lusweb.accounts.access import require, services_of, user_of
+from lusweb.accounts.models import Role, User
+from lusweb.exams.models import Clip
+from lusweb.research.dashboard.agreement import answers_in_words
+from lusweb.research.dashboard.cache import figures_now
+from lusweb.research.dashboard.figures import Scope, clips_behind
+from lusweb.research.dashboard.options import CellOptions, DashboardOptions
+from lusweb.web.api import checked
+
+PAGE = 48
+
+
+class ListedClip(serializers.ModelSerializer):
+    answers = serializers.SerializerMethodField(help_text="The physicians', as they are counted.")
+
+    class Meta:
+        model = Clip
+        fields = ["id", "zone", "created_at", "answers"]
+
+    def get_answers(self, clip: Clip) -> list[dict[str, Any]]:
+        return self.context["answers"][clip.pk]
+
+
+class CellSerializer(serializers.Serializer):
+    clips = ListedClip(many=True)
+    more = serializers.BooleanField()
+
+
+def scope_of(admin: User, terms: dict[str, Any]) -> Scope:
+    services = services_of(admin, Role.ADMIN)
+    if "service" in terms:
+        require(admin, UUID(terms["service"]), Role.ADMIN)
+        services = [UUID(terms["service"])]
+    return Scope(services, terms["model"], terms["month"])
+
+
+class Dashboard(APIView):
+    @extend_schema(parameters=[DashboardOptions], responses=dict)
+    def get(self, request: Request) -> Response:
+        """Agreement matrices, whose rows are the physician's call, and rates by month.
+
+        With `is_recounting`, they are those of `counted_at`; ask again in a few seconds.
+        """
+        services_of(admin := user_of(request), Role.ADMIN)
+        scope = scope_of(admin, checked(DashboardOptions, request.query_params))
+        return Response(figures_now("dashboard", scope))
+
+
+class DashboardClips(APIView):
+    @extend_schema(parameters=[CellOptions], responses=CellSerializer)
+    def get(self, request: Request) -> Response:
+        services_of(admin := user_of(request), Role.ADMIN)
+        terms = checked(CellOptions, request.query_params)
+        found = clips_behind(scope_of(admin, terms), terms["cell"], terms["said"], terms["called"])
+        clips = list(found[terms["page"] * PAGE :][: PAGE + 1])
+        cell = {"clips": clips[:PAGE], "more": len(clips) > PAGE}
+        answers = answers_in_words([clip.pk for clip in clips])
+        return Response(CellSerializer(cell, context={"answers": answers}).data)

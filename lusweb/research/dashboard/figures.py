@@ -1,0 +1,141 @@
+"""How the models and the service are doing. Every figure is a set of clips that can be listed."""
+
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
+from django.utils import timezone
+
+from lusweb.analysis.models import Prediction
+from lusweb.exams.models import Clip, Exam
+from lusweb.reading.models import Answer
+from lusweb.research.consent import on_record
+from lusweb.research.dashboard.agreement import (
+    CLASSES,
+    FEW_CLIPS,
+    MATRICES,
+    agreement,
+    pairs,
+    readers_answers,
+)
+from lusweb.research.labels import FINAL
+
+RATES = ("implausible", "retaken", "abstained")
+CELLS = (*MATRICES, *RATES, "signed")
+
+
+@dataclass(frozen=True)
+class Scope:
+    services: list[UUID]
+    model: str = ""  # a version of either model
+    month: str = ""  # like 2031-03; when the clip arrived
+
+    def of_clips(self, path: str) -> Q:
+        ours = Q(**{f"{path}exam__service_id__in": self.services})
+        return ours & on_record(path) & self.of_month(path)
+
+    def of_month(self, path: str) -> Q:
+        if not self.month:
+            return Q()
+        start = timezone.make_aware(datetime.strptime(self.month, "%Y-%m"))
+        end = (start + timedelta(days=32)).replace(day=1)
+        return Q(**{f"{path}created_at__gte": start, f"{path}created_at__lt": end})
+
+    def of_model(self, path: str) -> Q:
+        either = Q(**{f"{path}view_model": self.model}) | Q(**{f"{path}b_line_model": self.model})
+        return either if self.model else Q()
+
+    def answers(self) -> QuerySet[Answer]:
+        return readers_answers().filter(self.of_clips("clip__"), self.of_model("against__"))
+
+    def predictions(self) -> QuerySet[Prediction]:
+        """A chosen model's, whenever it made them; otherwise those that stand."""
+        standing = self.of_model("") if self.model else Q(run__is_current=True)
+        return Prediction.objects.filter(self.of_clips("run__clip__"), standing)
+
+    def rate(self, name: str) -> tuple[QuerySet[Any], Q, str]:
+        """The rows that the rate is of, those that it counts, and the path from one to its clip."""
+        if name == "implausible":
+            judged = self.answers().filter(FINAL, heatmap_plausible__isnull=False)
+            return judged, Q(heatmap_plausible=False), "clip"
+        if name == "retaken":
+            clinical = self.predictions().filter(run__clip__exam__kind=Exam.Kind.CLINICAL)
+            return clinical, Q(run__clip__superseded_by__isnull=False), "run__clip"
+        return self.predictions(), ~Q(abstained=""), "run__clip"
+
+    def signed(self) -> QuerySet[Prediction]:
+        return self.predictions().filter(run__clip__exam__signed_at__isnull=False)
+
+
+def _month_of(path: str) -> Case:
+    """Like 2031-03. SQLite's own TruncMonth calls into Python for every row."""
+    first = Clip.objects.order_by("created_at").values_list("created_at", flat=True).first()
+    start, earlier = timezone.localtime(), []
+    while (
+        first and (start := start.replace(day=1, hour=0, minute=0, second=0, microsecond=0)) > first
+    ):
+        earlier.append(When(**{f"{path}__gte": start}, then=Value(f"{start:%Y-%m}")))
+        start -= timedelta(days=1)
+    return Case(*earlier, default=Value(f"{start:%Y-%m}"))
+
+
+def dashboard(scope: Scope) -> dict[str, Any]:
+    months: dict[str, dict[str, Any]] = defaultdict(dict)
+    for name in RATES:
+        rows, counted, clip = scope.rate(name)
+        by_month = rows.values_list(_month_of(f"{clip}__created_at"))
+        for month, count, total in by_month.annotate(
+            hits=Count("pk", filter=counted), total=Count("pk")
+        ):
+            if total:  # With only one month to group by, no rows still make a group.
+                months[month][name] = {"count": count, "of": total, "is_small": total < FEW_CLIPS}
+    waits = defaultdict(list)
+    times = "run__clip__exam__created_at", "run__clip__exam__signed_at"
+    exams = scope.signed().values_list(
+        "run__clip__exam_id", _month_of("run__clip__created_at"), *times
+    )
+    for _, month, arrived, signed in exams.distinct():
+        waits[month].append((signed - arrived).total_seconds() / 60)
+    for month, minutes in waits.items():
+        months[month]["signed"] = {
+            "median_minutes": statistics.median(minutes),
+            "of": len(minutes),
+            "is_small": len(minutes) < FEW_CLIPS,
+        }
+    return {
+        "classes": CLASSES,
+        "agreement": {
+            name: agreement(
+                pairs(name, scope.answers()).values_list("clip__exam__patient_id", "said", "called")
+            )
+            for name in MATRICES
+        },
+        "months": dict(sorted(months.items())),
+        "models": _versions(scope.services),
+    }
+
+
+def _versions(services: list[UUID]) -> list[str]:
+    """An index gives everybody's few at once, and one row shows that a service has used one."""
+    known = Prediction.objects.values_list("view_model", "b_line_model").distinct()
+    ours = Prediction.objects.filter(run__clip__exam__service_id__in=services)
+    used = (
+        pair for pair in known if ours.filter(view_model=pair[0], b_line_model=pair[1]).exists()
+    )
+    return sorted({version for pair in used for version in pair if version})
+
+
+def clips_behind(scope: Scope, cell: str, said: int | None, called: int | None) -> QuerySet[Clip]:
+    if cell in MATRICES:
+        rows, clip = pairs(cell, scope.answers()).filter(said=said or 0, called=called or 0), "clip"
+    elif cell in RATES:
+        rows, counted, clip = scope.rate(cell)
+        rows = rows.filter(counted)
+    else:
+        rows, clip = scope.signed(), "run__clip"
+    found = Exists(rows.filter(**{clip: OuterRef("pk")}))
+    return Clip.objects.filter(found, scope.of_month("")).order_by("-created_at")

@@ -1,0 +1,1 @@
+"""Frozen, pseudonymous copies of labelled clips."""

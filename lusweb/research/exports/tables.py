@@ -1,0 +1,94 @@
+"""The rows of an export. Every column is named here, so nothing else can slip into one."""
+
+from typing import Any
+
+from lusweb.clips.models import Run
+from lusweb.reading.models import Answer
+from lusweb.research.exports.pseudonyms import Pseudonyms
+from lusweb.research.labels import Label
+
+ANSWER_COLUMNS = (
+    "clip",
+    "order",
+    "reader",
+    "source",
+    "is_current",
+    "blind",
+    "first_frame",
+    "last_frame",
+    "view",
+    "grade",
+    "scale",
+    "unreadable",
+    "wrong_zone",
+    "b_line_count",
+    "sliding",
+    "effusion",
+    "consolidation",
+    "heatmap_plausible",
+    "seconds",
+    "shown_view",
+    "shown_grade",
+    "shown_view_model",
+    "shown_b_line_model",
+    "agreed",
+)
+FRAME_LABEL_COLUMNS = ("label_view", "label_grade")
+
+
+def clip_row(run: Run, label: Label, names: Pseudonyms) -> dict[str, Any]:
+    clip, exam, model, answer = run.clip, run.clip.exam, run.prediction, label.answer
+    name = names.name("clip", clip.pk)
+    left, top, right, bottom = run.facts["heatmap_box"]
+    return {
+        "clip": name,
+        "file_name": f"clips/{name}.mp4",
+        "patient": names.name("patient", exam.patient_id),
+        "exam": names.name("exam", exam.pk),
+        "split": names.split(exam.patient_id),
+        "day": names.day(exam.patient_id, exam.scanned_at),
+        "protocol": exam.protocol,
+        "zone": clip.zone,
+        "position": exam.position,
+        "superseded": clip.superseded_by_id is not None,
+        "frames": run.facts["frames"],
+        "duration_s": run.facts["duration_s"],
+        "model_view": model.view,
+        "model_pleural_probability": model.pleural_probability,
+        "view_model": model.view_model,
+        "model_grade": model.grade,
+        "model_b_line_probability": model.b_line_probability,
+        "model_scale": model.scale,
+        "b_line_model": model.b_line_model,
+        "model_abstained": model.abstained,
+        "label_view": answer and answer.view,
+        "label_grade": answer and answer.grade,
+        "label_scale": answer and answer.scale,
+        "label_unreadable": answer and answer.unreadable,
+        "label_source": label.source,
+        "label_readers": label.readers,
+        "heatmap_left": left,
+        "heatmap_top": top,
+        "heatmap_right": right,
+        "heatmap_bottom": bottom,
+    }
+
+
+def answer_row(answer: Answer, order: int, is_final: bool, names: Pseudonyms) -> list[Any]:
+    """A column that is not worked out here is the answer's field of that name."""
+    shown = answer.shown
+    agreed = None
+    if shown and shown.view and answer.is_complete and answer.first_frame is None:
+        agreed = (answer.view, answer.grade) == (shown.view, shown.grade)
+    derived = {
+        "clip": names.name("clip", answer.clip_id),
+        "order": order,
+        "reader": names.name("reader", answer.reader_id),
+        "is_current": is_final,
+        "shown_view": shown and shown.view,
+        "shown_grade": shown and shown.grade,
+        "shown_view_model": shown and shown.view_model,
+        "shown_b_line_model": shown and shown.b_line_model,
+        "agreed": agreed,
+    }
+    return [derived[name] if name in derived else getattr(answer, name) for name in ANSWER_COLUMNS]

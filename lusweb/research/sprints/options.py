@@ -1,0 +1,17 @@
+"""What a sprint takes. The API and the command line both check with this."""
+
+from rest_framework import serializers
+
+from inference.tasks.scales import PARENCHYMAL, VIEWS
+from lusweb.research.models import Sprint
+
+
+class SprintOptions(serializers.Serializer):
+    name = serializers.CharField(max_length=120)
+    pool = serializers.ChoiceField(Sprint.Pool.values)
+    view = serializers.ChoiceField(VIEWS, default=PARENCHYMAL)
+    size = serializers.IntegerField(min_value=1, max_value=5000, default=100)
+    readers = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=30)
+    blind = serializers.BooleanField(default=True)
+    double_read = serializers.BooleanField(default=False)
+    adjudicator = serializers.CharField(required=False)

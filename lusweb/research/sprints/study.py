@@ -1,0 +1,59 @@
+"""The view paper's annotation study: partitioned sprints against random ones, paired by reader."""
+
+import math
+import statistics
+from typing import Any
+
+from django.db.models import Count, Q, Sum
+
+from lusweb.accounts.models import Service
+from lusweb.research.consent import usable
+from lusweb.research.models import Sprint, SprintRead
+
+ARMS = (Sprint.Pool.PARTITION, Sprint.Pool.RANDOM)
+RATES = ("relevant_labels_an_hour", "skips_an_hour", "minutes_skipping_an_hour")
+
+
+def paired_t_test(differences: list[float]) -> dict[str, float] | None:
+    """Two-sided. Student's distribution has a finite series (Abramowitz and Stegun, 26.7.3)."""
+    if len(differences) < 2 or not (spread := statistics.stdev(differences)):
+        return None
+    freedom = len(differences) - 1
+    t = statistics.mean(differences) / spread * math.sqrt(len(differences))
+    angle, is_odd = math.atan(abs(t) / math.sqrt(freedom)), freedom % 2
+    total, term = 0.0, math.sin(angle) * math.cos(angle) ** is_odd
+    for power in range(is_odd, freedom - 1, 2):
+        total += term
+        term *= math.cos(angle) ** 2 * (power + 1) / (power + 2)
+    return {"t": t, "p": max(1 - ((angle + total) * 2 / math.pi if is_odd else total), 0)}
+
+
+def sprint_report(service: Service, view: str) -> dict[str, Any]:
+    reads = SprintRead.objects.filter(item__sprint__service=service, item__sprint__view=view)
+    reads = reads.filter(usable("item__clip__"), item__sprint__pool__in=ARMS, is_adjudication=False)
+    skipped = Q(outcome=SprintRead.Outcome.SKIP)
+    totals = reads.values_list("reader__username", "item__sprint__pool").annotate(
+        spent=Sum("seconds"),
+        relevant=Count("pk", filter=Q(answer__view=view)),
+        skips=Count("pk", filter=skipped),
+        skipping=Sum("seconds", filter=skipped, default=0) / 60.0,
+    )
+    readers: dict[str, dict[str, Any]] = {}
+    for reader, arm, spent_s, *amounts in totals.filter(spent__gt=0).order_by("reader__username"):
+        rates = {name: amount * 3600 / spent_s for name, amount in zip(RATES, amounts, strict=True)}
+        readers.setdefault(reader, {})[arm] = rates | {"minutes": spent_s / 60}
+    paired = [[arms[arm] for arm in ARMS] for arms in readers.values() if len(arms) == len(ARMS)]
+    comparison = {
+        name: {
+            "partition": statistics.mean(ours[name] for ours, _ in paired),
+            "random": statistics.mean(control[name] for _, control in paired),
+            "test": paired_t_test([ours[name] - control[name] for ours, control in paired]),
+        }
+        for name in (RATES if paired else ())
+    }
+    return {
+        "view": view,
+        "readers": readers,
+        "paired_readers": len(paired),
+        "comparison": comparison,
+    }

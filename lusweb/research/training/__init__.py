@@ -1,0 +1,1 @@
+"""Training, comparing and activating a service's own models."""

@@ -1,0 +1,136 @@
+"""Training, checking and comparing models, on the job worker."""
+
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from inference.evaluation.evaluate import clip_outcomes, score_clips, unseen_part
+from inference.evaluation.metrics import with_intervals
+from inference.labelled.exports import read_export
+from inference.runtime.bundle import Bundle
+from inference.runtime.runner import Classifier
+from lusweb.analysis import registry
+from lusweb.audit.log import record
+from lusweb.jobs.leases import Progress
+from lusweb.research import staging
+from lusweb.research.exports.pseudonyms import SPLITS, Pseudonyms
+from lusweb.research.exports.snapshots import check_usable
+from lusweb.research.models import Job, Snapshot
+from lusweb.research.training.conclusion import MEASURES, conclude
+from lusweb.storage import files
+from lusweb.storage.scratch import scratch_folder
+from lusweb.web.errors import Refused
+
+PROGRESS_BAR = re.compile(r"([\w -]+): +(\d+%)")
+
+
+def _snapshot(job: Job) -> Snapshot:
+    check_usable(snapshot := job.service.snapshot_set.get(pk=job.terms["snapshot"]))
+    record(job.started_by, "export.used", snapshot, job=job.pk)
+    return snapshot
+
+
+def _finish_with(job: Job, bundle: Bundle) -> None:
+    job.finish(version=registry.register(job.service, bundle, job.started_by).version)
+
+
+def train_model(job: Job, progress: Progress) -> None:
+    """It runs `lusweb train`, so torch's memory goes when it ends, and cancelling is a kill."""
+    terms, snapshot = job.terms, _snapshot(job)
+    with files.store().on_disk(snapshot.file_name) as export, scratch_folder() as folder:
+        command = [sys.executable, "-m", "lusweb", "train", terms["task"].replace("_", "-")]
+        command += [f"--from={export}", f"--out={folder / 'model'}", f"--name={terms['name']}"]
+        command += [f"--preset={terms['preset']}", *(f"--set={each}" for each in terms["changes"])]
+        if terms["fine_tune"]:
+            registry.active_bundle(job.service_id, terms["task"]).save(folder / "base")
+            command.append(f"--base={folder / 'base'}")
+        _follow(command, progress)
+        check_usable(snapshot)  # A patient may have withdrawn meanwhile.
+        _finish_with(job, Bundle.load(folder / "model"))
+
+
+def _follow(command: list[str], progress: Progress) -> None:
+    last = ""
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as child:
+        try:
+            for line in child.stderr or ():
+                last = line.strip() or last
+                if bar := PROGRESS_BAR.match(line):
+                    progress(f"{bar[1]}: {bar[2]}"[:80])
+        except BaseException:
+            child.kill()
+            raise
+    if child.returncode:
+        raise Refused(
+            last.removeprefix("Error: ")
+            if last.startswith("Error: ")
+            else f"Training stopped: {last[:300]}"
+        )
+
+
+def check_upload(job: Job, progress: Progress) -> None:
+    with staging.opened(job.terms["files"]["bundle"]) as path, scratch_folder() as folder:
+        assert path
+        Classifier(bundle := Bundle.unzip(path, folder))  # It must load, and give an answer.
+    _finish_with(job, bundle)
+    staging.discard(job.terms["files"])
+
+
+def _count(progress: Progress, role: str, total: int, done: int) -> None:
+    progress(f"{role}: {done:,} of {total:,} clips")
+
+
+def compare_models(job: Job, progress: Progress) -> None:
+    """Both on the same clips, of patients that neither trained on, resampled together."""
+    snapshot, entry = _snapshot(job), job.service.registeredmodel_set.get(pk=job.terms["model"])
+    bundles = {
+        "candidate": registry.stored_bundle(entry),
+        "active": registry.active_bundle(job.service_id, entry.task),
+    }
+    # A model trained from a folder knows its clips by the originals' hashes, not by pseudonyms.
+    names, members = (
+        Pseudonyms(job.service),
+        snapshot.members.values_list("clip_id", "clip__sha256"),
+    )
+    hashes = {names.name("clip", pk): sha256[:16] for pk, sha256 in members}
+    with files.store().on_disk(snapshot.file_name) as export, scratch_folder() as folder:
+        data = read_export(bundles["active"].card.task, export, tuple(SPLITS), folder)
+        data = replace(
+            data,
+            clips=[replace(c, marks=(*c.marks, hashes[c.name])) for c in data.clips if c.label],
+        )
+        for bundle in bundles.values():
+            data = unseen_part(bundle.card, data)
+        outcomes = {}
+        for role, bundle in bundles.items():
+            scored = score_clips(bundle, data, partial(_count, progress, role, len(data.clips)))
+            outcomes[role] = clip_outcomes(scored)
+    candidate, active = outcomes.values()
+    assert candidate and active
+
+    def measures(weights: np.ndarray) -> dict[str, float]:
+        new, old = candidate.measures(weights), active.measures(weights)
+        columns = {"candidate": new, "active": old, "difference": {k: new[k] - old[k] for k in new}}
+        return {
+            f"{name} {role}": values[name] for name in MEASURES for role, values in columns.items()
+        }
+
+    found = with_intervals(measures, active.patient)
+    table = {
+        name: {role: found[f"{name} {role}"] for role in (*bundles, "difference")}
+        for name in MEASURES
+    }
+    check_usable(snapshot)  # A patient may have withdrawn meanwhile.
+    job.finish(
+        **{role: bundle.version for role, bundle in bundles.items()},
+        clips=len(data.clips),
+        patients=len(data.patients),
+        measures=table,
+        conclusion=conclude(table, len(data.patients)),
+    )

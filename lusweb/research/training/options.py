@@ -1,0 +1,22 @@
+"""What training or a comparison takes. The API and the command line both check with this."""
+
+from rest_framework import serializers
+
+from inference.runtime.card import TASKS
+
+
+class TrainOptions(serializers.Serializer):
+    snapshot = serializers.UUIDField()
+    task = serializers.ChoiceField(TASKS)
+    name = serializers.CharField(max_length=80)
+    preset = serializers.CharField(max_length=20, default="fast")
+    fine_tune = serializers.BooleanField(
+        default=True, help_text="From the active model, not ImageNet."
+    )
+    changes = serializers.ListField(
+        child=serializers.CharField(max_length=80), max_length=30, default=list
+    )
+
+
+class CompareOptions(serializers.Serializer):
+    snapshot = serializers.UUIDField()

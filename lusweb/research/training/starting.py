@@ -1,0 +1,30 @@
+"""Starting the jobs that use an export."""
+
+from importlib.util import find_spec
+from typing import Any
+
+from inference.errors import NEEDS_TRAINING_EXTRA
+from lusweb.accounts.models import Service, User
+from lusweb.analysis.models import RegisteredModel
+from lusweb.research.exports.snapshots import check_usable
+from lusweb.research.jobs import start_job
+from lusweb.research.models import Job
+from lusweb.web.errors import Refused
+
+
+def start_training(service: Service, admin: User, terms: dict[str, Any]) -> Job:
+    _check_snapshot(service, terms)
+    if find_spec("torch") is None:
+        raise Refused(NEEDS_TRAINING_EXTRA)
+    return start_job(service, admin, Job.Kind.TRAIN, terms)
+
+
+def start_comparison(entry: RegisteredModel, admin: User, terms: dict[str, Any]) -> Job:
+    _check_snapshot(entry.service, terms)
+    return start_job(entry.service, admin, Job.Kind.COMPARE, terms | {"model": str(entry.pk)})
+
+
+def _check_snapshot(service: Service, terms: dict[str, Any]) -> None:
+    if (snapshot := service.snapshot_set.filter(pk=terms["snapshot"]).first()) is None:
+        raise Refused("This service has no such export.")
+    check_usable(snapshot)

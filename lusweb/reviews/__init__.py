@@ -1,1 +1,0 @@
-"""What physicians answer and sign, and what they tell the nurse."""

@@ -1,0 +1,1 @@
+"""Files and rows: keeping them whole, and in step with each other."""

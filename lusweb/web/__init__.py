@@ -1,0 +1,1 @@
+"""HTTP plumbing, which knows nothing of patients."""
