@@ -55,9 +55,15 @@ def add_copies(run, count, files):
             if number % CLIPS_AN_EXAM == 0:
                 exam = copy(run.clip.exam, patient_id=copy(run.clip.exam.patient).pk)
             again = copy(run, clip_id=copy(run.clip, exam_id=exam.pk).pk)
-            shown = copy(run.prediction, run_id=again.pk)
+            copy(run.clip.anonymised, clip_id=again.clip_id, folder=again.folder)
+            for prediction in run.predictions.all():
+                copy(prediction, run_id=again.pk)
             Answer.objects.create(
-                clip_id=again.clip_id, reader_id=exam.operator_id, grade=1, shown=shown
+                clip_id=again.clip_id,
+                reader_id=exam.operator_id,
+                grade=1,
+                shown=again,
+                is_signed=True,
             )
             (files / again.folder).mkdir(parents=True)
             for name in (CLIP, TIMELINE):

@@ -26,8 +26,9 @@ def populate(clips):
     from lusweb.reports.models import Report
 
     report, rng, rows = Report.objects.get(), random.Random(clips), defaultdict(list)
-    first = Answer.objects.select_related("against__run__clip__exam__patient").first()
-    run, exams = first.against.run, clips // len(ZONES)
+    first = Answer.objects.select_related("against__clip__exam__patient").first()
+    run, exams = first.against, clips // len(ZONES)
+    anonymised, (b_lines, view) = run.clip.anonymised, run.predictions.order_by("task")
     readers = list(User.objects.filter(username__in=["physician-0", "physician2-0"]))
 
     def copy(row, **changes):
@@ -79,18 +80,23 @@ def populate(clips):
                 original_name="",
             )
             done = copy(run, clip_id=clip.pk, lease_until=at, checksums={})
-            said = copy(first.against, run_id=done.pk, grade=rng.randrange(4))
+            grade = rng.randrange(4)
+            rows[type(anonymised)].append(
+                type(anonymised)(clip=clip, begun_at=at, facts=anonymised.facts, checksums={})
+            )
+            copy(view, run_id=done.pk)
+            copy(b_lines, run_id=done.pk, label=grade, summary=b_lines.summary | {"grade": grade})
             log("nurse-0", "clip.received", clip)
             for reader in readers[: 0 if waits else 1 + (number % 10 == 0)]:
                 how = {
-                    "grade": rng.choice([said.grade, rng.randrange(4)]),
+                    "grade": rng.choice([grade, rng.randrange(4)]),
                     "blind": number % 10 == 0,
                 }
                 log(reader.username, "clip.viewed", clip)
                 log(
                     reader.username,
                     "answer.saved",
-                    copy(first, clip_id=clip.pk, reader_id=reader.pk, against_id=said.pk, **how),
+                    copy(first, clip_id=clip.pk, reader_id=reader.pk, against_id=done.pk, **how),
                 )
         if not waits:
             log("physician-0", "report.signed", copy(report, exam_id=exam.pk))

@@ -85,7 +85,7 @@ def measure(pipeline, seed, folder):
         screen.style,
         over_the_beam=bool((numerals & beam).any()),
         held=analysis.hold is not None,
-        error=analysis.mm_per_px and abs(analysis.mm_per_px / screen.mm_per_px - 1),
+        error=analysis.plan.mm_per_px and abs(analysis.plan.mm_per_px / screen.mm_per_px - 1),
         covered=covered[beam].mean(),
     )
 

@@ -10,3 +10,9 @@ Picture = NDArray[Any]  # uint8: (height, width) grey or (height, width, 3) RGB
 Mask = NDArray[Any]  # bool or uint8: (height, width), non-zero inside
 Floats = NDArray[Any]
 Integers = NDArray[np.integer[Any]]
+
+
+def runs(chosen: Mask) -> list[tuple[int, int]]:
+    """The first and last frame of each unbroken run."""
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
+    return [(start, end - 1) for start, end in edges.reshape(-1, 2).tolist()]

@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
-from inference.anonymise.layout import Layout
+from inference.anonymise.geometry import Geometry
 from inference.anonymise.ocr import TextFinder
 from inference.anonymise.plan import TEXT_LEFT, Plan, Repair, make_plan, text_left_in
+from inference.anonymise.result import Anonymised
 from inference.anonymise.shapes import Box
 from inference.anonymise.survey import Survey, resized, survey_clip
 from inference.errors import BadBundle
@@ -21,19 +23,13 @@ from inference.media.read_ahead import ahead
 from inference.media.readers import Frame, Source, open_clip
 from inference.media.readers.replay import replayed
 from inference.outputs import CLIP, POSTER
-from inference.results import Analysis, Reading
-from inference.runtime.abstain import Exposure, reason_to_abstain
 from inference.runtime.bundle import STARTERS, Bundle
-from inference.runtime.card import TASKS, Task
-from inference.runtime.clip_rules import decide_among
-from inference.runtime.colour import without_traces
 from inference.runtime.devices import check_device, leave_cores_to_our_threads, usable_cores
-from inference.runtime.heads import FrameScores
 from inference.runtime.runner import Classifier
-from inference.runtime.scoring import Scoring
+from inference.tasks import TASKS
+from inference.tasks.predicting import Predicting, Predictions
 
 POSTER_PX = 320
-EXPOSURE_SAMPLES = 24
 log = logging.getLogger(__name__)
 
 # Called with the stage ("reading", "anonymising", "classifying" or "checking") all along it.
@@ -51,17 +47,26 @@ class Options:
     mm_per_px: float | None = None
 
 
+@dataclass(frozen=True)
+class Analysis(Anonymised):
+    predictions: Predictions
+
+    def summary(self) -> dict[str, Any]:
+        status = {"status": "held" if self.hold else "ok", "reason": self.hold}
+        return status | self.facts() | self.predictions.summary()
+
+
 class Pipeline:
     """Loads the models once. One that cannot be loaded counts as failed on every clip."""
 
     def __init__(
-        self, bundles: dict[Task, Path] | None = None, threads: int = 0, device: str = "cpu"
+        self, bundles: dict[str, Path] | None = None, threads: int = 0, device: str = "cpu"
     ) -> None:
         check_device(device)
         self._threads = threads or min(usable_cores(), 8)
         leave_cores_to_our_threads()
         self._finder = TextFinder(self._threads, device)
-        self.classifiers: dict[Task, Classifier] = {}
+        self.classifiers: dict[str, Classifier] = {}
         for task in TASKS:
             try:
                 folder = (bundles or {}).get(task, STARTERS / task)
@@ -87,38 +92,36 @@ class Pipeline:
                 repair=options.repair,
             )
             stage = "classifying"
-            models = [options.classifiers.get(task, self.classifiers.get(task)) for task in TASKS]
-            scoring = Scoring(models, pool)
+            predicting = Predicting(self._classifiers_for(options), plan.geometry, pool)
             with closing(_reported(_cleaned(kept, plan), report)) as cleaned:
-                exposures = _process(cleaned, survey, plan, folder, scoring)
+                _write_clip(cleaned, plan.geometry, folder, predicting)
             # The models finish their last frames meanwhile.
             hold = plan.hold or self._check_output(folder, plan, survey, options)
-            view, b_lines = (
-                _reading(model, scores, survey, plan.layout)
-                for model, scores in zip(models, scoring.results(), strict=True)
-            )
-
-        shown, subjects = plan.layout.shows_beam, view.frames.subjects if view else None
-        analysis = Analysis(
-            size=survey.size,
-            times_s=survey.times_s,
-            duration_s=survey.duration_s,
-            timing_assumed=source.timing_assumed,
-            mm_per_px=plan.mm_per_px,
-            patient=source.patient,
-            plan=plan,
-            hold=hold,
-            view=view,
-            b_lines=b_lines,
-            abstained=reason_to_abstain(
-                exposures,
-                None if subjects is None else subjects[shown],
-                duration_s=np.diff(survey.times_s, append=survey.duration_s)[shown].sum(),
-                plan=plan,
-            ),
+            predictions = predicting.finish(survey.times_s, survey.duration_s)
+        predictions.write(folder)
+        return Analysis(
+            plan, hold, survey.duration_s, source.timing_assumed, source.patient, predictions
         )
-        analysis.write(folder)
-        return analysis
+
+    def predict(
+        self, path: Path, geometry: Geometry, folder: Path, options: Options | None = None
+    ) -> Predictions:
+        """Read a clip that `analyse` wrote, without anonymising it again."""
+        options, times_s, duration_s = options or Options(), [], 0.0
+        with open_clip(path) as opened, ThreadPoolExecutor(self._threads) as pool:
+            predicting = Predicting(self._classifiers_for(options), geometry, pool)
+            source = _decoded_ahead(opened, lambda: options.progress("classifying"))
+            for index, frame in enumerate(source.frames()):
+                predicting.add(index, frame.pixels)
+                times_s.append(frame.time_s)
+                duration_s = frame.time_s + frame.length_s if index else 0
+            predictions = predicting.finish(np.array(times_s), duration_s)
+        predictions.write(folder)
+        return predictions
+
+    def _classifiers_for(self, options: Options) -> dict[str, Classifier]:
+        chosen = {task: options.classifiers.get(task, self.classifiers.get(task)) for task in TASKS}
+        return {task: classifier for task, classifier in chosen.items() if classifier}
 
     def _check_output(
         self, folder: Path, plan: Plan, survey: Survey, options: Options
@@ -130,40 +133,24 @@ class Pipeline:
             return TEXT_LEFT if text_left_in(self._finder, written.frames, area, ticks) else None
 
 
-def _reading(
-    model: Classifier | None, scores: FrameScores | None, survey: Survey, layout: Layout
-) -> Reading | None:
-    if scores is None or model is None:
-        return None
-    rule, shown = model.card.clip_rule, layout.shows_beam
-    verdict = decide_among(shown, rule, scores.probabilities, survey.times_s, survey.duration_s)
-    heatmaps = np.rot90(scores.heatmaps, -layout.turns, (1, 2)) * shown[:, None, None]
-    scores = replace(scores, heatmaps=np.ascontiguousarray(heatmaps))
-    return Reading(model.card, model.version, scores, verdict)
-
-
 def _cleaned(source: Source, plan: Plan) -> Iterator[Frame]:
     for index, frame in enumerate(source.frames()):
         yield replace(frame, pixels=plan.apply(index, frame.pixels))
 
 
-def _process(
-    cleaned: Iterator[Frame], survey: Survey, plan: Plan, folder: Path, scoring: Scoring
-) -> list[Exposure]:
-    """The second pass. The models see the anonymised picture, with its probe at the top."""
-    shown, exposures = np.flatnonzero(plan.layout.shows_beam), []
-    sampled = set(shown[:: len(shown) // EXPOSURE_SAMPLES + 1].tolist())
-    with ClipWriter(folder / CLIP, *survey.size) as writer:
+def _write_clip(
+    cleaned: Iterator[Frame], geometry: Geometry, folder: Path, predicting: Predicting
+) -> None:
+    """The second pass. The models see the anonymised picture, as the physician will."""
+    with_beam = np.flatnonzero(geometry.shows_beam)
+    with ClipWriter(folder / CLIP, *geometry.size) as writer:
         for index, frame in enumerate(cleaned):
             writer.write(frame)
-            beam = plan.beam_of(frame.pixels)
-            scoring.add(np.rot90(without_traces(beam), plan.layout.turns))
-            if index in sampled:
-                exposures.append(Exposure.of(beam, plan.kept[plan.box.slices]))
-            if index == shown[len(shown) // 2]:
+            predicting.add(index, frame.pixels)
+            if index == with_beam[len(with_beam) // 2]:
+                beam = geometry.beam_of(frame.pixels)
                 poster = resized(beam, min(POSTER_PX / max(beam.shape), 1))
                 (folder / POSTER).write_bytes(cv2.imencode(".jpg", poster[..., ::-1])[1].tobytes())
-    return exposures
 
 
 def _decoded_ahead(source: Source, report: Callable[[], None]) -> Source:

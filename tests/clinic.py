@@ -3,6 +3,7 @@
 import uuid
 from dataclasses import dataclass
 from datetime import date
+from types import SimpleNamespace
 
 from asgiref.sync import async_to_sync
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -10,6 +11,7 @@ from rest_framework.test import APIClient
 
 from lusweb.accounts import logins
 from lusweb.accounts.models import Membership, Service, User
+from lusweb.analysis.predictions import by_api_key
 from lusweb.analysis.worker import analyse_clip
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam, Patient
@@ -150,6 +152,12 @@ class Clinic:
 
     def export(self, **terms):
         return self.job("exports/", terms)
+
+
+def predicted(clip):
+    """What the models last said of it, by the API's keys. `pk` is what an answer says was shown."""
+    run = clip.runs.get(is_current=True)
+    return SimpleNamespace(pk=run.pk, **by_api_key(run))
 
 
 def work_off():

@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from inference.anonymise.geometry import Geometry
 from inference.anonymise.guides import INK, centimetre_ticks, draw_marker
 from inference.anonymise.layout import Layout, find_layout
 from inference.anonymise.marker import Marker, find_marker
@@ -55,6 +56,19 @@ class Plan:
     def box(self) -> Box:
         return Box.around(self.outline).within(*self.kept.shape[::-1])
 
+    @cached_property
+    def geometry(self) -> Geometry:
+        height, width = self.kept.shape
+        return Geometry(
+            size=(width, height),
+            outline=self.outline,
+            box=self.box,
+            is_beam=self.is_beam,
+            turns=self.layout.turns,
+            turns_are_certain=self.layout.turns_are_certain,
+            shows_beam=self.layout.shows_beam,
+        )
+
     def apply(self, index: int, pixels: Picture) -> Picture:
         clean, where = self.backdrop.copy(), self.box.grown(1, 1).slices
         cv2.copyTo(pixels[where], self.kept[where], clean[where])
@@ -66,11 +80,6 @@ class Plan:
             if cover.applies_to(index):
                 clean[cover.box.slices] = COVER_COLOUR
         return clean
-
-    def beam_of(self, clean: Picture) -> Picture:
-        """What the models see: the beam's bounding box, black outside the beam."""
-        where = self.box.slices
-        return cv2.copyTo(clean[where], self.kept[where])
 
 
 def make_plan(

@@ -13,7 +13,7 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from inference.evaluation.evaluate import Scored, evaluation, worst_mistakes
-from inference.overlay import with_heatmap
+from inference.media.heatmap import with_heatmap
 from inference.runtime.card import Card
 
 NAMES = {"auc": "AUC", "ppv": "PPV", "npv": "NPV", "weighted_kappa": "Quadratic kappa"}

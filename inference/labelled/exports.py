@@ -11,7 +11,6 @@ from pathlib import Path
 from inference.errors import BadTrainingData
 from inference.labelled.clips import Beams, ClipData, LabelledClip, file_beams
 from inference.labelled.label_words import COVERAGE, Allowed, LabelScheme
-from inference.runtime.card import Task
 from inference.tasks.scales import COVERAGE_GRADES, COVERAGE_SCALE, PRESENCE_SCALE, VIEWS
 
 Root = Path | zipfile.Path
@@ -21,7 +20,7 @@ def is_export(path: Path) -> bool:
     return zipfile.is_zipfile(path) or (path / "SHA256SUMS").exists()
 
 
-def read_export(task: Task, path: Path, splits: tuple[str, ...], scratch: Path) -> ClipData:
+def read_export(task: str, path: Path, splits: tuple[str, ...], scratch: Path) -> ClipData:
     root: Root = zipfile.Path(path) if path.is_file() else path
     scheme = (
         LabelScheme("view", VIEWS) if task == "view" else LabelScheme(COVERAGE, COVERAGE_GRADES)

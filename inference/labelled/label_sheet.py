@@ -9,7 +9,6 @@ from inference.labelled.clips import ClipData, LabelledClip, file_beams, file_ma
 from inference.labelled.file_names import PATIENT_IN_NAME, names_in, patient_in_name
 from inference.labelled.files import VIEW_SCHEME, ListedFile, Listing, list_files, open_label_sheet
 from inference.labelled.sheets import BadSheet, Choices, Sheet
-from inference.runtime.card import Task
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +26,7 @@ class Columns:
     encoding: str | None = None
 
 
-def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Columns) -> ClipData:
+def read_label_sheet(task: str, folder: Path, sheet_path: Path, columns: Columns) -> ClipData:
     target, other = ("view", "label") if task == "view" else ("label", "view")
     said = {"file": columns.file, "patient": columns.patient, target: columns.label}
     # Columns that this task has no use for are left out, so that a fault in one stops nothing.

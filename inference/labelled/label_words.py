@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 from inference.labelled.sheets import BadSheet, is_missing, plain, whole_number
-from inference.runtime.card import Task
 from inference.tasks.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, VIEWS
 
 YES = {"yes", "y", "true", "present", "positive", "blinespresent", "ja", "oui", "si", "sí", "wahr"}
@@ -47,7 +46,7 @@ class LabelScheme:
         return tuple(number == score for score in range(len(self.labels)))
 
 
-def label_scheme(task: Task, column: str, cells: list[str], scale: str | None) -> LabelScheme:
+def label_scheme(task: str, column: str, cells: list[str], scale: str | None) -> LabelScheme:
     """Several scales run from 0 to 3, so numbers count as coverage only where that is said."""
     if task == "view":
         return LabelScheme("view", VIEWS)

@@ -14,7 +14,7 @@ from safetensors.numpy import load, save
 
 from inference.arrays import Floats
 from inference.errors import BadBundle
-from inference.runtime.card import Card, Task
+from inference.runtime.card import Card
 
 STARTERS = Path(__file__).parent / "starters"
 CARD, WEIGHTS = "card.json", "weights.safetensors"
@@ -32,7 +32,7 @@ class Bundle:
         return cls(card, save(halves))
 
     @classmethod
-    def load(cls, folder: Path, task: Task | None = None) -> "Bundle":
+    def load(cls, folder: Path, task: str | None = None) -> "Bundle":
         try:
             card = Card.model_validate_json((folder / CARD).read_bytes())
             bundle = cls(card, (folder / WEIGHTS).read_bytes())

@@ -6,8 +6,6 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from inference.runtime.preprocessing import Preprocessing
 
-Task = Literal["view", "b_lines"]
-TASKS: tuple[Task, ...] = ("view", "b_lines")
 FEATURES = 1280  # Channels in EfficientNet-B0's last feature map.
 PAPER_FPS = 30  # The view paper counts frames and gives no rate.
 
@@ -27,6 +25,11 @@ class Architecture(Part):
     hidden: int = Field(default=0, ge=0, le=1024)  # ReLU units; 0 for a linear head
     outputs: int = Field(ge=1, le=16)
     gate: bool = False  # A second, linear head that says whether this is lung at all.
+
+    @property
+    def is_binary(self) -> bool:
+        """One sigmoid, as in the view paper. Otherwise there is a softmax over the labels."""
+        return self.outputs == 1
 
     @model_validator(mode="after")
     def _stride_fits_stages(self) -> Self:
@@ -62,7 +65,7 @@ class Figure(Part):
 class Card(Part):
     format: Literal[1] = 1
     name: str = Field(min_length=1, max_length=80)
-    task: Task
+    task: str
     scale: str
     labels: tuple[str, ...]
     architecture: Architecture
@@ -79,10 +82,10 @@ class Card(Part):
     licence: str = "Not stated"
 
     @model_validator(mode="after")
-    def _head_fits_task(self) -> Self:
-        view = self.task == "view"
-        if len(self.labels) < 2 or self.architecture.outputs != (1 if view else len(self.labels)):
+    def _head_fits_labels(self) -> Self:
+        labels = 2 if self.architecture.is_binary else self.architecture.outputs
+        if len(self.labels) != labels:
             raise ValueError("the number of outputs does not match the labels")
-        if not view and self.clip_rule.threshold != 0.5:
-            raise ValueError("a B-line threshold other than 0.5 would contradict the probability")
+        if not self.architecture.is_binary and self.clip_rule.threshold != 0.5:
+            raise ValueError("a softmax threshold other than 0.5 would contradict the probability")
         return self

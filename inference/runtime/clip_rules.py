@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from inference.arrays import Floats, Integers, Mask
+from inference.arrays import Floats, Integers, Mask, runs
 from inference.runtime.card import PAPER_FPS, ClipRule
 
 
@@ -91,12 +91,6 @@ def decide_among(
         span=(max(int(span[0]), first), min(int(span[1]), last)),
         key_frame=key_frame,
     )
-
-
-def runs(chosen: Mask) -> list[tuple[int, int]]:
-    """The first and last frame of each unbroken run."""
-    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
-    return [(start, end - 1) for start, end in edges.reshape(-1, 2).tolist()]
 
 
 def _label(probabilities: Floats, threshold: float) -> int:

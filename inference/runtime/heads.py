@@ -40,7 +40,7 @@ def calibrated(log_odds: Floats, calibration: Calibration) -> Floats:
 
 
 class Head:
-    """The view map explains the view that the frame got; the B-line map, "any B-lines"."""
+    """A binary head's Grad-CAM++ explains the frame's label; a softmax's Grad-CAM, "any but the first"."""
 
     def __init__(self, card: Card, weights: dict[str, Floats]) -> None:
         self._card = card
@@ -54,7 +54,7 @@ class Head:
         hidden = np.maximum(self._linear("hidden", pooled), 0) if has_hidden else pooled
         logits = self._linear("head", hidden)
 
-        if self._card.task == "view":
+        if self._card.architecture.is_binary:
             log_odds, shares = logits[:, 0], np.ones_like(logits)
             slope = np.where(logits >= 0, 1, -1).astype(np.float32)
         else:
@@ -65,7 +65,7 @@ class Head:
         if has_hidden:
             gradient = (gradient * (hidden > 0)) @ self._weights["hidden.weight"]
         gradient = gradient / (rows * columns)
-        if self._card.task == "view":
+        if self._card.architecture.is_binary:
             gradient = _plus_plus(gradient, pooled * (rows * columns))
 
         positive = calibrated(log_odds, self._card.calibration)[:, None]

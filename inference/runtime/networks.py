@@ -10,7 +10,7 @@ from torch.nn.functional import conv2d
 from inference.errors import BadBundle
 from inference.runtime.bundle import Bundle
 from inference.runtime.card import FEATURES, Architecture, Card
-from inference.tasks.scales import SUBJECTS
+from inference.runtime.subjects import SUBJECTS
 
 IMAGENET = "efficientnet_b0.ra_in1k"
 

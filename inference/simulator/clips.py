@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inference.arrays import Floats, Mask, Picture
+from inference.runtime.subjects import LUNG, NO_CONTACT, NOT_LUNG
 from inference.simulator import not_lung
 from inference.simulator.chest import chest_wall
 from inference.simulator.dice import DEPTH, RAY, Dice, edge
@@ -13,7 +14,7 @@ from inference.simulator.lung import VISIBLE_FROM, aerated_lung
 from inference.simulator.machine import display
 from inference.simulator.organs import lung_base, solid_organ
 from inference.simulator.probe import PROBES, Probe, ScanConverter
-from inference.tasks.scales import LUNG, NO_CONTACT, NOT_LUNG, PARENCHYMAL, PLEURAL, coverage_grade
+from inference.tasks.scales import PARENCHYMAL, PLEURAL, coverage_grade
 
 KINDS = (PARENCHYMAL, PLEURAL, NOT_LUNG, NO_CONTACT)
 

@@ -5,8 +5,6 @@ from bisect import bisect_left
 PARENCHYMAL, PLEURAL = "parenchymal", "pleural"
 VIEWS = (PARENCHYMAL, PLEURAL)
 
-# What the view network's gate tells apart, in the order of its outputs.
-LUNG, NOT_LUNG, NO_CONTACT = SUBJECTS = ("lung", "not_lung", "no_contact")
 
 COVERAGE_SCALE = "pleural-line-coverage-v1"
 COVERAGE_DEFINITION = "The share of the visible pleural line from which B-lines rise."
@@ -17,9 +15,3 @@ PRESENCE_SCALE = "b-lines-present"  # 0 is coverage 0; 1 is any of coverage 1 to
 
 def coverage_grade(coverage: float) -> int:
     return bisect_left((0.0, 0.3, 0.5), coverage)
-
-
-def partition(view: str | None, mean_pleural_probability: float) -> str:
-    """The view paper's sets. Its parenchymal one takes only clips that are clearly so throughout."""
-    is_clear = view == PLEURAL or (view and mean_pleural_probability < 0.3)
-    return str(view) if is_clear else "unsure"

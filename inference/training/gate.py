@@ -5,8 +5,8 @@ import torch
 from sklearn.linear_model import LogisticRegression
 
 from inference.runtime.networks import Network
+from inference.runtime.subjects import SUBJECTS
 from inference.simulator.clips import KINDS, SimulatedClip
-from inference.tasks.scales import SUBJECTS
 from inference.training.examples import Example, store
 from inference.training.fit import Job, pooled_features
 from inference.training.simulated import FIRST_SEED

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from inference.errors import PlainError
-from inference.runtime.card import PAPER_FPS, Card, ClipRule, Part, Task
+from inference.runtime.card import PAPER_FPS, Card, ClipRule, Part
 from inference.runtime.preprocessing import Preprocessing
 
 
@@ -24,7 +24,7 @@ class Augmentation(Part):
 
 
 class Recipe(Part):
-    task: Task
+    task: str
     preprocessing: Preprocessing = Preprocessing()
     own_statistics: bool = False  # Take the mean and deviation from the training frames.
     stride: Literal[16, 32] = 32
@@ -78,7 +78,7 @@ _FAST_B_LINES = _FAST.model_copy(
     update={"task": "b_lines", "stride": 16, "hidden": 0, "focus": 0.3, "clip_rule": WORST_WINDOW}
 )
 
-PRESETS: dict[tuple[Task, str], Recipe] = {
+PRESETS: dict[tuple[str, str], Recipe] = {
     ("view", "fast"): _FAST,
     ("b_lines", "fast"): _FAST_B_LINES,
     ("b_lines", "ensemble"): _FAST_B_LINES.model_copy(update={"weak_models": 5, "epochs": 3}),
@@ -136,7 +136,7 @@ PRESETS: dict[tuple[Task, str], Recipe] = {
 }
 
 
-def choose_recipe(task: Task, preset: str, changes: Iterable[str], base: Card | None) -> Recipe:
+def choose_recipe(task: str, preset: str, changes: Iterable[str], base: Card | None) -> Recipe:
     """`changes` are like "epochs=3" or "preprocessing.size_px=224"."""
     if (task, preset) not in PRESETS:
         names = ", ".join(name for each, name in PRESETS if each == task)

@@ -12,18 +12,11 @@ from tqdm import tqdm
 from inference.arrays import Picture
 from inference.labelled.clips import Beams, ClipData, LabelledClip
 from inference.labelled.label_words import Allowed
-from inference.runtime.card import Task
 from inference.runtime.devices import usable_cores
+from inference.runtime.subjects import SUBJECTS
 from inference.simulator.clips import KINDS, SimulatedClip, SimulatedFrame
 from inference.simulator.dice import Dice
-from inference.tasks.scales import (
-    COVERAGE_GRADES,
-    COVERAGE_SCALE,
-    GRADES,
-    PARENCHYMAL,
-    SUBJECTS,
-    VIEWS,
-)
+from inference.tasks.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, PARENCHYMAL, VIEWS
 from inference.training.examples import Example
 from inference.training.recipes import Recipe
 
@@ -37,7 +30,7 @@ CLIP_FRAMES, CLIP_FPS = 20, 10
 
 @dataclass(frozen=True)
 class SimulatedData:
-    task: Task
+    task: str
     count: int
     seed: int
     marks: tuple[str, ...] = ()
@@ -63,7 +56,7 @@ class SimulatedData:
 
 
 def simulated_examples(
-    task: Task, count: int, seed: int, *, any_view: bool = False
+    task: str, count: int, seed: int, *, any_view: bool = False
 ) -> Iterator[Example]:
     make = partial(_example, task, seed, any_view or task == "view")
     progress = partial(tqdm, desc="simulating", total=count, mininterval=2)
@@ -74,7 +67,7 @@ def simulated_examples(
         yield from progress(pool.imap(make, range(count), 16))
 
 
-def _example(task: Task, seed: int, any_view: bool, index: int) -> Example:
+def _example(task: str, seed: int, any_view: bool, index: int) -> Example:
     dice = Dice(seed, index)
     frame = SimulatedClip(
         FIRST_SEED * (seed + 1) + index,
@@ -91,7 +84,7 @@ def _example(task: Task, seed: int, any_view: bool, index: int) -> Example:
     return Example(picture, allowed, index, index, SUBJECTS.index(frame.subject), frame.b_lines)
 
 
-def simulated_clips(task: Task, count: int, seed: int) -> ClipData:
+def simulated_clips(task: str, count: int, seed: int) -> ClipData:
     """Moving clips that no training has seen, labelled frame by frame."""
     data, clips = SimulatedData(task, count, seed), []
     for index in range(count):
@@ -110,7 +103,7 @@ def _beams(pictures: list[Picture]) -> Beams:
     return Beams(np.arange(CLIP_FRAMES) / CLIP_FPS, CLIP_FRAMES / CLIP_FPS, iter(pictures))
 
 
-def _allowed(task: Task, frame: SimulatedFrame) -> Allowed:
+def _allowed(task: str, frame: SimulatedFrame) -> Allowed:
     if task == "view":
         return tuple(view == frame.view for view in VIEWS)
     return tuple(grade == frame.grade for grade in range(GRADES))

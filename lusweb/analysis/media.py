@@ -1,4 +1,4 @@
-"""A clip's files: check, log, then serve."""
+"""A clip's timeline and heatmaps."""
 
 import base64
 import csv
@@ -13,11 +13,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from inference.outputs import HEATMAPS, TIMELINE
+from inference.outputs import TIMELINE
+from inference.tasks import TASKS
 from lusweb.accounts.access import user_of
 from lusweb.analysis.serializers import HeatmapsSerializer, TimelineSerializer
 from lusweb.analysis.visibility import may_see_predictions
-from lusweb.clips.api.media import shown_run
+from lusweb.clips.api.media import opened_clip
 from lusweb.clips.models import Run
 from lusweb.storage import files
 
@@ -32,7 +33,7 @@ class Timeline(APIView):
     @extend_schema(responses=TimelineSerializer)
     def get(self, request: Request, clip_id: UUID) -> Response:
         """Each frame's time and, for those who may see them, its probabilities."""
-        run = shown_run(request, clip_id)
+        run = opened_clip(request, clip_id).runs.get(is_current=True)
         columns = read_timeline(run)
         if not may_see_predictions(user_of(request), run.clip.exam)(run.clip):
             columns = {"time_s": columns["time_s"]}
@@ -41,16 +42,16 @@ class Timeline(APIView):
 
 class Heatmaps(APIView):
     @extend_schema(
-        parameters=[OpenApiParameter("model", str, "path", enum=list(HEATMAPS))],
+        parameters=[OpenApiParameter("model", str, "path", enum=list(TASKS))],
         responses=HeatmapsSerializer,
     )
     def get(self, request: Request, clip_id: UUID, model: str) -> Response:
         """Every frame's heatmap. Each one spans the clip's `heatmap_box`."""
-        run = shown_run(request, clip_id)
+        run = opened_clip(request, clip_id).runs.get(is_current=True)
         if not may_see_predictions(user_of(request), run.clip.exam)(run.clip):
             raise PermissionDenied("The model's result is withheld from you.")
-        if HEATMAPS.get(model) not in run.checksums:
+        if model not in TASKS or TASKS[model].heatmaps_file not in run.checksums:
             raise Http404
-        maps = np.load(io.BytesIO(files.read(f"{run.folder}/{HEATMAPS[model]}")))
+        maps = np.load(io.BytesIO(files.read(f"{run.folder}/{TASKS[model].heatmaps_file}")))
         shape = {"rows": maps.shape[1], "columns": maps.shape[2]}
         return Response({"run": run.pk, **shape, "levels": base64.b64encode(maps).decode()})

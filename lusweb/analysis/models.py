@@ -10,23 +10,21 @@ VIEW_CHOICES = {view: view for view in VIEWS}
 
 
 class Prediction(Record):
-    """What the models said. A trigger keeps it unchanged; a new model makes a new run."""
+    """What one task's model said of one clip. A trigger keeps it unchanged; a new model makes a new run.
 
-    run = models.OneToOneField(Run, models.CASCADE, related_name="prediction")
-    # A model that failed has no version here, and no probability.
-    view_model = models.CharField(max_length=100, blank=True)
-    view = models.CharField(max_length=12, choices=VIEW_CHOICES, blank=True)
-    pleural_probability = models.FloatField(null=True)
-    partition = models.CharField(max_length=12, blank=True)
-    b_line_model = models.CharField(max_length=100, blank=True)
-    scale = models.CharField(max_length=80, blank=True)
-    grade = models.PositiveSmallIntegerField(null=True)
-    b_line_probability = models.FloatField(null=True)
-    abstained = models.CharField(max_length=20, blank=True)
-    detail = models.JSONField(default=dict)  # thresholds, deciding frames and advice
+    A model that failed leaves none.
+    """
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="predictions", db_index=False)
+    task = models.CharField(max_length=8)
+    model = models.CharField(max_length=100, db_index=True)  # its version
+    summary = models.JSONField()  # as its task gives it
+    # These two repeat the summary, for queries.
+    label = models.PositiveSmallIntegerField(null=True)  # an index into its task's labels
+    probability = models.FloatField()
 
     class Meta:
-        indexes = [models.Index(fields=["view_model", "b_line_model"], name="by_models")]
+        constraints = [models.UniqueConstraint(fields=["run", "task"], name="one_for_each_task")]
 
 
 class Unblinding(models.Model):

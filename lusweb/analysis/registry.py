@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from inference.runtime.bundle import CARD, STARTERS, WEIGHTS, Bundle
 from inference.runtime.card import Card
-from inference.tasks.scales import COVERAGE_SCALE, GRADES, VIEWS
+from inference.tasks import TASKS
 from lusweb.accounts.models import Service, User
 from lusweb.analysis.models import Activation, RegisteredModel
 from lusweb.audit.log import record
@@ -17,6 +17,8 @@ from lusweb.web.errors import Conflict, Refused
 
 
 def register(service: Service, bundle: Bundle, by: User) -> RegisteredModel:
+    if bundle.card.task not in TASKS:
+        raise Refused(f"This model's task is not one of {', '.join(TASKS)}.")
     if known := service.registeredmodel_set.filter(version=bundle.version).first():
         return known
     card = bundle.card.model_dump(mode="json", exclude={"trained_on"})
@@ -57,13 +59,7 @@ def active_bundle(service_id: UUID, task: str) -> Bundle:
 
 
 def why_unfit(card: Card) -> str:
-    if card.task == "b_lines" and (card.scale, len(card.labels)) != (COVERAGE_SCALE, GRADES):
-        return f"Its scale is {card.scale}, and physicians read on {COVERAGE_SCALE}. Scales are never converted."
-    if card.task == "view" and (card.labels != VIEWS or not card.architecture.gate):
-        return (
-            "A view model must tell parenchymal from pleural, and have a gate for what is not lung."
-        )
-    return ""
+    return TASKS[card.task].why_unfit(card)
 
 
 def model_before(service_id: UUID, task: str) -> RegisteredModel | None:

@@ -1,26 +1,36 @@
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 from rest_framework import serializers
 
-from lusweb.analysis.models import Prediction
+from inference.tasks import TASKS
+from inference.tasks.advice import ADVICE
+from lusweb.analysis.predictions import OUTPUTS, by_api_key, summaries
 from lusweb.analysis.status import ONE_MORE, RETAKE
 from lusweb.clips.models import Run
 from lusweb.exams.serializers import ExamSerializer
 
 
-class PredictionSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Prediction
-        fields = [
-            "id",
-            "view",
-            "pleural_probability",
-            "view_model",
-            "grade",
-            "b_line_probability",
-            "scale",
-            "b_line_model",
-            "abstained",
-            "detail",
-        ]
+class PredictionSerializer(serializers.Serializer):
+    """All of one run's predictions. Its id is what an answer says was shown."""
+
+    id = serializers.UUIDField()
+    abstained = serializers.CharField()
+    detail = serializers.DictField(help_text="Each task's summary, and the advice.")
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        field_for: dict[type, Callable[[], serializers.Field]] = {
+            str: serializers.CharField,
+            int: partial(serializers.IntegerField, allow_null=True),
+            float: partial(serializers.FloatField, allow_null=True),
+        }
+        return super().get_fields() | {each.api_key: field_for[each.kind]() for each in OUTPUTS}
+
+    def to_representation(self, run: Run) -> dict[str, Any]:
+        detail = dict.fromkeys(TASKS) | summaries(run) | {"advice": ADVICE.get(run.abstained)}
+        fields = {"id": run.pk, "abstained": run.abstained, "detail": detail}
+        return super().to_representation(fields | by_api_key(run))
 
 
 class ClipSerializer(serializers.Serializer):
@@ -39,13 +49,13 @@ class ClipSerializer(serializers.Serializer):
     state = serializers.ChoiceField(Run.State.choices, source="latest.state")
     stage = serializers.CharField(source="latest.stage")
     failure = serializers.CharField(source="latest.failure")
-    run = serializers.UUIDField(source="shown.pk", allow_null=True)
-    facts = serializers.DictField(source="shown.facts", allow_null=True)
+    run = serializers.UUIDField(source="current.pk", allow_null=True)
+    facts = serializers.DictField(source="anonymised.facts", allow_null=True)
     warnings = serializers.ListField(child=serializers.CharField())
     checked = serializers.BooleanField()
     advice = serializers.CharField(source="advice.text", allow_null=True)
     advice_kind = serializers.ChoiceField([RETAKE, ONE_MORE], source="advice.kind", allow_null=True)
-    prediction = PredictionSerializer(allow_null=True)
+    prediction = PredictionSerializer(source="visible", allow_null=True)
     withheld = serializers.BooleanField()
 
 

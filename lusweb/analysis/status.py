@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
+from inference.tasks.advice import ADVICE
 from inference.tasks.scales import PLEURAL
+from inference.tasks.view import VIEW
 from lusweb.accounts.models import Role, User
-from lusweb.analysis.models import Prediction
-from lusweb.analysis.retakes import is_unexpected_view
+from lusweb.analysis.predictions import summaries
+from lusweb.analysis.retakes import unexpected_view
 from lusweb.analysis.visibility import may_see_predictions
-from lusweb.clips.models import Run
+from lusweb.clips.models import AnonymisedClip, Run, anonymised_of
 from lusweb.exams.models import Clip, Exam
 
 SEEN_ELSEWHERE = "This same file is also filed under another patient. Check whose it is."
@@ -38,11 +40,16 @@ class Advice:
 class ClipStatus:
     clip: Clip
     latest: Run
-    shown: Run | None  # the run whose files are played
+    current: Run | None  # the last that finished
+    anonymised: AnonymisedClip | None
     warnings: list[str]
     advice: Advice | None
-    prediction: Prediction | None
     withheld: bool
+
+    @property
+    def visible(self) -> Run | None:
+        """The run whose predictions this user may see."""
+        return None if self.withheld else self.current
 
     @property
     def withdrawn(self) -> bool:
@@ -55,7 +62,7 @@ class ClipStatus:
     @property
     def checked(self) -> bool:
         """Whether a lack of advice means a clear picture, rather than a model that failed."""
-        return bool(self.shown and self.shown.prediction.view_model)
+        return bool(self.current and VIEW.name in summaries(self.current))
 
 
 def with_runs(clips: QuerySet[Clip]) -> QuerySet[Clip]:
@@ -63,8 +70,9 @@ def with_runs(clips: QuerySet[Clip]) -> QuerySet[Clip]:
         sha256=OuterRef("sha256"), exam__service=OuterRef("exam__service"), size_bytes__gt=0
     )
     elsewhere = Exists(same_file.exclude(exam__patient=OuterRef("exam__patient")))
-    runs = Prefetch("runs", Run.objects.select_related("prediction").order_by("created_at"))
-    return clips.annotate(seen_elsewhere=elsewhere).prefetch_related(runs).order_by("created_at")
+    runs = Prefetch("runs", Run.objects.prefetch_related("predictions").order_by("created_at"))
+    clips = clips.annotate(seen_elsewhere=elsewhere).select_related("anonymised")
+    return clips.prefetch_related(runs).order_by("created_at")
 
 
 def clip_statuses(user: User, exam: Exam, clips: list[Clip] | None = None) -> list[ClipStatus]:
@@ -74,25 +82,26 @@ def clip_statuses(user: User, exam: Exam, clips: list[Clip] | None = None) -> li
     for clip in with_runs(exam.clips.all()) if clips is None else clips:
         clip.exam = exam
         runs = list(clip.runs.all())
-        shown = next((run for run in runs if run.is_current), None)
-        prediction = shown.prediction if shown else None
+        current, anonymised = (
+            next((run for run in runs if run.is_current), None),
+            anonymised_of(clip),
+        )
         warnings = [SEEN_ELSEWHERE] if getattr(clip, "seen_elsewhere", False) else []
-        if shown and shown.tags_match is False:
+        if anonymised and anonymised.tags_match is False:
             warnings.append(OTHER_PATIENT)
         # Advice tells of the picture and the view, which a nurse needs, and never of B-lines.
-        advice = _advice(exam, clip, prediction) if is_nurse or may_see(clip) else None
-        visible = prediction if may_see(clip) else None
+        advice = _advice(clip, current) if current and (is_nurse or may_see(clip)) else None
         statuses.append(
-            ClipStatus(clip, runs[-1], shown, warnings, advice, visible, not may_see(clip))
+            ClipStatus(clip, runs[-1], current, anonymised, warnings, advice, not may_see(clip))
         )
     return statuses
 
 
-def _advice(exam: Exam, clip: Clip, prediction: Prediction | None) -> Advice | None:
-    if prediction and prediction.abstained:
-        return Advice(RETAKE, prediction.detail["advice"])
-    if prediction and is_unexpected_view(exam, clip, prediction):
-        return Advice(ONE_MORE, LOOKS_LIKE_BASE if prediction.view == PLEURAL else NO_DIAPHRAGM)
+def _advice(clip: Clip, run: Run) -> Advice | None:
+    if run.abstained:
+        return Advice(RETAKE, ADVICE[run.abstained])
+    if view := unexpected_view(clip, run):
+        return Advice(ONE_MORE, LOOKS_LIKE_BASE if view == PLEURAL else NO_DIAPHRAGM)
     return None
 
 

@@ -1,5 +1,6 @@
 """The model may move an exam up the worklist. It never moves one down."""
 
+from inference.tasks.b_lines import B_LINES
 from lusweb.analysis.models import Prediction
 from lusweb.audit.log import record
 from lusweb.exams.models import Exam
@@ -15,7 +16,10 @@ def raise_if_congested(exam: Exam) -> None:
     if exam.raised_by_model or not needs_reading(exam):
         return
     congested = Prediction.objects.filter(
-        run__is_current=True, run__clip__in=exam.clips.to_read(), grade__gte=FROM_GRADE
+        run__is_current=True,
+        run__clip__in=exam.clips.to_read(),
+        task=B_LINES.name,
+        label__gte=FROM_GRADE,
     )
     zones = set(congested.values_list("run__clip__zone", flat=True))
     if all(sum(zone.startswith(side) for zone in zones) >= ZONES_A_SIDE for side in SIDES):

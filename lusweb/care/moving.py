@@ -6,7 +6,7 @@ from lusweb.accounts.models import User
 from lusweb.audit.log import record
 from lusweb.care.corrections import Change, keep_correction
 from lusweb.clips.intake import queue_run
-from lusweb.clips.models import Run
+from lusweb.clips.models import AnonymisedClip
 from lusweb.exams.models import Exam, Patient
 from lusweb.exams.waiting import revise_exam
 from lusweb.web.errors import Conflict, Refused
@@ -30,10 +30,12 @@ def move_exam(*, exam: Exam, patient: Patient, by: User) -> None:
     revise_exam(
         exam, patient=patient, spo2_scale_2=patient.spo2_scale_2, patient_typed_offline=False
     )
-    # A DICOM file's patient is never stored, so comparing it again means reading it again.
-    dicoms = exam.clips.filter(runs__is_current=True, runs__facts__is_dicom=True)
+    # A run compares a DICOM file's patient with the exam's.
+    dicoms = exam.clips.filter(anonymised__facts__is_dicom=True)
     for clip in dicoms.exclude(original_name=""):
         queue_run(clip)
     # Without its original it cannot be compared again, but it did name the other patient.
-    expired = Run.objects.filter(clip__exam=exam, clip__original_name="", tags_match=True)
+    expired = AnonymisedClip.objects.filter(
+        clip__exam=exam, clip__original_name="", tags_match=True
+    )
     expired.update(tags_match=False)

@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inference.errors import PlainError
-from inference.outputs import CLIP, HEATMAPS, OVERLAY, POSTER, TIMELINE
+from inference.outputs import CLIP, OVERLAY, POSTER, TIMELINE
 from lusweb.cli.options import EXISTING_FOLDER, FOLDER, device_option
 
 if TYPE_CHECKING:
     from inference.pipeline import Options, Pipeline
-    from inference.runtime.card import Task
 
-KEYS = ("frames", "duration_s", "beam", "clip", "overlay", "timeline", "view", "b_lines")
+KEYS = ("frames", "duration_s", "beam", "clip", "overlay", "timeline")
 UNEXPECTED = "This file could not be processed."
 log = logging.getLogger(__name__)
 
@@ -44,12 +43,13 @@ def analyse(
     from tqdm import tqdm
 
     from inference.pipeline import Options, Pipeline
+    from inference.tasks import TASKS
 
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise PlainError(f"Cannot write to {out}: {error.strerror}.") from None
-    chosen: dict[Task, Path | None] = {"view": view_model, "b_lines": b_line_model}
+    chosen: dict[str, Path | None] = {"view": view_model, "b_lines": b_line_model}
     pipeline = Pipeline({task: folder for task, folder in chosen.items() if folder}, device=device)
     failed = False
     for name in tqdm(files, unit="file", leave=False):
@@ -58,21 +58,22 @@ def analyse(
         seconds = round(time.perf_counter() - started, 3)
         with tqdm.external_write_mode():
             click.echo(json.dumps({"input": name, **result, "seconds": seconds}))
-        failed |= result["view"] is None or result["b_lines"] is None
+        failed |= any(result[task] is None for task in TASKS)
     raise SystemExit(int(failed))
 
 
 def _analyse_one(
     pipeline: "Pipeline", path: Path, out: Path, options: "Options", overlay: bool
 ) -> dict[str, Any]:
-    from inference.overlay import write_overlay
+    from inference.tasks import TASKS
+    from inference.tasks.overlay import write_overlay
 
     folder = out / secrets.token_hex(6)
     folder.mkdir(mode=0o700)
     try:
         analysis = pipeline.analyse(path, folder, options)
         if overlay:
-            write_overlay(analysis, folder)
+            write_overlay(analysis.predictions, analysis.plan.geometry, folder)
     except BaseException as error:
         shutil.rmtree(folder)
         if not isinstance(error, Exception):
@@ -87,11 +88,13 @@ def _analyse_one(
             reason = str(error)
         else:
             log.exception(reason := UNEXPECTED)
-        return {"status": "refused", "reason": reason} | dict.fromkeys(KEYS)
+        return {"status": "refused", "reason": reason} | dict.fromkeys([*KEYS, *TASKS])
     return analysis.summary() | {
         "clip": str(folder / CLIP),
         "overlay": str(folder / OVERLAY) if overlay else None,
         "timeline": str(folder / TIMELINE),
         "poster": str(folder / POSTER),
-        "heatmaps": {k: str(folder / v) for k, v in HEATMAPS.items() if (folder / v).exists()},
+        "heatmaps": {
+            name: str(folder / TASKS[name].heatmaps_file) for name in analysis.predictions.by_task
+        },
     }

@@ -12,13 +12,12 @@ from lusweb.cli.training_data import SIMULATOR, data_options, labelled_clips
 
 if TYPE_CHECKING:
     from inference.runtime.bundle import Bundle
-    from inference.runtime.card import Task
 
-TASK_NAMES: dict[str, "Task"] = {"view": "view", "b-lines": "b_lines"}
+TASK_NAMES: dict[str, str] = {"view": "view", "b-lines": "b_lines"}
 SPLITS = ("train", "validation", "test")
 
 
-def load_model(name: str, task: "Task | None" = None) -> "Bundle":
+def load_model(name: str, task: str | None = None) -> "Bundle":
     """A bundle's folder, or "starter-view" or "starter-b-lines"."""
     from inference.runtime.bundle import STARTERS, Bundle
 

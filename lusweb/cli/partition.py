@@ -21,10 +21,11 @@ def partition(folder: Path, view_model: Path | None) -> None:
     from inference.labelled.file_names import names_in
     from inference.labelled.sheets import as_cell
     from inference.pipeline import Options, Pipeline
+    from inference.tasks import TASKS
 
     pipeline = Pipeline({"view": view_model} if view_model else None)
     options, rows = (
-        Options(classifiers={"b_lines": None}),
+        Options(classifiers=dict.fromkeys(TASKS.keys() - {"view"})),
         csv.writer(sys.stdout, lineterminator="\n"),
     )
     rows.writerow(["file", "partition", "view", "mean_pleural_probability", "note"])

@@ -12,7 +12,6 @@ from inference.labelled.sheets.files import ENCODINGS
 
 if TYPE_CHECKING:
     from inference.labelled.clips import ClipData
-    from inference.runtime.card import Task
 
 SIMULATOR = "simulator"
 OPTIONS = (
@@ -47,7 +46,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def labelled_clips(task: "Task", options: dict[str, Any], splits: tuple[str, ...]) -> "ClipData":
+def labelled_clips(task: str, options: dict[str, Any], splits: tuple[str, ...]) -> "ClipData":
     """`splits` are those to take from an export."""
     from inference.labelled.exports import is_export, read_export
     from inference.labelled.file_names import PATIENT_IN_NAME

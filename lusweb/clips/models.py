@@ -4,6 +4,7 @@ from uuid import UUID
 from django.db import models
 from django.db.models import Case, Exists, F, OuterRef, Q, When
 
+from inference.outputs import CLIP
 from lusweb.accounts.models import User
 from lusweb.exams.models import Clip, Exam
 from lusweb.exams.waiting import EMERGENCY
@@ -49,7 +50,7 @@ class UploadPart(Record):
 
 
 class Run(Work):
-    """One trip of a clip through the pipeline."""
+    """One trip of a clip through the models. It anonymises the clip too, if that is new or repaired."""
 
     TASK = "analyse_clip"
     GAVE_UP = "This file could not be processed. Export it from the scanner again."
@@ -59,10 +60,9 @@ class Run(Work):
     )
 
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="runs")
-    is_current = models.BooleanField(default=False)  # the finished run that the clip is shown from
-    facts = models.JSONField(default=dict)  # about the picture; nothing that a model said
-    checksums = models.JSONField(default=dict)  # of the files in its folder, while they are kept
-    tags_match = models.BooleanField(null=True)  # None unless a DICOM file names its patient
+    is_current = models.BooleanField(default=False)  # the finished run whose predictions are shown
+    abstained = models.CharField(max_length=20, blank=True)  # why no model answered
+    checksums = models.JSONField(default=dict)  # of its timeline and heatmaps, while they are kept
 
     class Meta(Work.Meta):
         app_label = APP_LABEL
@@ -122,7 +122,7 @@ class Run(Work):
 
 
 def _is_shown() -> Exists:
-    return Exists(Run.objects.filter(clip=OuterRef("clip"), is_current=True))
+    return Exists(AnonymisedClip.objects.filter(clip=OuterRef("clip")))
 
 
 def _ranked(runs: models.QuerySet[Any]) -> models.QuerySet[Any]:
@@ -134,3 +134,25 @@ def _ranked(runs: models.QuerySet[Any]) -> models.QuerySet[Any]:
     )
     unseen = Case(When(_is_shown(), then=0.0), default=0.5)
     return runs.annotate(rank=priority + unseen, size_bytes=F("clip__size_bytes"))
+
+
+class AnonymisedClip(models.Model):
+    """The picture that everybody sees, and that every model reads. Only a repair makes another."""
+
+    clip = models.OneToOneField(Clip, models.CASCADE, primary_key=True, related_name="anonymised")
+    folder = models.CharField(max_length=60)
+    begun_at = models.DateTimeField()  # A repair made since then is not in it.
+    facts = models.JSONField()  # its geometry, timing and scale; nothing that a model said
+    checksums = models.JSONField()
+    tags_match = models.BooleanField(null=True)  # None unless a DICOM file names its patient
+
+    class Meta:
+        app_label = APP_LABEL
+
+    @property
+    def video(self) -> str:
+        return f"{self.folder}/{CLIP}"
+
+
+def anonymised_of(clip: Clip) -> AnonymisedClip | None:
+    return getattr(clip, "anonymised", None)

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from inference.outputs import CLIP
 from lusweb.audit.log import record
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
@@ -21,16 +20,15 @@ def best_source(clip: Clip) -> AbstractContextManager[Path]:
     """The original, or after it has expired, the anonymised clip."""
     if clip.has_original:
         return files.store(files.ORIGINALS).on_disk(clip.original_name)
-    return files.store().on_disk(f"{clip.runs.get(is_current=True).folder}/{CLIP}")
+    return files.store().on_disk(clip.anonymised.video)
 
 
-def remove_unrepaired(clip: Clip) -> None:
-    """Pictures from before a repair may show what the repair was to hide."""
-    if clip.repaired_at:
-        earlier = clip.runs.filter(is_current=False, created_at__lt=clip.repaired_at)
-        for run in earlier.exclude(checksums={}):
-            files.dispose(f"runs/{run.pk}")
-        earlier.update(checksums={})
+def remove_unrepaired(run: Run) -> None:
+    """What was made before this run's picture may show what its repair was to hide."""
+    earlier = run.clip.runs.filter(state=Run.State.DONE).exclude(pk=run.pk)
+    for each in earlier:
+        files.dispose(f"runs/{each.pk}")
+    earlier.update(checksums={})
 
 
 def past_their_time() -> QuerySet[Clip]:
@@ -45,7 +43,7 @@ def expire_originals() -> None:
     runs = Run.objects.filter(clip=OuterRef("pk"))
     is_read = Q(exam__waiting_since=None)
     is_idle = ~Exists(runs.filter(state__in=[Run.State.QUEUED, Run.State.RUNNING]))
-    due = past_their_time().filter(is_read, is_idle, Exists(runs.filter(is_current=True)), hold="")
+    due = past_their_time().filter(is_read, is_idle, anonymised__isnull=False, hold="")
     for clip in list(due.select_related("exam")[:5000]):
         with transaction.atomic():
             clip.exam.lock()

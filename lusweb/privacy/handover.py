@@ -10,12 +10,10 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import Q
 from django.template.loader import render_to_string
 
-from inference.outputs import CLIP
 from lusweb.accounts.models import User
 from lusweb.analysis.api import exam_with_clips
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
-from lusweb.clips.models import Run
 from lusweb.exams.models import Exam, Patient
 from lusweb.exams.serializers import PatientSerializer
 from lusweb.privacy.trail import misfiled_reports, subjects_of
@@ -74,10 +72,9 @@ def _add_exam(archive: Archive, folder: str, exam: Exam, admin: User) -> None:
         archive.add(f"{folder}/report-{number}.pdf", io.BytesIO(report_pdf(report)))
         archive.add(f"{folder}/report-{number}.fhir.json", _json(report_bundle(report)))
     # The others may show somebody else's name, or be somebody else's lungs.
-    runs = Run.objects.filter(on_record("clip__"), cleared("clip__"), is_current=True)
-    for run in runs.filter(clip__exam=exam).select_related("clip"):
-        clip = files.store().stream(f"{run.folder}/{CLIP}")
-        archive.add(f"{folder}/{run.clip.zone or 'clip'}-{run.clip_id}.mp4", clip)
+    for clip in exam.clips.filter(on_record(""), cleared(""), anonymised__isnull=False):
+        video = files.store().stream(clip.anonymised.video)
+        archive.add(f"{folder}/{clip.zone or 'clip'}-{clip.pk}.mp4", video)
 
 
 def _json(value: Any) -> IO[bytes]:

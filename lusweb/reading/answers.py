@@ -6,9 +6,10 @@ from uuid import UUID
 from django.db import transaction
 
 from lusweb.accounts.models import User
-from lusweb.analysis.models import Prediction, Unblinding
+from lusweb.analysis.models import Unblinding
 from lusweb.analysis.visibility import may_see_predictions
 from lusweb.audit.log import record
+from lusweb.clips.models import Run
 from lusweb.exams.models import Clip
 from lusweb.reading.drafts import has_begun_addendum
 from lusweb.reading.models import NORMAL_SIGNS, Answer
@@ -35,24 +36,24 @@ def save_answer(
     source: str = Answer.Source.CLINICAL,
     **findings: Any,
 ) -> Answer:
-    """`shown` is the prediction that was on the reader's screen, if one was."""
+    """`shown` is the run whose predictions were on the reader's screen, if any were."""
     clip.exam.lock()
     if source == Answer.Source.CLINICAL:
         _check_is_open(clip, reader)
     run = clip.runs.filter(is_current=True).first()
     if run is None:
         raise Conflict("This clip is not ready to be read.")
-    if (findings.get("last_frame") or 0) >= run.facts["frames"]:
-        raise Refused(f"This clip has only {run.facts['frames']} frames.")
+    if (findings.get("last_frame") or 0) >= (frames := clip.anonymised.facts["frames"]):
+        raise Refused(f"This clip has only {frames} frames.")
     blind = not may_see_predictions(reader, clip.exam)(clip)
-    if shown and (blind or not Prediction.objects.filter(pk=shown, run__clip=clip).exists()):
+    if shown and (blind or not clip.runs.filter(pk=shown, state=Run.State.DONE).exists()):
         raise Refused("That prediction was not shown to you for this clip.")
     answer = Answer(
         clip=clip, reader=reader, source=source, shown_id=shown, blind=blind, **findings
     )
     # A sprint may withhold a result that this reader has seen before, which is not blind.
     answer.blind &= not clip.answers.filter(reader=reader, blind=False).exists()
-    answer.against_id = shown or run.prediction.pk
+    answer.against_id = shown or run.pk
     if answer.first_frame is None:
         earlier = clip.answers.filter(
             reader=reader, source=source, first_frame=None, is_current=True

@@ -6,7 +6,8 @@ from django.db.models import Q
 
 from inference.tasks.scales import COVERAGE_SCALE, PLEURAL
 from lusweb.accounts.models import User
-from lusweb.analysis.models import VIEW_CHOICES, Prediction
+from lusweb.analysis.models import VIEW_CHOICES
+from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, OfExam
 from lusweb.storage.models import Record
 
@@ -28,9 +29,10 @@ class Answer(Record):
     source = models.CharField(max_length=12, choices=Source, default=Source.CLINICAL)
     is_current = models.BooleanField(default=True)
     is_signed = models.BooleanField(default=False)  # It is in force, in a report or an addendum.
-    shown = models.ForeignKey(Prediction, models.RESTRICT, null=True, related_name="+")
+    # The run whose predictions were on her screen.
+    shown = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="+")
     # What the model had said at that time, seen or not, so that the two can be compared.
-    against = models.ForeignKey(Prediction, models.RESTRICT, null=True, related_name="+")
+    against = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="+")
     blind = models.BooleanField(default=False)  # The prediction was being withheld.
     seconds = models.FloatField(default=0)
     first_frame = models.PositiveIntegerField(null=True)

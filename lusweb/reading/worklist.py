@@ -10,7 +10,6 @@ from django.utils import timezone
 from lusweb.accounts.models import Role, User
 from lusweb.analysis import triage
 from lusweb.analysis.visibility import may_see_predictions
-from lusweb.clips.models import Run
 from lusweb.exams.models import READ_WITHIN, TO_READ, Clip, Correction, Exam, Patient
 from lusweb.exams.patients import matching
 from lusweb.exams.serializers import PatientSerializer
@@ -52,12 +51,11 @@ def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet
 
 def rows(user: User, exams: list[Exam]) -> list[dict[str, Any]]:
     """As the API's WorklistRow. Every open worklist asks for these, and a serializer is too slow."""
-    is_ready = Exists(Run.objects.filter(clip=OuterRef("pk"), is_current=True))
     clips = Clip.objects.filter(exam__in=[exam.pk for exam in exams]).values_list("exam_id")
     counted = clips.annotate(
         arrived=Count("pk", filter=Q(replaces=None)),
         to_read=Count("pk", filter=TO_READ),
-        ready=Count("pk", filter=Q(TO_READ, is_ready)),
+        ready=Count("pk", filter=Q(TO_READ, anonymised__isnull=False)),
     )
     tally = {pk: counts for pk, *counts in counted}
     return [_row(user, exam, *tally.get(exam.pk, (0, 0, 0))) for exam in exams]

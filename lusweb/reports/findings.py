@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from inference.tasks.scales import COVERAGE_DEFINITION, COVERAGE_GRADES, COVERAGE_SCALE, PLEURAL
 from lusweb.accounts.models import User
+from lusweb.analysis.models import Prediction
 from lusweb.analysis.status import ClipStatus
 from lusweb.exams.models import Exam
 from lusweb.exams.protocols import SIDES, Zone
@@ -96,7 +97,7 @@ def unread_clips(statuses: list[ClipStatus], answers: list[Answer]) -> list[Clip
         for status in statuses
         if status.clip.is_to_read
         and status.clip.pk not in answered
-        and (status.shown or status.is_in_pipeline)
+        and (status.anonymised or status.is_in_pipeline)
     ]
 
 
@@ -117,7 +118,7 @@ def _limitations(exam: Exam, statuses: list[ClipStatus], answers: list[Answer]) 
         yield f"Clips that had not arrived at signing: {missing}"
     if unread := unread_clips(statuses, answers):
         yield f"Clips that had not been read yet: {', '.join(each.clip.zone for each in unread)}"
-    failed = [s for s in statuses if s.clip.is_to_read and not (s.shown or s.is_in_pipeline)]
+    failed = [s for s in statuses if s.clip.is_to_read and not (s.anonymised or s.is_in_pipeline)]
     if failed:
         yield f"Clips that could not be shown, and were not read: {len(failed)}"
 
@@ -128,7 +129,7 @@ def exam_findings(exam: Exam, statuses: list[ClipStatus], answers: list[Answer])
     to_read = [status for status in statuses if status.clip.is_to_read]
     zones = [zone_findings(exam, zone, to_read, answers) for zone in protocol.zones]
     gaps = [f"{z['code']} {z['name']}: {z['limitation']}" for z in zones if z["limitation"]]
-    shown = [answer.shown for answer in answers if answer.shown]
+    shown = Prediction.objects.filter(run__in=[each.shown_id for each in answers if each.shown_id])
     return {
         "scanned_at": timezone.localtime(exam.scanned_at).isoformat(timespec="seconds"),
         "indication": exam.indication,
@@ -141,7 +142,7 @@ def exam_findings(exam: Exam, statuses: list[ClipStatus], answers: list[Answer])
         "total": coverage_total(protocol.code, zones),
         "count_rule": count_rule(protocol.code, zones),
         "limitations": [*gaps, *_limitations(exam, statuses, answers)],
-        "models": sorted({name for p in shown for name in (p.view_model, p.b_line_model) if name}),
+        "models": sorted(set(shown.values_list("model", flat=True))),
         "answers": [str(answer.pk) for answer in answers],
     }
 

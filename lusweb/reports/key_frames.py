@@ -7,8 +7,9 @@ from pathlib import Path
 import av
 from PIL import Image
 
-from inference.outputs import CLIP
-from lusweb.clips.models import Run
+from inference.tasks.b_lines import B_LINES
+from lusweb.analysis.predictions import summaries
+from lusweb.clips.models import AnonymisedClip
 from lusweb.reading.models import Answer
 from lusweb.reports.models import KeyFrame, Report
 from lusweb.storage import files
@@ -23,22 +24,23 @@ def choose_key_frames(report: Report, answers: list[Answer]) -> None:
         if answer.unreadable:
             continue
         ranges = answer.clip.answers.filter(is_signed=True, grade__gte=0).exclude(first_frame=None)
+        b_lines = summaries(answer.shown).get(B_LINES.name, {}) if answer.shown else {}
         if worst := ranges.order_by("-grade").first():
             frame = ((worst.first_frame or 0) + (worst.last_frame or 0)) // 2
-        elif answer.shown and answer.shown.grade is not None:
-            frame = answer.shown.detail["b_lines"]["key_frame"]
+        elif b_lines.get("grade") is not None:
+            frame = b_lines["key_frame"]
         else:
-            frame = answer.clip.runs.get(is_current=True).facts["frames"] // 2
+            frame = answer.clip.anonymised.facts["frames"] // 2
         report.key_frames.create(clip=answer.clip, zone=answer.clip.zone, frame=frame)
 
 
 def key_picture(key_frame: KeyFrame) -> bytes | None:
     """A JPEG, unless the clip is held. One query says both, since a repair may end meanwhile."""
-    run = Run.objects.filter(clip=key_frame.clip_id, clip__hold="", is_current=True).first()
-    if run is None:
+    anonymised = AnonymisedClip.objects.filter(clip=key_frame.clip_id, clip__hold="").first()
+    if anonymised is None:
         return None
-    with files.store().on_disk(f"{run.folder}/{CLIP}") as path:
-        image = frame_of(path, key_frame.frame).crop(run.facts["heatmap_box"])
+    with files.store().on_disk(anonymised.video) as path:
+        image = frame_of(path, key_frame.frame).crop(anonymised.facts["heatmap_box"])
     image.thumbnail((LONG_SIDE_PX, LONG_SIDE_PX))
     image.save(buffer := io.BytesIO(), "JPEG", quality=90)
     return buffer.getvalue()

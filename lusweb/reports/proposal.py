@@ -34,7 +34,7 @@ class Proposal:
         """Her whole-clip answers, on the clips that are to be read."""
         whole = Answer.objects.filter(is_current=True, first_frame=None, reader=self.physician)
         own = whole.filter(clip__in=self.exam.clips.to_read(), source=Answer.Source.CLINICAL)
-        return list(own.select_related("clip", "shown"))
+        return list(own.select_related("clip"))
 
     @cached_property
     def open_answers(self) -> list[Answer]:

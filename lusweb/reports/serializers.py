@@ -4,9 +4,7 @@ from rest_framework import serializers
 
 from lusweb.exams.serializers import PatientSerializer
 from lusweb.reading.models import Draft
-from lusweb.reading.serializers import (
-    version_field,
-)
+from lusweb.reading.serializers import version_field
 from lusweb.reports.models import Addendum, Notice, Report
 from lusweb.reports.notice_states import STATES
 from lusweb.reports.signed import amended_content

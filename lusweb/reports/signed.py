@@ -16,7 +16,7 @@ def reports_in_force() -> QuerySet[Report]:
 
 def signed_answers(exam: Exam) -> QuerySet[Answer]:
     signed = Answer.objects.filter(clip__exam=exam, is_signed=True)
-    return signed.select_related("clip", "shown", "reader").order_by("created_at")
+    return signed.select_related("clip", "reader").order_by("created_at")
 
 
 def amended_content(report: Report) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def sign_report(
             raise Conflict("This exam has been signed already. Your text is kept, for an addendum.")
         proposal = Proposal(exam, physician, clip_statuses(physician, exam))
         proposal.check_seen(revision, answers)
-        if unread := [status.clip.zone for status in proposal.unread if status.shown]:
+        if unread := [status.clip.zone for status in proposal.unread if status.anonymised]:
             raise Refused(f"Answer every clip before signing. Still to read: {', '.join(unread)}.")
         if not draft.impression or not draft.plan:
             raise Refused("Write an impression and a plan before signing.")

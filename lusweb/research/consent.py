@@ -1,7 +1,7 @@
 """The one place that decides what research may use: sprints, exports, and so training.
 
 The dashboard checks the quality of care, and needs no consent. Each test here takes the path from
-the rows being filtered to their clip, such as "run__clip__".
+the rows being filtered to their clip, such as "clip__".
 """
 
 from django.db import transaction
@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from lusweb.accounts.models import User
 from lusweb.audit.log import record
-from lusweb.clips.models import Run
+from lusweb.clips.models import AnonymisedClip
 from lusweb.exams.models import Clip, Correction, Patient
 from lusweb.exams.patients import save_patient
 from lusweb.research.models import BarredClip
@@ -26,7 +26,7 @@ def consented(path: str) -> Q:
 
 def cleared(path: str) -> Q:
     """It is not suspected of showing a name or of being somebody else's."""
-    tagged = Run.objects.filter(clip=OuterRef(f"{path}pk"), is_current=True, tags_match=False)
+    tagged = AnonymisedClip.objects.filter(clip=OuterRef(f"{path}pk"), tags_match=False)
     # A signed exam that its nurse takes back waits for a physician to withdraw it.
     taken_back = Correction.objects.filter(
         exam=OuterRef(f"{path}exam"), withdraws_exam=True, is_reported=False

@@ -63,7 +63,11 @@ def said_of(clips: list[UUID]) -> dict[UUID, Said]:
     found = {clip: Said() for clip in clips}
     answers = Answer.objects.filter(clip__in=clips).annotate(is_final=FINAL)
     stood_behind = set()
-    for answer in answers.select_related("shown", "reader").order_by("-created_at"):
+    for answer in (
+        answers.select_related("reader")
+        .prefetch_related("shown__predictions")
+        .order_by("-created_at")
+    ):
         whose, said = (answer.clip_id, answer.reader_id, answer.source), found[answer.clip_id]
         if answer.is_final:
             said.final.insert(0, answer)

@@ -17,8 +17,8 @@ from django.db import connection
 
 from inference.errors import PlainError
 from inference.runtime.bundle import STARTERS, Bundle
-from inference.runtime.card import TASKS
 from inference.runtime.runner import Classifier
+from inference.tasks import TASKS
 from lusweb.accounts.models import Service
 from lusweb.analysis.registry import active_model, stored_bundle
 from lusweb.configuration import PREFIX, Configuration, variable

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db import connection, transaction
 
 from lusweb.analysis.models import RegisteredModel
-from lusweb.clips.models import Run, UploadPart
+from lusweb.clips.models import AnonymisedClip, Run, UploadPart
 from lusweb.exams.models import Clip
 from lusweb.research import staging
 from lusweb.research.models import Snapshot
@@ -51,6 +51,7 @@ def expected_files() -> Iterator[Stored]:
         yield Stored(ORIGINALS, part.name, part.sha256)
     for rows in (
         Run.objects.only("attempt", "checksums"),
+        AnonymisedClip.objects.only("folder", "checksums"),
         RegisteredModel.objects.only("checksums"),
     ):
         for row in rows.iterator():

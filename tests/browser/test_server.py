@@ -141,9 +141,7 @@ def test_a_worker_killed_mid_clip_is_restarted_and_the_clip_is_done_once(team, s
         os.killpg(int(children), signal.SIGKILL)
     (clip,) = nurse.analysed(exam, 1)
     assert clip["state"] == "done" and "clip worker stopped" in server.log.read_text()
-    code = (
-        f"print([(r.attempt, bool(r.prediction)) for r in Run.objects.filter(clip='{clip['id']}')])"
-    )
+    code = f"print([(r.attempt, r.predictions.exists()) for r in Run.objects.filter(clip='{clip['id']}')])"
     assert server.django(code) == "[(2, True)]\n"
 
 

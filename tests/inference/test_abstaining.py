@@ -5,10 +5,10 @@ from PIL import Image
 
 from inference.anonymise.plan import Repair
 from inference.pipeline import Options
-from inference.runtime.abstain import FLOW
-from inference.runtime.colour import flow_share
 from inference.simulator.clutter import draw_calipers, draw_ecg
 from inference.simulator.dice import Dice
+from inference.tasks.abstain import FLOW
+from inference.tasks.colour import flow_share
 from tests.media import lung_pictures, screen_frames, write_video
 
 

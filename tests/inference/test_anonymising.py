@@ -84,7 +84,7 @@ def test_colour_doppler_keeps_its_colour_and_is_not_graded(run):
         cv2.circle(frame, (320, 250), 30, (230, 20, 20), -1)
     analysis, output = run(frames)
     assert np.abs(output[3][250, 320].astype(int) - (230, 20, 20)).max() < 10
-    assert analysis.abstained == "colour"
+    assert analysis.predictions.abstained == "colour"
 
 
 @pytest.mark.parametrize("intrusion", ["label", "brief_label", "notification"])
@@ -129,7 +129,7 @@ def test_a_name_typed_letter_by_letter_is_covered_throughout(run):
 def test_with_no_single_beam_all_is_kept_and_text_is_boxed(run, layout):
     screen, frames = screen_frames(layout=layout)
     analysis, output = run(frames)
-    assert (analysis.hold, analysis.abstained) == (plan.NO_SINGLE_BEAM, "layout")
+    assert (analysis.hold, analysis.predictions.abstained) == (plan.NO_SINGLE_BEAM, "layout")
     assert analysis.summary()["beam"] == [[0, 0], [640, 0], [640, 480], [0, 480]]
     assert all(is_covered(picture, screen.name_boxes[0]) for picture in output)
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 from pytorch_grad_cam import GradCAM, GradCAMPlusPlus
 
-from inference.overlay import with_heatmap
+from inference.media.heatmap import with_heatmap
 from inference.runtime.bundle import STARTERS, Bundle
 from inference.runtime.heads import calibrated
 from inference.runtime.networks import Network

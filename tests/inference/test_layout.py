@@ -14,10 +14,11 @@ from inference.anonymise.plan import NO_SINGLE_BEAM, Repair
 from inference.anonymise.shapes import outline_mask
 from inference.anonymise.survey import survey_clip
 from inference.media.readers import Frame, Source
-from inference.outputs import HEATMAPS, POSTER
+from inference.outputs import POSTER
 from inference.pipeline import Options
 from inference.simulator.camera import filmed
 from inference.simulator.probe import PROBES
+from inference.tasks import TASKS
 from tests.media import lung_pictures, screen_frames, write_video
 
 FPS = 10
@@ -98,11 +99,11 @@ def test_a_turned_picture_is_known_and_all_its_lung_is_kept(probe, count, turns)
 def test_a_sideways_clip_is_graded_as_the_upright_one_with_its_heatmap_in_place(analyse, tmp_path):
     frames = screen_frames(aim=3)[1]
     upright = analyse(frames).summary()
-    expected = np.rot90(np.load(tmp_path / HEATMAPS["b_lines"]), 1, (1, 2))
+    expected = np.rot90(np.load(tmp_path / TASKS["b_lines"].heatmaps_file), 1, (1, 2))
     turned = analyse([np.rot90(each).copy() for each in frames]).summary()
     assert turned["b_lines"]["grade"] == upright["b_lines"]["grade"] > 0
     assert (turned["turns"], turned["size"], turned["marker_side"]) == (3, [480, 640], None)
-    heatmaps = np.load(tmp_path / HEATMAPS["b_lines"])
+    heatmaps = np.load(tmp_path / TASKS["b_lines"].heatmaps_file)
     assert np.corrcoef(heatmaps.ravel(), expected.ravel())[0, 1] > 0.9
 
 
@@ -184,7 +185,7 @@ def test_a_menu_decides_nothing(analyse, tmp_path):
     assert (summary["no_beam"], summary["abstained"], summary["frames"]) == ([[0, 19]], None, 35)
     for task in "view", "b_lines":
         assert min(summary[task]["key_frame"], *summary[task]["span"]) >= 20
-        assert not np.load(tmp_path / HEATMAPS[task])[:20].any()
+        assert not np.load(tmp_path / TASKS[task].heatmaps_file)[:20].any()
     assert summary["b_lines"]["probability"] == pytest.approx(
         alone["b_lines"]["probability"], abs=0.05
     )
@@ -194,7 +195,9 @@ def test_a_menu_decides_nothing(analyse, tmp_path):
 
 def test_a_glimpse_of_lung_between_menus_is_too_short(analyse):
     frames = screen_frames()[1]
-    assert analyse(frames[:6] + [menu("frosted", frames[5])] * 14).abstained == "too_short"
+    assert (
+        analyse(frames[:6] + [menu("frosted", frames[5])] * 14).predictions.abstained == "too_short"
+    )
 
 
 @settings(max_examples=25)

@@ -46,7 +46,7 @@ def test_burned_in_names_are_blacked_out_or_covered(real_data, pipeline, tmp_pat
         c.box.left < 135 < c.box.right and c.box.top < 382 < c.box.bottom for c in plan.covers
     )
     lung = pipeline.analyse(real_data / "screens/lumify_linear_lung.mp4", tmp_path)
-    assert not lung.hold and not lung.plan.kept[:60].any() and not lung.abstained
+    assert not lung.hold and not lung.plan.kept[:60].any() and not lung.predictions.abstained
 
 
 def test_air_bronchograms_are_not_text(real_data, pipeline, tmp_path):

@@ -128,4 +128,4 @@ def test_dicom_spacing_wins(pipeline, tmp_path):
     region.PhysicalDeltaX = region.PhysicalDeltaY = 0.05
     data = dicom(ruled(OVER_THE_FAN, count=2)[1], SequenceOfUltrasoundRegions=[region])
     analysis = pipeline.analyse(saved(data, tmp_path / "in.dcm"), tmp_path)
-    assert (analysis.mm_per_px, analysis.hold) == (pytest.approx(0.5), None)
+    assert (analysis.plan.mm_per_px, analysis.hold) == (pytest.approx(0.5), None)

@@ -29,7 +29,8 @@ CLIPS_AN_EXAM, CLIPS_A_ROUND = 8, 50
 OUTCOMES = """
 import json
 print(json.dumps({
-    str(c.pk): [c.sha256, [r.failure for r in c.runs.all()], Prediction.objects.filter(run__clip=c).count(),
+    str(c.pk): [c.sha256, [r.failure for r in c.runs.all()],
+                Prediction.objects.filter(run__clip=c, task="view").count(),
                 sum(r.attempt - 1 for r in c.runs.all()), sum(r.outages for r in c.runs.all())]
     for c in Clip.objects.all()
 }))

@@ -42,7 +42,7 @@ def fill(folder):
     from inference.runtime.bundle import STARTERS, Bundle
     from lusweb.analysis import registry
     from lusweb.clips import uploads
-    from tests.clinic import Clinic
+    from tests.clinic import Clinic, predicted
     from tests.media import lung_pictures, write_video
 
     setup_test_environment()
@@ -53,7 +53,7 @@ def fill(folder):
         exam, content=write_video(folder / "a.mp4", lung_pictures()[1][:12], fps=10).read_bytes()
     )
     clinic.clip(exam, "R2", b"a shopping list")
-    clinic.answer(clip, grade=1, shown=clip.runs.get(is_current=True).prediction.pk)
+    clinic.answer(clip, grade=1, shown=predicted(clip).pk)
     report = clinic.sign(exam)
     clinic.nurse.download(f"reports/{report['id']}/pdf/")
     clinic.export()

@@ -21,7 +21,7 @@ from lusweb.reports.pdf import report_pdf
 report, entry = Report.objects.earliest("created_at"), RegisteredModel.objects.get()
 changed = []
 for model, change in (
-    (Event, {"actor": "x"}), (Prediction, {"grade": 3}), (Report, {"content": {}}), (Addendum, {"text": ""})
+    (Event, {"actor": "x"}), (Prediction, {"label": 3}), (Report, {"content": {}}), (Addendum, {"text": ""})
 ):
     try:
         changed.append(model.objects.update(**change))

@@ -20,6 +20,7 @@ from lusweb.accounts.access import user_of
 from lusweb.accounts.models import Role
 from lusweb.audit.log import record
 from lusweb.clips import holds
+from lusweb.clips.models import anonymised_of
 from lusweb.clips.retention import best_source
 from lusweb.exams.access import get_clip
 from lusweb.web.api import parsed
@@ -75,8 +76,7 @@ class OriginalFrame(APIView):
     def get(self, request: Request, clip_id: UUID, frame: int) -> HttpResponse:
         """One frame of the original, for the repair page. Every request is audited."""
         clip = get_clip(user_of(request), clip_id, *REPAIRERS)
-        run = clip.runs.filter(is_current=True).first()
-        if run is None or frame >= run.facts["frames"]:
+        if anonymised_of(clip) is None or frame >= clip.anonymised.facts["frames"]:
             raise Http404
         record(request.user, "original.viewed", clip, frame=frame)
         try:

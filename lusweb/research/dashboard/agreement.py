@@ -6,10 +6,24 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import (
+    Case,
+    Exists,
+    F,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Value,
+    When,
+)
 
 from inference.evaluation.metrics import weighted_kappa, with_intervals
+from inference.tasks.b_lines import B_LINES
 from inference.tasks.scales import COVERAGE_SCALE, GRADES, PLEURAL
+from inference.tasks.view import VIEW
+from lusweb.analysis.predictions import has_prediction, predicted
 from lusweb.reading.models import Answer
 from lusweb.reports.findings import describe
 from lusweb.research.labels import CLINICAL, FINAL, final_answers
@@ -23,12 +37,17 @@ def said_class(answer: Answer) -> int | None:
     return GRADES if answer.view == PLEURAL else answer.grade
 
 
-def _class(prefix: str) -> Case:
-    return Case(
-        When(**{f"{prefix}view": PLEURAL}, then=Value(GRADES)),
-        default=F(f"{prefix}grade"),
-        output_field=Answer._meta.get_field("grade"),
-    )
+def _readers_class() -> Case:
+    return _class(Q(view=PLEURAL), F("grade"))
+
+
+def _models_class() -> Case:
+    is_pleural = has_prediction(VIEW, "against", label=VIEW.labels.index(PLEURAL))
+    return _class(is_pleural, predicted(B_LINES, "label", "against"))
+
+
+def _class(is_pleural: Any, grade: Any) -> Case:
+    return Case(When(is_pleural, then=Value(GRADES)), default=grade, output_field=IntegerField())
 
 
 def readers_answers() -> QuerySet[Answer]:
@@ -40,7 +59,7 @@ def readers_answers() -> QuerySet[Answer]:
 
 
 def with_classes(answers: QuerySet[Answer]) -> Any:
-    return answers.annotate(said=_class(""), called=_class("against__"))
+    return answers.annotate(said=_readers_class(), called=_models_class())
 
 
 def _blind_calls(answers: QuerySet[Answer]) -> QuerySet[Answer]:
@@ -68,11 +87,11 @@ def pairs(matrix: str, answers: QuerySet[Answer]) -> Any:
             own, clip=OuterRef("clip"), reader_id__lt=OuterRef("reader_id")
         )
         first = (
-            earlier.annotate(said=_class(""))
+            earlier.annotate(said=_readers_class())
             .order_by("reader_id", "-created_at")
             .values("said")[:1]
         )
-        found = answers.filter(own).annotate(said=_class(""), called=Subquery(first))
+        found = answers.filter(own).annotate(said=_readers_class(), called=Subquery(first))
     elif matrix == "blind":
         found = with_classes(_blind_calls(answers))
     else:

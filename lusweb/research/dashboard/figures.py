@@ -11,6 +11,7 @@ from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, 
 from django.utils import timezone
 
 from lusweb.analysis.models import Prediction
+from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
 from lusweb.reading.models import Answer
 from lusweb.research.consent import on_record
@@ -31,7 +32,7 @@ CELLS = (*MATRICES, *RATES, "signed")
 @dataclass(frozen=True)
 class Scope:
     services: list[UUID]
-    model: str = ""  # a version of either model
+    model: str = ""  # a version of any task's model
     month: str = ""  # like 2031-03; when the clip arrived
 
     def of_clips(self, path: str) -> Q:
@@ -45,17 +46,17 @@ class Scope:
         end = (start + timedelta(days=32)).replace(day=1)
         return Q(**{f"{path}created_at__gte": start, f"{path}created_at__lt": end})
 
-    def of_model(self, path: str) -> Q:
-        either = Q(**{f"{path}view_model": self.model}) | Q(**{f"{path}b_line_model": self.model})
-        return either if self.model else Q()
+    def of_model(self, run: str) -> Q:
+        by_it = Prediction.objects.filter(run=OuterRef(run), model=self.model)
+        return Q(Exists(by_it)) if self.model else Q()
 
     def answers(self) -> QuerySet[Answer]:
-        return readers_answers().filter(self.of_clips("clip__"), self.of_model("against__"))
+        return readers_answers().filter(self.of_clips("clip__"), self.of_model("against"))
 
-    def predictions(self) -> QuerySet[Prediction]:
-        """A chosen model's, whenever it made them; otherwise those that stand."""
-        standing = self.of_model("") if self.model else Q(run__is_current=True)
-        return Prediction.objects.filter(self.of_clips("run__clip__"), standing)
+    def runs(self) -> QuerySet[Run]:
+        """A chosen model's, whenever it made them; otherwise the current ones."""
+        chosen = self.of_model("pk") if self.model else Q(is_current=True)
+        return Run.objects.filter(self.of_clips("clip__"), chosen)
 
     def rate(self, name: str) -> tuple[QuerySet[Any], Q, str]:
         """The rows that the rate is of, those that it counts, and the path from one to its clip."""
@@ -63,12 +64,12 @@ class Scope:
             judged = self.answers().filter(FINAL, heatmap_plausible__isnull=False)
             return judged, Q(heatmap_plausible=False), "clip"
         if name == "retaken":
-            clinical = self.predictions().filter(run__clip__exam__kind=Exam.Kind.CLINICAL)
-            return clinical, Q(run__clip__superseded_by__isnull=False), "run__clip"
-        return self.predictions(), ~Q(abstained=""), "run__clip"
+            clinical = self.runs().filter(clip__exam__kind=Exam.Kind.CLINICAL)
+            return clinical, Q(clip__superseded_by__isnull=False), "clip"
+        return self.runs(), ~Q(abstained=""), "clip"
 
-    def signed(self) -> QuerySet[Prediction]:
-        return self.predictions().filter(run__clip__exam__signed_at__isnull=False)
+    def signed(self) -> QuerySet[Run]:
+        return self.runs().filter(clip__exam__signed_at__isnull=False)
 
 
 def _month_of(path: str) -> Case:
@@ -94,10 +95,8 @@ def dashboard(scope: Scope) -> dict[str, Any]:
             if total:  # With only one month to group by, no rows still make a group.
                 months[month][name] = {"count": count, "of": total, "is_small": total < FEW_CLIPS}
     waits = defaultdict(list)
-    times = "run__clip__exam__created_at", "run__clip__exam__signed_at"
-    exams = scope.signed().values_list(
-        "run__clip__exam_id", _month_of("run__clip__created_at"), *times
-    )
+    times = "clip__exam__created_at", "clip__exam__signed_at"
+    exams = scope.signed().values_list("clip__exam_id", _month_of("clip__created_at"), *times)
     for _, month, arrived, signed in exams.distinct():
         waits[month].append((signed - arrived).total_seconds() / 60)
     for month, minutes in waits.items():
@@ -121,12 +120,9 @@ def dashboard(scope: Scope) -> dict[str, Any]:
 
 def _versions(services: list[UUID]) -> list[str]:
     """An index gives everybody's few at once, and one row shows that a service has used one."""
-    known = Prediction.objects.values_list("view_model", "b_line_model").distinct()
+    known = Prediction.objects.values_list("model", flat=True).distinct()
     ours = Prediction.objects.filter(run__clip__exam__service_id__in=services)
-    used = (
-        pair for pair in known if ours.filter(view_model=pair[0], b_line_model=pair[1]).exists()
-    )
-    return sorted({version for pair in used for version in pair if version})
+    return sorted(version for version in known if ours.filter(model=version).exists())
 
 
 def clips_behind(scope: Scope, cell: str, said: int | None, called: int | None) -> QuerySet[Clip]:
@@ -136,6 +132,6 @@ def clips_behind(scope: Scope, cell: str, said: int | None, called: int | None) 
         rows, counted, clip = scope.rate(cell)
         rows = rows.filter(counted)
     else:
-        rows, clip = scope.signed(), "run__clip"
+        rows, clip = scope.signed(), "clip"
     found = Exists(rows.filter(**{clip: OuterRef("pk")}))
     return Clip.objects.filter(found, scope.of_month("")).order_by("-created_at")

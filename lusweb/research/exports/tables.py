@@ -1,7 +1,10 @@
 """The rows of an export. Every column is named here, so nothing else can slip into one."""
 
+import json
 from typing import Any
 
+from inference.anonymise.geometry import Geometry
+from lusweb.analysis.predictions import OUTPUTS, by_api_key, outputs
 from lusweb.clips.models import Run
 from lusweb.reading.models import Answer
 from lusweb.research.exports.pseudonyms import Pseudonyms
@@ -37,9 +40,9 @@ FRAME_LABEL_COLUMNS = ("label_view", "label_grade")
 
 
 def clip_row(run: Run, label: Label, names: Pseudonyms) -> dict[str, Any]:
-    clip, exam, model, answer = run.clip, run.clip.exam, run.prediction, label.answer
+    clip, exam, facts, answer = run.clip, run.clip.exam, run.clip.anonymised.facts, label.answer
     name = names.name("clip", clip.pk)
-    left, top, right, bottom = run.facts["heatmap_box"]
+    left, top, right, bottom = facts["heatmap_box"]
     return {
         "clip": name,
         "file_name": f"clips/{name}.mp4",
@@ -51,16 +54,10 @@ def clip_row(run: Run, label: Label, names: Pseudonyms) -> dict[str, Any]:
         "zone": clip.zone,
         "position": exam.position,
         "superseded": clip.superseded_by_id is not None,
-        "frames": run.facts["frames"],
-        "duration_s": run.facts["duration_s"],
-        "model_view": model.view,
-        "model_pleural_probability": model.pleural_probability,
-        "view_model": model.view_model,
-        "model_grade": model.grade,
-        "model_b_line_probability": model.b_line_probability,
-        "model_scale": model.scale,
-        "b_line_model": model.b_line_model,
-        "model_abstained": model.abstained,
+        "frames": facts["frames"],
+        "duration_s": facts["duration_s"],
+        **{output.export_column: value for output, value in outputs(run).items()},
+        "model_abstained": run.abstained,
         "label_view": answer and answer.view,
         "label_grade": answer and answer.grade,
         "label_scale": answer and answer.scale,
@@ -71,24 +68,21 @@ def clip_row(run: Run, label: Label, names: Pseudonyms) -> dict[str, Any]:
         "heatmap_top": top,
         "heatmap_right": right,
         "heatmap_bottom": bottom,
+        "geometry": json.dumps(Geometry.from_facts(facts).facts(), separators=(",", ":")),
     }
 
 
 def answer_row(answer: Answer, order: int, is_final: bool, names: Pseudonyms) -> list[Any]:
     """A column that is not worked out here is the answer's field of that name."""
-    shown = answer.shown
-    agreed = None
-    if shown and shown.view and answer.is_complete and answer.first_frame is None:
-        agreed = (answer.view, answer.grade) == (shown.view, shown.grade)
+    shown, agreed = by_api_key(answer.shown) if answer.shown else {}, None
+    if shown.get("view") and answer.is_complete and answer.first_frame is None:
+        agreed = (answer.view, answer.grade) == (shown["view"], shown["grade"])
     derived = {
         "clip": names.name("clip", answer.clip_id),
         "order": order,
         "reader": names.name("reader", answer.reader_id),
         "is_current": is_final,
-        "shown_view": shown and shown.view,
-        "shown_grade": shown and shown.grade,
-        "shown_view_model": shown and shown.view_model,
-        "shown_b_line_model": shown and shown.b_line_model,
+        **{f"shown_{output.api_key}": shown.get(output.api_key) for output in OUTPUTS},
         "agreed": agreed,
     }
     return [derived[name] if name in derived else getattr(answer, name) for name in ANSWER_COLUMNS]

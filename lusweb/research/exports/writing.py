@@ -15,9 +15,13 @@ from django.template.loader import render_to_string
 from PIL import Image
 
 from inference.labelled.sheets import as_cell
-from inference.outputs import CLIP, HEATMAPS, TIMELINE, timeline_columns
+from inference.outputs import TIMELINE
+from inference.tasks import TASKS
 from inference.tasks.scales import COVERAGE_DEFINITION, COVERAGE_SCALE
+from inference.tasks.timeline import timeline_columns
+from inference.tasks.view import VIEW
 from lusweb.accounts.models import Service
+from lusweb.analysis.predictions import has_prediction
 from lusweb.clips.models import Run
 from lusweb.research.consent import usable
 from lusweb.research.exports import tables
@@ -39,9 +43,10 @@ def exportable(service: Service, terms: dict[str, Any]) -> QuerySet[Run]:
         "since": "clip__exam__scanned_at__date__gte",
         "until": "clip__exam__scanned_at__date__lte",
         "kind": "clip__exam__kind",
-        "view": "prediction__view",
     }
     runs = runs.filter(**{path: terms[name] for name, path in lookups.items() if terms.get(name)})
+    if view := terms.get("view"):
+        runs = runs.filter(has_prediction(VIEW, label=VIEW.labels.index(view)))
     if terms.get("labelled_only"):
         runs = runs.filter(Exists(final_answers().filter(clip=OuterRef("clip"))))
     return runs
@@ -89,7 +94,11 @@ def write_export(
 
 def _batches(runs: QuerySet[Run]) -> Iterator[list[Run]]:
     """By id, which is random, so that the order of the rows tells nothing of dates."""
-    ordered = runs.select_related("clip__exam", "prediction").order_by("pk")
+    ordered = (
+        runs.select_related("clip__exam", "clip__anonymised")
+        .prefetch_related("predictions")
+        .order_by("pk")
+    )
     batch = list(ordered[:BATCH])
     while batch:
         yield batch
@@ -105,14 +114,16 @@ def _frame_lines(run: Run, name: str, said: Said) -> str:
 
 
 def _add_files(archive: Archive, run: Run, name: str, terms: dict[str, Any]) -> None:
-    archive.add(f"clips/{name}.mp4", files.store().stream(f"{run.folder}/{CLIP}"))
-    for model, file in HEATMAPS.items() if terms.get("heatmaps") else ():
-        if file in run.checksums:
-            archive.add(
-                f"heatmaps/{name}-{model}.npy", files.store().stream(f"{run.folder}/{file}")
-            )
+    archive.add(f"clips/{name}.mp4", files.store().stream(run.clip.anonymised.video))
+    for task in TASKS.values() if terms.get("heatmaps") else ():
+        if task.heatmaps_file in run.checksums:
+            heatmaps = files.store().stream(f"{run.folder}/{task.heatmaps_file}")
+            archive.add(f"heatmaps/{name}-{task.name}.npy", heatmaps)
     if terms.get("frames"):
-        with files.store().on_disk(f"{run.folder}/{CLIP}") as path, av.open(str(path)) as container:
+        with (
+            files.store().on_disk(run.clip.anonymised.video) as path,
+            av.open(str(path)) as container,
+        ):
             for index, frame in enumerate(container.decode(video=0)):
                 picture = Image.fromarray(frame.to_ndarray(format="rgb24"))
                 picture.save(buffer := io.BytesIO(), "PNG", compress_level=1)

@@ -9,10 +9,14 @@ from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Abs, Least
 
+from inference.tasks.b_lines import B_LINES
 from inference.tasks.scales import PLEURAL
+from inference.tasks.view import VIEW
 from lusweb.accounts.models import Role, Service, User
-from lusweb.analysis.models import Blinding, Prediction
+from lusweb.analysis.models import Blinding
+from lusweb.analysis.predictions import has_prediction, predicted
 from lusweb.audit.log import record
+from lusweb.clips.models import Run
 from lusweb.research.consent import usable
 from lusweb.research.dashboard.agreement import readers_answers, with_classes
 from lusweb.research.labels import FINAL
@@ -21,38 +25,40 @@ from lusweb.research.sprints.turns import make_final
 from lusweb.web.errors import Refused
 
 
-def labelling_pool(service_id: UUID) -> QuerySet[Prediction]:
+def labelling_pool(service_id: UUID) -> QuerySet[Run]:
     """Never an exam that is waiting to be read, so that a sprint blinds no clinical reading."""
-    return Prediction.objects.filter(
-        usable("run__clip__"),
-        run__is_current=True,
-        run__clip__exam__service_id=service_id,
-        run__clip__exam__waiting_since=None,
+    return Run.objects.filter(
+        usable("clip__"),
+        is_current=True,
+        clip__exam__service_id=service_id,
+        clip__exam__waiting_since=None,
     )
 
 
 def partition_sizes(service_id: UUID) -> dict[str, int]:
-    sizes = labelling_pool(service_id).values_list("partition").annotate(Count("pk"))
+    sizes = (
+        labelling_pool(service_id)
+        .values_list(predicted(VIEW, "summary__partition"))
+        .annotate(Count("pk"))
+    )
     return {name or "not analysed": count for name, count in sizes}
 
 
 def _draw(sprint: Sprint, size: int) -> list[UUID]:
     """A clip is in one sprint only: a second look at it would be quicker, and not blind."""
-    in_a_sprint = SprintClip.objects.filter(clip=OuterRef("run__clip"))
+    in_a_sprint = SprintClip.objects.filter(clip=OuterRef("clip"))
     in_a_sprint = in_a_sprint.filter(Q(sprint__is_open=True) | Q(reads__isnull=False))
     free = labelling_pool(sprint.service_id).filter(~Exists(in_a_sprint))
     if sprint.pool == Sprint.Pool.UNSURE:
-        view, lines = (Abs(F(f"{name}_probability") - 0.5) for name in ("pleural", "b_line"))
-        answered = free.exclude(view="").filter(b_line_probability__isnull=False)
+        view, lines = (Abs(predicted(task, "probability") - 0.5) for task in (VIEW, B_LINES))
+        answered = free.filter(has_prediction(VIEW, label__isnull=False), has_prediction(B_LINES))
         free = answered.order_by(view if sprint.view == PLEURAL else Least(view, lines))[:size]
     elif sprint.pool == Sprint.Pool.CORRECTED:
         differing = with_classes(readers_answers().filter(FINAL)).exclude(said=F("called"))
-        free = free.filter(
-            Exists(differing.filter(clip=OuterRef("run__clip"), called__isnull=False))
-        )
+        free = free.filter(Exists(differing.filter(clip=OuterRef("clip"), called__isnull=False)))
     elif sprint.pool == Sprint.Pool.PARTITION:
-        free = free.filter(partition=sprint.view)
-    clips = list(free.values_list("run__clip_id", flat=True))
+        free = free.filter(has_prediction(VIEW, summary__partition=sprint.view))
+    clips = list(free.values_list("clip_id", flat=True))
     return random.sample(clips, min(size, len(clips)))
 
 

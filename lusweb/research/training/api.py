@@ -9,7 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from inference.runtime.card import TASKS, Card
+from inference.runtime.card import Card
+from inference.tasks import TASKS
 from lusweb.accounts.access import lookup, managed_service, user_of
 from lusweb.accounts.models import Role
 from lusweb.analysis import registry
@@ -67,7 +68,7 @@ class ChangeOfModelSerializer(serializers.Serializer):
 
 
 class RollbackSerializer(ChangeOfModelSerializer):
-    task = serializers.ChoiceField(TASKS)
+    task = serializers.ChoiceField(list(TASKS))
 
 
 def managed_model(request: Request, model_id: UUID) -> RegisteredModel:

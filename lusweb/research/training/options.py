@@ -2,12 +2,12 @@
 
 from rest_framework import serializers
 
-from inference.runtime.card import TASKS
+from inference.tasks import TASKS
 
 
 class TrainOptions(serializers.Serializer):
     snapshot = serializers.UUIDField()
-    task = serializers.ChoiceField(TASKS)
+    task = serializers.ChoiceField(list(TASKS))
     name = serializers.CharField(max_length=80)
     preset = serializers.CharField(max_length=20, default="fast")
     fine_tune = serializers.BooleanField(

@@ -48,7 +48,7 @@ def test_redelivery_keeps_one_prediction(clinic, sent, django_capture_on_commit_
     assert sent == ["clips"]
     for _ in range(2):
         work_through(*sent)
-    assert Prediction.objects.get().run == clip.runs.get(is_current=True)
+    assert Prediction.objects.get(task="view").run == clip.runs.get(is_current=True)
 
 
 def test_a_lost_message_is_sent_again(clinic, sent):
@@ -72,7 +72,7 @@ def test_a_slow_worker_cannot_publish_after_its_lease_is_given_away(clinic, monk
 
     monkeypatch.setattr(files, "put_folder", overtaken)
     work_off()
-    assert Prediction.objects.get().run.attempt == 2
+    assert Prediction.objects.get(task="view").run.attempt == 2
     assert {name.split("/")[2] for name, _ in files.store().walk(f"runs/{run.pk}")} == {"2"}
 
 
@@ -86,7 +86,7 @@ def test_a_clip_that_keeps_killing_its_worker_fails_visibly(clinic):
     assert storages["originals"].exists(clip.original_name)
     clinic.admin.call("post", f"clips/{clip.pk}/runs/")
     work_off()
-    assert Prediction.objects.count() == 1
+    assert Prediction.objects.filter(task="view").count() == 1
 
 
 def test_a_file_that_is_no_clip_does_not_stop_the_exam(clinic):
@@ -144,7 +144,7 @@ def test_a_full_disk_is_waited_out_and_not_blamed_on_the_clip(clinic, monkeypatc
         for attempt in range(1, 6):
             worker.analyse_clip.run(str(run.pk), attempt)
     work_off()
-    assert Prediction.objects.get().run.attempt == 6 and orphans() == []
+    assert Prediction.objects.get(task="view").run.attempt == 6 and orphans() == []
 
 
 def test_a_file_whose_row_never_came_is_swept_away_and_cannot_then_be_kept(clinic):
@@ -170,7 +170,7 @@ def test_only_abandoned_scratch_files_are_cleared(settings, monkeypatch):
 def test_predictions_and_the_audit_log_cannot_be_changed(clinic):
     clinic.clip()
     for change in (
-        lambda: Prediction.objects.update(grade=3),
+        lambda: Prediction.objects.update(label=3),
         lambda: Event.objects.update(actor="x"),
         Event.objects.all().delete,
     ):

@@ -165,10 +165,10 @@ def test_what_the_original_showed_outlives_it(clinic, tmp_path):
     )
     clip = clinic.clip(content=saved(data, tmp_path / "a").read_bytes())
     Clip.objects.update(original_name="")
-    clinic.physician.call("post", f"clips/{clip.pk}/runs/")
-    work_off()
+    clinic.physician.call("post", f"clips/{clip.pk}/runs/"), work_off()
+    clinic.physician.call("put", f"clips/{clip.pk}/repair/", {}), work_off()
     (again,) = clips_of(clinic, clip.exam)
-    assert clip.runs.filter(state="done").count() == 2
+    assert clip.runs.filter(state="done").count() == 3
     assert (again["warnings"], again["facts"]["mm_per_px"]) == ([status.OTHER_PATIENT], 0.5)
 
 

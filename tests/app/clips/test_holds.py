@@ -92,13 +92,11 @@ def test_a_key_frame_comes_only_from_the_confirmed_picture(clinic, tmp_path):
 
 def test_the_workers_own_hold_withholds_the_key_frame_too(clinic):
     clip = clinic.clip(content=clip_bytes(intrusion="brief_label"))
-    confirm(clinic, clip, clip.runs.get())
     clinic.answer(clip, grade=0)
     path = f"reports/{clinic.sign(clip.exam)['id']}/pdf/"
-    assert pictures_in(clinic.nurse.download(path)) == 1
-    clinic.physician.call("post", f"clips/{clip.pk}/runs/")
-    work_off()
     assert pictures_in(pdf := clinic.nurse.download(path)) == 0 and "Withheld" in text_of(pdf)
+    confirm(clinic, clip, clip.runs.get())
+    assert pictures_in(clinic.nurse.download(path)) == 1
 
 
 def test_a_service_can_keep_the_surround(clinic, tmp_path):

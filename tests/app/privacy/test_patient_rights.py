@@ -14,7 +14,7 @@ from lusweb.storage import files
 from lusweb.storage.files import STORES, store
 from lusweb.upkeep.inventory import expected_files, orphans
 from lusweb.upkeep.rows import dump_rows
-from tests.clinic import work_off
+from tests.clinic import predicted, work_off
 from tests.media import NAME, zipped
 
 pytestmark = pytest.mark.admin
@@ -43,7 +43,7 @@ def erase(clinic, patient):
 def clip(clinic):
     exam = clinic.exam(clinic.patient(identifier=NUMBER), history="Lives above the bakery")
     clip = clinic.clip(exam)
-    clinic.answer(clip, grade=1, comment="Seen at the bakery", shown=clip.runs.get().prediction.pk)
+    clinic.answer(clip, grade=1, comment="Seen at the bakery", shown=predicted(clip).pk)
     clinic.physician.download(f"reports/{clinic.sign(exam, plan='Visit the bakery')['id']}/pdf/")
     clinic.correct(exam, reason="Told at the bakery", history="Left the bakery")
     clinic.amend(

@@ -10,6 +10,7 @@ from lusweb.analysis import triage
 from lusweb.audit.models import Event
 from lusweb.exams.models import Exam
 from lusweb.reading.models import Answer
+from tests.clinic import predicted
 from tests.media import clip_bytes
 
 pytestmark = pytest.mark.physician
@@ -92,7 +93,7 @@ def test_a_blind_read_withholds_everything_until_answered_and_keeps_both_answers
     clinic.service.save()
     exam, doctor = clinic.exam(), clinic.physician
     clip, _ = clinic.clip(exam, "R4"), clinic.clip(exam, "R2")
-    prediction = clip.runs.get().prediction
+    prediction = predicted(clip)
 
     def is_withheld(person):
         seen = str(
@@ -121,10 +122,10 @@ def test_a_blind_read_withholds_everything_until_answered_and_keeps_both_answers
     assert clinic.reading(exam)["clips"][1]["withheld"]
     clinic.answer(clip, grade=0, shown=prediction.pk, seconds=4.5)
     kept = Answer.objects.filter(first_frame=None).exclude(grade=None).order_by("created_at")
-    assert [(a.grade, a.blind, a.shown, a.is_current) for a in kept] == [
+    assert [(a.grade, a.blind, a.shown_id, a.is_current) for a in kept] == [
         (2, True, None, False),
         (2, True, None, False),
-        (0, False, prediction, True),
+        (0, False, prediction.pk, True),
     ]
     assert (kept[2].seconds, kept[2].scale) == (4.5, prediction.scale)
 

@@ -14,7 +14,7 @@ from lusweb.reports.findings import count_rule
 from lusweb.reports.key_frames import frame_of
 from lusweb.reports.models import Report
 from lusweb.reports.printable import printable
-from tests.clinic import work_off
+from tests.clinic import predicted, work_off
 from tests.pdfs import poppler, text_of
 
 pytestmark = pytest.mark.physician
@@ -29,7 +29,7 @@ def read(clinic):
     clip = clinic.clip(
         clinic.exam(vitals={"spo2": 94, "weight_kg": 80.5}, not_scanned={"L4": "Dressing"})
     )
-    clinic.answer(clip, grade=2, effusion=False, shown=clip.runs.get().prediction.pk)
+    clinic.answer(clip, grade=2, effusion=False, shown=predicted(clip).pk)
     return clip
 
 
@@ -45,7 +45,7 @@ def test_what_was_not_read_is_never_zero(clinic, read):
     assert [zone["grade"] for zone in content["zones"]] == [2, *[None] * 7]
     assert content["zones"][0]["findings"] == ["Grade 2 (Over 30%, up to 50%); effusion absent"]
     assert "L4 Left basal lateral: could not be scanned (Dressing)" in content["limitations"]
-    assert read.runs.get().prediction.b_line_model in content["models"]
+    assert predicted(read).b_line_model in content["models"]
 
 
 @pytest.mark.parametrize(
@@ -217,7 +217,7 @@ def test_signs_not_assessed_and_retakes_owed_are_limitations(clinic, read):
         in content["zones"][1]["findings"][0]
     )
     assert not any("not assessed" in line for line in content["limitations"])
-    assert read.runs.get().prediction.b_line_model in content["models"]
+    assert predicted(read).b_line_model in content["models"]
 
 
 def test_a_key_frame_is_the_frame_that_playing_from_the_start_reaches(tmp_path):

@@ -5,6 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
+from lusweb.clips.models import AnonymisedClip
 from lusweb.exams.models import Clip
 from lusweb.research.consent import usable_clips, withdraw_clips
 from lusweb.research.exports import snapshots
@@ -47,7 +48,7 @@ def hold(clinic, clip):
 
 
 def find_another_name_in_its_tags(clinic, clip):
-    clip.runs.update(tags_match=False)
+    AnonymisedClip.objects.filter(clip=clip).update(tags_match=False)
 
 
 FOR_GOOD = [withdraw_consent, erase, bar, withdraw_clip, withdraw_exam]

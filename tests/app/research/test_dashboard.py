@@ -7,6 +7,7 @@ from lusweb.exams.models import Exam
 from lusweb.research.dashboard import cache
 from lusweb.research.models import KeptFigures
 from tests.app.research.test_exports import signed
+from tests.clinic import predicted
 from tests.media import clip_bytes, lung_pictures, write_video
 
 pytestmark = pytest.mark.admin
@@ -22,12 +23,10 @@ def test_every_figure_leads_to_its_clips(clinic, tmp_path):
     )
     clinic.answer(clinic.clip(seen.exam, "R2", retake=True), unreadable=True)
     Exam.objects.filter(pk=hidden.exam_id).update(blind=True)
-    prediction = seen.runs.get().prediction
+    prediction = predicted(seen)
     clinic.answer(seen, grade=0, shown=prediction.pk, heatmap_plausible=False)
     clinic.answer(hidden, grade=1)
-    clinic.answer(
-        hidden, view="pleural", shown=hidden.runs.get().prediction.pk, heatmap_plausible=True
-    )
+    clinic.answer(hidden, view="pleural", shown=predicted(hidden).pk, heatmap_plausible=True)
     clinic.sign(hidden.exam)
     clinic.sign(seen.exam)
 

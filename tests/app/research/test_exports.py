@@ -12,7 +12,7 @@ from django.utils import timezone
 from inference.labelled.sheets import as_cell
 from lusweb.cli import main
 from lusweb.research.exports.pseudonyms import Pseudonyms
-from tests.clinic import work_off
+from tests.clinic import predicted, work_off
 from tests.media import NAME, clip_bytes, read_all
 
 pytestmark = pytest.mark.admin
@@ -37,7 +37,7 @@ def test_an_export_has_predictions_and_feedback_and_nothing_that_identifies(clin
     patient = clinic.patient(identifier="MRN-55501")
     exam = clinic.exam(patient, indication=NAME, history=NAME, not_scanned={"L4": NAME})
     agreed, disputed = (clinic.clip(exam, zone) for zone in ("R1", "R2"))
-    shown = agreed.runs.get().prediction
+    shown = predicted(agreed)
     clinic.answer(agreed, grade=shown.grade, shown=shown.pk, heatmap_plausible=True, comment=NAME)
     clinic.answer(agreed, grade=3, first_frame=2, last_frame=3)
     clinic.answer(disputed, grade=1)

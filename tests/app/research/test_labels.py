@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from lusweb.exams.models import Exam
 from lusweb.research.dashboard.agreement import agreement
 from tests.app.research.test_exports import opened, signed, table
+from tests.clinic import predicted
 
 pytestmark = pytest.mark.admin
 
@@ -72,7 +73,7 @@ def test_the_signed_answer_stands_until_an_addendum_replaces_it(clinic):
 @pytest.mark.parametrize("comment_stays_blind", [True, False])  # It did not, in 0.2.0.
 def test_a_blind_answer_counts_once_when_a_comment_is_added(clinic, comment_stays_blind):
     clinic.answer(clip := blind_clip(clinic), grade=1)
-    shown = clip.runs.get().prediction.pk
+    shown = predicted(clip).pk
     signed(clinic, clip, grade=1, comment="Faint.", shown=shown)
     clip.answers.filter(comment="Faint.").update(blind=comment_stays_blind)
     assert counted(clinic) == {"blind": [1]}
@@ -80,7 +81,7 @@ def test_a_blind_answer_counts_once_when_a_comment_is_added(clinic, comment_stay
 
 def test_a_cell_and_its_clip_show_what_the_physician_said(clinic):
     clinic.answer(clip := blind_clip(clinic), grade=1)
-    prediction = clip.runs.get().prediction
+    prediction = predicted(clip)
     signed(clinic, clip, grade=2, shown=prediction.pk)
     clinic.answer(clinic.clip(), clinic.physician2, grade=3)
     query = f"cell=blind&said=1&called={prediction.grade}"

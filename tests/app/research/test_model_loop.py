@@ -19,6 +19,7 @@ from lusweb.audit.models import Event
 from lusweb.cli import main
 from lusweb.research.models import Job
 from tests.app.research.test_exports import opened, signed
+from tests.clinic import predicted
 from tests.media import NAME, clip_bytes, dicom, distinct, read_all, saved, screen_frames, zipped
 
 pytestmark = pytest.mark.admin
@@ -82,9 +83,9 @@ def test_the_whole_loop(clinic):
     starter = before[0]["b_line_model"]
     clinic.admin.call("post", f"models/{model['id']}/activate/")
     assert list(Prediction.objects.order_by("pk").values()) == before
-    assert clinic.clip().runs.get().prediction.b_line_model == model["version"] != starter
+    assert predicted(clinic.clip()).b_line_model == model["version"] != starter
     clinic.admin.call("post", f"services/{clinic.service.pk}/roll-back/", {"task": "b_lines"})
-    assert clinic.clip().runs.get().prediction.b_line_model == starter
+    assert predicted(clinic.clip()).b_line_model == starter
     clinic.admin.call("post", f"services/{clinic.service.pk}/roll-back/", {"task": "b_lines"}, 409)
     assert {"model.activated", "model.rolled_back", "export.used"} <= set(
         Event.objects.values_list("action", flat=True)
@@ -107,7 +108,7 @@ def test_an_active_model_that_is_lost_says_not_analysed(clinic):
     entry = RegisteredModel.objects.get()
     clinic.admin.call("post", f"models/{entry.pk}/activate/")
     default_storage.delete(f"{entry.folder}/{WEIGHTS}")
-    prediction = clinic.clip().runs.get().prediction
+    prediction = predicted(clinic.clip())
     assert (prediction.view, prediction.b_line_model, prediction.grade) == ("parenchymal", "", None)
 
 

@@ -13,7 +13,7 @@ from lusweb.research.labels import said_of
 from lusweb.research.models import Reservation, Sprint
 from lusweb.research.sprints.study import paired_t_test
 from tests.app.research.test_exports import opened, table
-from tests.clinic import Person
+from tests.clinic import Person, predicted
 from tests.media import clip_bytes, distinct, zipped
 
 pytestmark = pytest.mark.admin
@@ -75,7 +75,9 @@ def test_each_pool_draws_what_it_says(clinic):
     stock(clinic, 2, 1)
     waiting = clinic.clip()
     lungs = set(
-        Prediction.objects.filter(view="parenchymal").values_list("run__clip_id", flat=True)
+        Prediction.objects.filter(task="view", summary__label="parenchymal").values_list(
+            "run__clip_id", flat=True
+        )
     ) - {waiting.pk}
 
     def drawn(pool, **terms):
@@ -86,16 +88,15 @@ def test_each_pool_draws_what_it_says(clinic):
     assert drawn("partition") == lungs and len(drawn("random")) == 3
     assert drawn("partition", view="pleural") == drawn("random") - lungs
     least_sure = min(
-        Prediction.objects.exclude(run__clip=waiting),
-        key=lambda p: abs(p.pleural_probability - 0.5),
+        Prediction.objects.filter(task="view").exclude(run__clip=waiting),
+        key=lambda p: abs(p.probability - 0.5),
     )
     (unsure,) = drawn("unsure", view="pleural", size=1)
     assert (
-        Prediction.objects.get(run__clip=unsure).pleural_probability
-        == least_sure.pleural_probability
+        Prediction.objects.get(run__clip=unsure, task="view").probability == least_sure.probability
     )
     corrected, agreed, drafted = (clinic.clip(content=clip_bytes(aim=2)) for _ in range(3))
-    grade = agreed.runs.get().prediction.grade
+    grade = predicted(agreed).grade
     for clip, said in ((corrected, 0), (agreed, grade), (drafted, grade)):
         clinic.answer(clip, grade=said)
         clinic.sign(clip.exam)

@@ -1,31 +1,15 @@
-"""When the models must not answer, and what the nurse can do about it."""
+"""When the models must not answer."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from inference.anonymise.plan import Plan
+from inference.anonymise.geometry import Geometry
 from inference.arrays import Floats, Mask, Picture
-from inference.runtime.colour import flow_share
-from inference.tasks.scales import NO_CONTACT, NOT_LUNG, SUBJECTS
+from inference.runtime.subjects import NO_CONTACT, NOT_LUNG, SUBJECTS
+from inference.tasks.colour import flow_share
 
-ADVICE = {
-    "layout": (
-        "This is not a single ultrasound picture. Send the scanner's own export of one B-mode"
-        " panel, and not a photograph or film of its screen."
-    ),
-    "orientation": (
-        "The picture seems to be sideways or upside down. Scan again with the skin at the top."
-    ),
-    "colour": "Colour Doppler is on. Switch it off and scan again.",
-    NO_CONTACT: "The probe does not seem to touch the skin. Add gel, press gently and scan again.",
-    "too_dark": "The picture is too dark. Turn the gain up and scan again.",
-    "too_bright": "The picture is too bright. Turn the gain down and scan again.",
-    NOT_LUNG: "This does not look like lung. Find the bright pleural line between two ribs.",
-    "frozen": "The picture does not move. Unfreeze the scanner and record again.",
-    "too_short": "The clip is under a second long. Record at least one whole breath.",
-}
 SIZE_PX = 96
 SHORTEST_S = 1.0
 FLOW = 0.006  # of the beam
@@ -49,22 +33,22 @@ class Exposure:
 
 
 def reason_to_abstain(
-    exposures: list[Exposure], subjects: Floats | None, *, duration_s: float, plan: Plan
+    exposures: list[Exposure], subjects: Floats | None, *, duration_s: float, geometry: Geometry
 ) -> str | None:
     """A key of ADVICE. The arguments are of the frames that show the beam; one alone is a still."""
-    depth, width = (plan.box.height, plan.box.width)[:: -1 if plan.layout.turns % 2 else 1]
+    depth, width = (geometry.box.height, geometry.box.width)[:: -1 if geometry.turns % 2 else 1]
     greys = np.stack([each.grey for each in exposures])
     is_clip = len(exposures) > 1
     no_lung = subjects is not None and 1 - subjects[:, 0].mean() > GATE
     subject = SUBJECTS[1 + subjects[:, 1:].mean(0).argmax()] if subjects is not None else None
     checks = {
-        "layout": not plan.is_beam,
+        "layout": not geometry.is_beam,
         "colour": np.median([each.coloured for each in exposures]) > FLOW,
         # In the air only the lens rings, so all that is lit is a shallow strip.
         NO_CONTACT: (no_lung and subject == NO_CONTACT) or depth < 0.4 * width,
         "too_dark": np.percentile(greys, 99) < 25,
         "too_bright": (greys > 240).mean() > 0.3,
-        "orientation": not plan.layout.turns_are_certain,
+        "orientation": not geometry.turns_are_certain,
         NOT_LUNG: no_lung,
         "too_short": is_clip and duration_s < SHORTEST_S - 0.01,
         "frozen": is_clip and (np.ptp(greys, axis=0) > 6).mean() < 0.01,

@@ -1,0 +1,86 @@
+"""What a task says of itself. The pipeline, the server and the exports know nothing else of one."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from inference.arrays import Floats, Mask
+
+if TYPE_CHECKING:
+    from inference.runtime.card import Card
+    from inference.runtime.clip_rules import Verdict
+    from inference.runtime.heads import FrameScores
+
+Summary = dict[str, Any]  # what `lusweb analyse` prints for one task, and what the server stores
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What one model made of one clip."""
+
+    card: "Card"
+    version: str
+    frames: "FrameScores"
+    verdict: "Verdict"
+    shows_beam: Mask  # the frames that count
+
+    @property
+    def probability(self) -> float:
+        """Rounded down, so that it stays on its own side of the threshold."""
+        return math.floor(self.verdict.probability * 1e4 + 1e-9) / 1e4
+
+    def basis(self) -> Summary:
+        return {
+            "threshold": self.verdict.threshold,
+            "span": list(self.verdict.span),
+            "key_frame": self.verdict.key_frame,
+            "model": self.version,
+        }
+
+
+class Output(NamedTuple):
+    """One value of a task's summary, and its names elsewhere."""
+
+    key: str
+    kind: type
+    api_key: str
+    export_column: str
+
+
+class Task(ABC):
+    name: str
+    labels: tuple[str, ...]  # what a model in service can answer
+    needs: tuple[str, ...] = ()  # the tasks whose summaries it is given
+    outputs: tuple[Output, ...]
+    probability_key: str
+
+    @property
+    def heatmaps_file(self) -> str:
+        return f"heatmaps-{self.name.replace('_', '-')}.npy"
+
+    @abstractmethod
+    def summarise(
+        self, prediction: Prediction, abstained: str | None, **needed: Summary | None
+    ) -> Summary:
+        """`abstained` is why no model answers on this clip. A needed model that failed gives None."""
+
+    @abstractmethod
+    def label_of(self, summary: Summary) -> int | None:
+        """An index into `labels`, or None where it gave no answer."""
+
+    @abstractmethod
+    def curves(self, probabilities: Floats) -> dict[str, Floats]:
+        """The timeline's curves, from each frame's probability of each label."""
+
+    @abstractmethod
+    def caption(self, summary: Summary) -> str:
+        """The title of its curve in an overlay."""
+
+    def heat(self, probabilities: Floats) -> float:
+        """How strongly a frame's heatmap is drawn, from that frame's probabilities."""
+        return 1
+
+    @abstractmethod
+    def why_unfit(self, card: "Card") -> str:
+        """Why that model cannot be put in service, or "" if it can."""
