@@ -1,4 +1,4 @@
-// The index of an anonymised clip. It reads only what inference/encode.py writes: one H.264 track,
+// The index of an anonymised clip. It reads only what inference/media/encode.py writes: one H.264 track,
 // whose index comes before its frames, which lie end to end in the order in which they are shown.
 
 const HEADER = 8;

@@ -48,10 +48,11 @@ def _by_field(context: click.Context, option: click.Parameter, pairs: list[str])
 def import_(acting: Acting, /, confirm: bool, **options: Any) -> None:
     """Import clips or patients. The running server then analyses the clips."""
     from lusweb.research.imports.jobs import confirm_import, start_import
+    from lusweb.research.imports.options import ImportOptions
 
     paths = {name: options.pop(name) for name in ("archive", "sheet")}
     places = {name: {"path": str(path.resolve())} for name, path in paths.items() if path}
-    job = start_import(acting.service, acting.user, checked("ImportOptions", options), places)
+    job = start_import(acting.service, acting.user, checked(ImportOptions, options), places)
     try:
         finished(job)
     except click.ClickException:

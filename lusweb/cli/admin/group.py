@@ -40,18 +40,15 @@ def admin(context: click.Context, user: str, service: str | None) -> None:
     context.obj = Acting(found[0].user, found[0].service)
 
 
-def checked(name: str, options: dict[str, Any]) -> dict[str, Any]:
+def checked(serializer: Any, options: dict[str, Any]) -> dict[str, Any]:
     from rest_framework.exceptions import ValidationError
 
-    from lusweb.datasets import terms
-    from lusweb.web.api import sentences
+    from lusweb.web import api
 
     try:
-        return terms.checked(
-            getattr(terms, name), {k: v for k, v in options.items() if v is not None}
-        )
+        return api.checked(serializer, {k: v for k, v in options.items() if v is not None})
     except ValidationError as error:
-        raise click.UsageError(" ".join(sentences(error.detail))) from None
+        raise click.UsageError(" ".join(api.sentences(error.detail))) from None
 
 
 def show(value: Any) -> None:

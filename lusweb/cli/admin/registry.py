@@ -45,9 +45,10 @@ def models(acting: Acting) -> None:
 @click.pass_obj
 def train(acting: Acting, /, task: str, **options: Any) -> None:
     """Train a model from a snapshot, and register it."""
+    from lusweb.research.training.options import TrainOptions
     from lusweb.research.training.starting import start_training
 
-    terms = checked("TrainOptions", options | {"task": task.replace("-", "_")})
+    terms = checked(TrainOptions, options | {"task": task.replace("-", "_")})
     show(finished(start_training(acting.service, acting.user, terms)).result)
 
 
@@ -70,13 +71,12 @@ def register(acting: Acting, bundle: Path) -> None:
 @click.pass_obj
 def compare(acting: Acting, /, version: str, **options: Any) -> None:
     """Compare a model with the active one."""
+    from lusweb.research.training.options import CompareOptions
     from lusweb.research.training.starting import start_comparison
 
     show(
         finished(
-            start_comparison(
-                _model(acting, version), acting.user, checked("CompareOptions", options)
-            )
+            start_comparison(_model(acting, version), acting.user, checked(CompareOptions, options))
         ).result
     )
 

@@ -24,12 +24,13 @@ from lusweb.cli.admin.group import Acting, admin, checked, finished, show
 def export(acting: Acting, /, out: Any, **options: Any) -> None:
     """Make a snapshot."""
     from lusweb.research.api import SnapshotSerializer
+    from lusweb.research.exports.options import ExportOptions
     from lusweb.research.exports.snapshots import hand_out
     from lusweb.research.jobs import start_job
     from lusweb.storage.files import store
 
     snapshot = finished(
-        start_job(acting.service, acting.user, "export", checked("ExportOptions", options))
+        start_job(acting.service, acting.user, "export", checked(ExportOptions, options))
     ).snapshot
     if out:
         with store().stream(hand_out(snapshot, acting.user)) as file:
@@ -50,8 +51,9 @@ def sprint(acting: Acting, /, **options: Any) -> None:
     """Build a labelling sprint."""
     from lusweb.research.sprints.api import SprintSerializer
     from lusweb.research.sprints.building import create_sprint
+    from lusweb.research.sprints.options import SprintOptions
 
-    terms = checked("SprintOptions", options | {"double_read": bool(options["adjudicator"])})
+    terms = checked(SprintOptions, options | {"double_read": bool(options["adjudicator"])})
     show(SprintSerializer(create_sprint(acting.service, acting.user, **terms)).data)
 
 
@@ -85,11 +87,10 @@ def sprints(acting: Acting) -> None:
 def dashboard(acting: Acting, /, **options: Any) -> None:
     """The dashboard's figures."""
     from lusweb.research.dashboard import figures
+    from lusweb.research.dashboard.options import DashboardOptions
 
     show(
-        figures.dashboard(
-            figures.Scope([acting.service.pk], **checked("DashboardOptions", options))
-        )
+        figures.dashboard(figures.Scope([acting.service.pk], **checked(DashboardOptions, options)))
     )
 
 
