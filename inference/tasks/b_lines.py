@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from inference.arrays import Floats
-from inference.tasks.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, PLEURAL
+from inference.tasks.label import Label
+from inference.tasks.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, PLEURAL, PRESENCE_SCALE
 from inference.tasks.task import Output, Prediction, Summary, Task
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 class BLines(Task):
     name = "b_lines"
     labels = COVERAGE_GRADES
+    scale = COVERAGE_SCALE
     needs = ("view",)
     outputs = (
         Output("grade", int, "grade", "model_grade"),
@@ -35,6 +37,13 @@ class BLines(Task):
 
     def label_of(self, summary: Summary) -> int | None:
         return summary["grade"]
+
+    def classes(self, label: Label, scale: str) -> tuple[int, ...]:
+        if label.grade is None:
+            return ()
+        if (label.scale, scale) == (PRESENCE_SCALE, COVERAGE_SCALE):
+            return tuple(range(1, GRADES)) if label.grade else (0,)
+        return (label.grade,) if label.scale == scale else ()  # Scales are never converted.
 
     def curves(self, probabilities: Floats) -> dict[str, Floats]:
         grades = {f"grade_{grade}": curve for grade, curve in enumerate(probabilities.T)}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inference.arrays import Floats, Mask
+from inference.tasks.label import Label
 
 if TYPE_CHECKING:
     from inference.runtime.card import Card
@@ -51,6 +52,7 @@ class Output(NamedTuple):
 class Task(ABC):
     name: str
     labels: tuple[str, ...]  # what a model in service can answer
+    scale: str  # that they are on
     needs: tuple[str, ...] = ()  # the tasks whose summaries it is given
     outputs: tuple[Output, ...]
     probability_key: str
@@ -68,6 +70,10 @@ class Task(ABC):
     @abstractmethod
     def label_of(self, summary: Summary) -> int | None:
         """An index into `labels`, or None where it gave no answer."""
+
+    @abstractmethod
+    def classes(self, label: Label, scale: str) -> tuple[int, ...]:
+        """The answers that would be right, for a model on that scale. Empty if the label does not say."""
 
     @abstractmethod
     def curves(self, probabilities: Floats) -> dict[str, Floats]:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from inference.arrays import Floats
+from inference.tasks.label import Label
 from inference.tasks.scales import PLEURAL, VIEWS
 from inference.tasks.task import Output, Prediction, Summary, Task
 
@@ -19,6 +20,7 @@ def partition(view: str | None, mean_pleural_probability: float) -> str:
 class View(Task):
     name = "view"
     labels = VIEWS
+    scale = "view"
     outputs = (
         Output("label", str, "view", "model_view"),
         Output("pleural_probability", float, "pleural_probability", "model_pleural_probability"),
@@ -42,6 +44,9 @@ class View(Task):
 
     def label_of(self, summary: Summary) -> int | None:
         return VIEWS.index(summary["label"]) if summary["label"] else None
+
+    def classes(self, label: Label, scale: str) -> tuple[int, ...]:
+        return (VIEWS.index(label.view),) if label.view else ()
 
     def curves(self, probabilities: Floats) -> dict[str, Floats]:
         return {"pleural": probabilities[:, 1]}
