@@ -1,16 +1,9 @@
 // The shapes that the API and the pages' embedded tables have. /api/schema/ is the reference.
 
-interface Identity {
-  id: string;
-  name: string;
-  birth_date: string | null;
-}
-interface Patient extends Identity {
-  identifier: string;
-  research_consent: boolean;
-  spo2_scale_2: boolean;
-}
-type Vitals = Record<string, number | string | boolean | null | undefined>;
+type Patient = Api<"Patient">;
+type Identity = Pick<Patient, "id" | "name" | "birth_date">;
+type Vitals = Schemas["Vitals"];
+type MeasureName = Exclude<keyof Vitals, "on_oxygen" | "consciousness">;
 
 interface Zone {
   code: string;
@@ -82,77 +75,17 @@ interface Facts {
   /** Absent from clips that were analysed by the first release. */
   covered?: { box: Box; first: number; last: number | null }[];
 }
-interface Clip {
-  id: string;
-  zone: string;
-  superseded_by: string | null;
-  hold: string;
-  state: string;
-  stage: string;
-  failure: string;
-  run: string | null;
+interface Clip extends Omit<Api<"Clip">, "facts" | "prediction"> {
   facts: Facts | null;
-  checked: boolean;
-  warnings: string[];
-  advice: string | null;
   prediction: Prediction | null;
-  withheld: boolean;
-  replaces: string | null;
-  withdrawn: boolean;
-  to_read: boolean;
-  is_late: boolean;
-  advice_kind: "retake" | "one_more" | null;
-  has_original: boolean;
 }
-interface Correction {
-  id: string;
-  created_at: string;
-  author: string;
-  reason: string;
-  changes: { label: string; old: string; new: string }[];
-  awaits_addendum: boolean;
-}
-interface Exam {
-  id: string;
-  revision: number;
-  patient: Patient;
-  operator: string;
-  scanned_at: string;
-  signed_at: string | null;
-  protocol: string;
-  indication: string;
-  history: string;
-  position: string;
-  news2: string;
-  not_scanned: Record<string, string>;
-  expected_clips: number;
-  withdrawn_at: string | null;
-  news2_level: number;
-  operator_id: number;
-  corrections: Correction[];
-  vitals: Vitals;
-  worried: boolean;
-}
+type Correction = Api<"Correction">;
+type Exam = Api<"Exam">;
 interface ExamWithClips {
   exam: Exam;
   clips: Clip[];
 }
-interface Notice {
-  id: string;
-  created_at: string;
-  kind: string;
-  zone: string;
-  text: string;
-  author: string;
-  patient: Patient;
-  exam: string;
-  acknowledged_at: string | null;
-  escalated_at: string | null;
-  state: "in_force" | "superseded" | "withdrawn" | "owed" | "sent" | "declined";
-  acknowledged_by: string | null;
-  reply: string;
-  seen: boolean;
-}
+type Notice = Api<"Notice">;
 interface Findings {
   view: string;
   grade: number | null;
@@ -262,11 +195,7 @@ interface Heatmaps {
 }
 type Columns = Record<string, number[]>;
 
-interface Service {
-  id: string;
-  name: string;
-  on_call_number: string;
-}
+type Service = Api<"Service">;
 
 declare const Plotly: {
   react(element: HTMLElement, traces: object[], layout: object, config: object): Promise<unknown>;

@@ -31,7 +31,7 @@ function draw(jobs) {
   );
   const empty = h("p", { class: "empty" }, "Nothing has been imported yet.");
   const wanted = cards.size ? [...cards.values()] : [empty];
-  for (const old of [...list.children]) if (!wanted.includes(old)) old.remove();
+  for (const old of [...list.children]) if (!wanted.some((card) => card === old)) old.remove();
   wanted.forEach((card, at) => card.isConnected || list.insertBefore(card, list.children[at]));
   if (hadFocus && !list.contains(document.activeElement)) wanted[0].focus();
 }
@@ -51,6 +51,6 @@ const refresh = coalesced(
 onSubmit("terms", async (form) => {
   await postFiles("imports/", form);
   await refresh();
-  byId("jobs").firstElementChild.focus();
+  [...cards.values()][0]?.focus();
 });
 refresh();

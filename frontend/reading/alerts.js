@@ -1,8 +1,7 @@
 // What holds for the whole exam, and must be known before it is read.
 import { api } from "../shared/api.js";
-import { ask, button, byId, h, note } from "../shared/dom.js";
+import { ask, button, byId, h, note, redraw } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
-import { redraw } from "./redraw.js";
 import { focusReport } from "./report.js";
 import { room } from "./room.js";
 

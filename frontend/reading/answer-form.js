@@ -1,9 +1,8 @@
 // The reader's own answer on the selected clip. Nothing is ticked beforehand.
-import { byId, checkbox, choices, field, fill, h, note, reporting } from "../shared/dom.js";
+import { byId, checkbox, choices, field, fill, h, note, redraw, reporting } from "../shared/dom.js";
 import { give } from "./answering.js";
 import { answer, findingsOf } from "./answers.js";
 import { isMarking, markedInWords } from "./ranges.js";
-import { redraw } from "./redraw.js";
 import { clipToAnswer, isLocked, onChange, selectedClip, tables } from "./room.js";
 
 /** @type {any} */ const form = byId("answer");

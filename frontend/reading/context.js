@@ -1,11 +1,10 @@
 // Who the patient is, why the exam is here, and how it compares with the earlier ones.
 import { api } from "../shared/api.js";
-import { badge, byId, checkbox, fill, h, reporting } from "../shared/dom.js";
+import { badge, byId, checkbox, fill, h, redraw, reporting } from "../shared/dom.js";
 import { identity, priorityBadge, when } from "../shared/format.js";
 import { chart, token } from "../shared/plotly.js";
 import { changeList } from "./findings.js";
 import { firstFrame } from "./loop.js";
-import { redraw } from "./redraw.js";
 import { onChange, room, tables } from "./room.js";
 
 /** @type {Reading | undefined} */ let drawn;

@@ -1,10 +1,9 @@
 // All zones looping together, laid out as the chest.
 import { chestMap } from "../shared/chest.js";
-import { badge, byId, fill, h } from "../shared/dom.js";
+import { badge, byId, fill, h, redraw } from "../shared/dom.js";
 import { progress } from "../shared/format.js";
 import { findingsOf, hasUnsigned, isUnread } from "./answers.js";
 import { earlierTile, loop, resumeLoops } from "./loop.js";
-import { redraw } from "./redraw.js";
 import {
   clipsInOrder,
   earlierClip,

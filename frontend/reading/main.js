@@ -1,6 +1,6 @@
 // The reading room: loads an exam, keeps it live and claimed, and moves on to the next.
 import { api, ApiError, coalesced, request } from "../shared/api.js";
-import { button, byId, h, reporting } from "../shared/dom.js";
+import { button, byId, h, redraw, reporting } from "../shared/dom.js";
 import { listen } from "../shared/live.js";
 import { drawAlerts } from "./alerts.js";
 import { beforeFetch, flush, forgetUnsaved, isUnread } from "./answers.js";
@@ -12,7 +12,6 @@ import { firstFrame } from "./loop.js";
 import { forgetAllBut, PREFETCH, prefetchVideo } from "./media.js";
 import { announceChanges, dismissNews } from "./news.js";
 import "./opinion.js";
-import { redraw } from "./redraw.js";
 import { clipsInOrder, onChange, room, selectedClip, update } from "./room.js";
 import "./signed.js";
 

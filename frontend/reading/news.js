@@ -1,9 +1,8 @@
 // What changed while the exam was open. It is said here, over the page, so that nothing under the
 // reader's hands has to move.
-import { button, byId, note } from "../shared/dom.js";
+import { button, byId, note, redraw } from "../shared/dom.js";
 import { born } from "../shared/format.js";
 import { noticeTitle } from "./notices.js";
-import { redraw } from "./redraw.js";
 
 /** @typedef {{tone: "info" | "warn" | "bad", text: string}} Item */
 

@@ -1,8 +1,7 @@
 // What has been sent to the nurse and what became of it, and sending her more.
 import { api } from "../shared/api.js";
-import { ask, badge, button, byId, field, h, note, toast } from "../shared/dom.js";
+import { ask, badge, button, byId, field, h, note, redraw, toast } from "../shared/dom.js";
 import { identity, typed, when } from "../shared/format.js";
-import { redraw } from "./redraw.js";
 import { onChange, room, selectedClip, tables } from "./room.js";
 
 /** @type {Partial<Record<Notice["state"], Parameters<typeof badge>>>} */

@@ -1,14 +1,13 @@
 // Above the answer form, the selected clip and what the model says of it. Below it, all that may come
 // and go by itself, which must not move the grades under the reader's pointer.
 import { api } from "../shared/api.js";
-import { button, byId, h, note } from "../shared/dom.js";
+import { button, byId, h, note, redraw } from "../shared/dom.js";
 import { progress } from "../shared/format.js";
 import { reportIdentifier } from "../shared/identifier.js";
 import { agree } from "./answering.js";
 import { hasUnsigned, saving } from "./answers.js";
 import { clipBadges } from "./grid.js";
 import { askRetake } from "./notices.js";
-import { redraw } from "./redraw.js";
 import { beginAddendum } from "./report.js";
 import {
   inWords,

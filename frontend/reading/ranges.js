@@ -1,7 +1,6 @@
 // Labels on one frame or a run of frames, with undo.
 import { api } from "../shared/api.js";
-import { button, byId, h, toast } from "../shared/dom.js";
-import { redraw } from "./redraw.js";
+import { button, byId, h, redraw, toast } from "../shared/dom.js";
 import { clipToAnswer, inWords, isLocked, onChange, room, selectedClip, tables, update } from "./room.js";
 
 /** The frames that the next grade will label. @type {{clip: string, first: number, last: number} | undefined} */

@@ -1,6 +1,18 @@
 // Writing and signing. One form holds the report and, once that is signed, an addendum.
 import { api } from "../shared/api.js";
-import { ask, button, byId, checkbox, field, fill, h, note, reporting, toast } from "../shared/dom.js";
+import {
+  ask,
+  button,
+  byId,
+  checkbox,
+  field,
+  fill,
+  h,
+  note,
+  redraw,
+  reporting,
+  toast,
+} from "../shared/dom.js";
 import { flush, forgetUnsaved, isUnread } from "./answers.js";
 import {
   clashes,
@@ -16,7 +28,6 @@ import {
   TEXTS,
 } from "./draft.js";
 import { passage } from "./findings.js";
-import { redraw } from "./redraw.js";
 import { clipsInOrder, onChange, room } from "./room.js";
 import { confirmSignature, whatWasSeen } from "./sign-dialog.js";
 

@@ -1,8 +1,7 @@
 // What has been signed: the report in force, each addendum as it was added, and withdrawn reports.
-import { badge, button, byId, h, note } from "../shared/dom.js";
+import { badge, button, byId, h, note, redraw } from "../shared/dom.js";
 import { typed, when } from "../shared/format.js";
 import { changeList, limitationList, passage, totals, zoneTable } from "./findings.js";
-import { redraw } from "./redraw.js";
 import { focusReport } from "./report.js";
 import { onChange, room } from "./room.js";
 

@@ -1,5 +1,5 @@
 // The large view: opens the selected clip, and wires its controls to the player.
-import { button, byId, field, fill, h, reporting } from "../shared/dom.js";
+import { button, byId, field, fill, h, redraw, reporting } from "../shared/dom.js";
 import { drawCurves } from "./curves.js";
 import { enableDragging } from "./dragging.js";
 import { earlierTile, loop } from "./loop.js";
@@ -7,7 +7,6 @@ import { heatmapsOf, notePlayed, timelineOf, videoFile } from "./media.js";
 import { Pictures } from "./pictures.js";
 import { PLAIN_LOOK, Player } from "./player.js";
 import { drawRanges } from "./ranges.js";
-import { redraw } from "./redraw.js";
 import { earlierClip, onChange, room, selectedClip, update, zoneName } from "./room.js";
 import { canUncover, followOriginal, toggleUncovered } from "./uncover.js";
 

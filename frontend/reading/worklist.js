@@ -1,8 +1,7 @@
 import { api, coalesced } from "../shared/api.js";
-import { badge, button, byId, choices, field, fill, h, note } from "../shared/dom.js";
+import { badge, button, byId, choices, field, fill, h, note, redraw } from "../shared/dom.js";
 import { identity, priorityBadge, since, when } from "../shared/format.js";
 import { calmly, listen } from "../shared/live.js";
-import { redraw } from "./redraw.js";
 import { guardAgainstSlips } from "./slips.js";
 
 /** @type {any} */ const query = byId("query");

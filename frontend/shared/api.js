@@ -16,8 +16,13 @@ export class ApiError extends Error {
 }
 
 let activeAt = Date.now();
-for (const kind of ["pointerdown", "keydown", "wheel"])
-  addEventListener(kind, () => (activeAt = Date.now()), { capture: true, passive: true });
+
+/** A page's entry module calls this, so that the server knows when someone is at work. */
+export function watchActivity() {
+  for (const kind of ["pointerdown", "keydown", "wheel"])
+    addEventListener(kind, () => (activeAt = Date.now()), { capture: true, passive: true });
+}
+
 /** Pages fetch by themselves, which must not keep a login alive. */
 const idleSeconds = () => String(Math.max(Math.round((Date.now() - activeAt) / 1000), 0));
 

@@ -42,6 +42,6 @@ export function since(moment) {
   return minutes < 2880 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} days`;
 }
 
-/** What a clip that cannot be played yet is waiting for. @param {Clip} clip */
+/** What a clip that cannot be played yet is waiting for. @param {Pick<Clip, "stage">} clip */
 export const progress = (clip) =>
   clip.stage ? `${clip.stage[0].toUpperCase()}${clip.stage.slice(1)}…` : "Waiting its turn…";

@@ -1,7 +1,7 @@
 import { api } from "./api.js";
 import { ask, h, toast } from "./dom.js";
 
-/** @param {Clip} clip */
+/** @param {Pick<Clip, "id" | "zone">} clip */
 export async function reportIdentifier(clip) {
   const body = h(
     "p",

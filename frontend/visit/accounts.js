@@ -1,12 +1,13 @@
-// The nurses who have used this phone, their PINs, and whose turn it is. No patient is named here.
+// The nurses who have used this phone, their PINs, and the local session of whoever has it now.
+// No patient is named here.
 
 const ACCOUNTS = "lusweb-accounts";
-const TURN = "lusweb-turn";
+const LOCAL_SESSION = "lusweb-session";
 const SIGNING_OUT = "lusweb-signing-out";
 const HANDOVER = "lusweb-handover";
 const HOUR_MS = 3600 * 1000;
 const PIN_IDLE_MS = HOUR_MS;
-const PIN_TURN_MS = 12 * HOUR_MS;
+const PIN_SESSION_MS = 12 * HOUR_MS;
 const PIN_ROUNDS = 200_000;
 const MOST_WRONG_PINS = 5;
 
@@ -58,29 +59,30 @@ export async function checkPin(user, pin) {
   saveAccount({ ...account, pin: { ...account.pin, wrong: 0 } });
 }
 
-/** A clock that is put back must not lengthen a turn. @returns {Turn | undefined} */
-export function currentTurn() {
-  /** @type {Turn | null} */ const turn = JSON.parse(localStorage[TURN] ?? "null");
-  if (turn && Math.abs(Date.now() - turn.activeAt) < turn.idleMs && Date.now() < turn.endsAt) return turn;
-  endTurn();
+/** A clock that is put back must not lengthen a session. @returns {LocalSession | undefined} */
+export function localSession() {
+  /** @type {LocalSession | null} */ const session = JSON.parse(localStorage[LOCAL_SESSION] ?? "null");
+  if (session && Math.abs(Date.now() - session.activeAt) < session.idleMs && Date.now() < session.endsAt)
+    return session;
+  endLocalSession();
   return undefined;
 }
 
-export const endTurn = () => localStorage.removeItem(TURN);
+export const endLocalSession = () => localStorage.removeItem(LOCAL_SESSION);
 
-/** @param {Turn} turn */
-const saveTurn = (turn) => localStorage.setItem(TURN, JSON.stringify(turn));
+/** @param {LocalSession} session */
+const saveLocalSession = (session) => localStorage.setItem(LOCAL_SESSION, JSON.stringify(session));
 
 export function noteActivity() {
-  const turn = currentTurn();
-  if (turn) saveTurn({ ...turn, activeAt: Date.now() });
+  const session = localSession();
+  if (session) saveLocalSession({ ...session, activeAt: Date.now() });
 }
 
-/** The turn ends when the server would end the login, whether or not there is a signal. @param {NurseHome} home */
-export function turnByLogin({ user, username, name, services, login_idle_s, login_left_s }) {
+/** The session ends when the server would end the login, whether or not there is a signal. @param {NurseHome} home */
+export function unlockByLogin({ user, username, name, services, login_idle_s, login_left_s }) {
   saveAccount({ user, username, name, services });
-  const before = currentTurn();
-  saveTurn({
+  const before = localSession();
+  saveLocalSession({
     user,
     byLogin: true,
     activeAt: before?.user === user ? before.activeAt : Date.now(),
@@ -90,14 +92,14 @@ export function turnByLogin({ user, username, name, services, login_idle_s, logi
 }
 
 /** The server may still hold somebody else's login, which must not be used. @param {number} user */
-export function turnByPin(user) {
+export function unlockByPin(user) {
   beginSignOut();
-  saveTurn({
+  saveLocalSession({
     user,
     byLogin: false,
     activeAt: Date.now(),
     idleMs: PIN_IDLE_MS,
-    endsAt: Date.now() + PIN_TURN_MS,
+    endsAt: Date.now() + PIN_SESSION_MS,
   });
 }
 

@@ -4,7 +4,7 @@ import { accounts, checkPin, isUnverified } from "./accounts.js";
 import { labelOf } from "./lock.js";
 import { foldedWords } from "./search.js";
 import { sendAll } from "./sender.js";
-import { adopt, nurse, session } from "./session.js";
+import { adopt, nurse, server } from "./session.js";
 import { allOutgoing } from "./store.js";
 
 export async function othersUnsent() {
@@ -18,7 +18,7 @@ export async function othersUnsent() {
     note(
       "warn",
       h("p", {}, "This phone holds unsent exams. They go when the person who made them signs in."),
-      session.link === "online" &&
+      server.link === "online" &&
         claimable.map((each) => button(`I recorded as ${labelOf(each)}`, () => claim(each, user))),
     )
   );

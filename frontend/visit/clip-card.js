@@ -12,10 +12,10 @@ export async function scanAgain(exam, zone, replaces) {
   location.hash = [await startMoreClips(exam), zone, replaces].filter(Boolean).join("/");
 }
 
-/** An unexpected view may show disease, so the app never offers to replace it. @param {Clip} [status] */
+/** An unexpected view may show disease, so the app never offers to replace it. @param {Api<"Clip">} [status] */
 export const isWorthKeeping = (status) => status?.advice_kind === "one_more";
 
-/** @param {Clip} [status] */
+/** @param {Api<"Clip">} [status] */
 function verdict(status) {
   if (!status) return badge("info", "Arrived");
   if (status.failure) return badge("warn", "Cannot be used");
@@ -24,7 +24,7 @@ function verdict(status) {
   return badge("ok", status.checked ? "✓ Picture is clear" : "✓ Arrived; quality not checked");
 }
 
-/** @param {Clip} [status] */
+/** @param {Api<"Clip">} [status] */
 export const poster = (status) =>
   status?.run
     ? h("img", {
@@ -37,7 +37,7 @@ export const poster = (status) =>
 
 /**
  * @param {SentExam} exam @param {PlacedClip} clip
- * @param {Clip | undefined} status not known with no signal @param {HTMLElement} picture
+ * @param {Api<"Clip"> | undefined} status not known with no signal @param {HTMLElement} picture
  */
 export function clipCard(exam, clip, status, picture) {
   const problem = status?.failure || status?.advice;

@@ -12,18 +12,18 @@ export function checkClock(serverTime) {
   localStorage[KEY] = JSON.stringify({ errorMs: at - Date.now(), at });
 }
 
-/** @returns {Stamp} */
-export const stamp = () => ({ phone: Date.now(), check: lastCheck() });
+/** @returns {Timestamp} */
+export const timestamp = () => ({ phone: Date.now(), check: lastCheck() });
 
-/** The best guess with no signal. It is never before the server was last heard. @param {Stamp} moment */
+/** The best guess with no signal. It is never before the server was last heard. @param {Timestamp} moment */
 export const likelyTime = ({ phone, check }) => (check ? Math.max(phone + check.errorMs, check.at) : phone);
 
-export const now = () => likelyTime(stamp());
+export const now = () => likelyTime(timestamp());
 
 /**
- * The true time of a stamp, once the clock has been checked again. The clock may have been set
- * before the stamp or after it, so either error may apply: the one that gives a possible time does.
- * @param {Stamp} moment
+ * The true time of a timestamp, once the clock has been checked again. The clock may have been set
+ * before the timestamp or after it, so either error may apply: the one that gives a possible time does.
+ * @param {Timestamp} moment
  */
 export function trueTime({ phone, check }) {
   const errors = [check, lastCheck()].flatMap((each) => (each ? [each.errorMs] : []));

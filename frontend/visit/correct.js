@@ -2,7 +2,7 @@
 import { ask, button, field, fill, h, note, reporting, toast } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
 import { clipName, findExam } from "./exam-state.js";
-import { abandon, dropClips, queueAct, refile, save, startCorrection } from "./outbox.js";
+import { abandon, dropClips, queueChange, refile, save, startCorrection } from "./outbox.js";
 import { patientBar, reasonField, tables } from "./parts.js";
 import { scanTime } from "./scan-time.js";
 import { patientSearch } from "./search.js";
@@ -20,9 +20,9 @@ const whatFollows = (exam) =>
     ? "The report is signed, so this goes to the physician for an addendum."
     : "The physician sees what was changed, and why.";
 
-/** @param {SentExam} exam @param {Omit<Amendment, "id">} changes */
+/** @param {SentExam} exam @param {NewCorrection} changes */
 async function queue(exam, changes) {
-  await queueAct(exam, { correction: { id: crypto.randomUUID(), ...changes } });
+  await queueChange(exam, { correction: { id: crypto.randomUUID(), ...changes } });
   sendAll();
 }
 
@@ -60,14 +60,14 @@ export async function correctionScreen(id) {
   const time = scanTime(typed, () => Date.parse(exam.scanned_at), onEdit);
 
   async function submit() {
-    const [{ read, errors, doubts }, timed] = [readTyped(typed), time.read()];
+    const [{ read, errors, warnings }, timed] = [readTyped(typed), time.read()];
     const { vitals, ...notes } = read;
     const changes = differences(oldNotes, notes);
     const signs = differences(oldVitals, vitals);
     if (Object.keys(signs).length) changes.vitals = signs;
     if (typed.scanned_at) {
       changes.scanned_at = timed.scanned_at;
-      doubts.push(...timed.doubts);
+      warnings.push(...timed.warnings);
     }
     if (!Object.keys(changes).length) errors.push("Nothing has been changed.");
     fill(
@@ -75,7 +75,7 @@ export async function correctionScreen(id) {
       errors.map((text) => note("bad", text)),
     );
     if (errors.length) return;
-    const body = doubts.length > 0 && note("warn", `Unusual, so check again: ${doubts.join("; ")}.`);
+    const body = warnings.length > 0 && note("warn", `Unusual, so check again: ${warnings.join("; ")}.`);
     const reason = await askReason(
       exam,
       "Why is this corrected?",
@@ -115,7 +115,7 @@ export async function correctionScreen(id) {
 
 /** @param {SentExam} exam @param {PlacedClip} clip */
 export async function moveOrWithdrawClip(exam, clip) {
-  const zones = tables.protocols[exam.protocol].zones.filter(({ code }) => code !== clip.zone);
+  const zones = tables().protocols[exam.protocol].zones.filter(({ code }) => code !== clip.zone);
   const select = h(
     "select",
     { required: true },

@@ -36,7 +36,7 @@ export async function draftScreen(id, zone, replaces) {
     entry.typed,
     () => scale2,
     (name) => {
-      if (name in tables.measures) noteRecording(entry);
+      if (name in tables().measures) noteRecording(entry);
       onEdit();
       return store();
     },
@@ -67,7 +67,7 @@ export async function draftScreen(id, zone, replaces) {
       errors.map((text) => note("bad", text)),
     );
     if (errors.length || document.querySelector("dialog")) return;
-    const doubts = [...typed.doubts, ...timed.doubts];
+    const warnings = [...typed.warnings, ...timed.warnings];
     const summary = [
       h("p", { class: "card" }, identity(entry.patient)),
       !entry.examReceived && [
@@ -78,7 +78,7 @@ export async function draftScreen(id, zone, replaces) {
           h("br"),
           h("small", {}, vitalLines(read.vitals).join(" · ")),
         ),
-        doubts.length > 0 && note("warn", `Unusual, so check again: ${doubts.join("; ")}.`),
+        warnings.length > 0 && note("warn", `Unusual, so check again: ${warnings.join("; ")}.`),
       ],
       clipsSummary(entry, sent.clips),
       !entry.examReceived && scoreNote(read, scale2),
@@ -171,11 +171,11 @@ function clipsSummary(entry, sent) {
 
 /** @param {OutboxEntry} entry @param {() => void} redraw */
 function protocolField(entry, redraw) {
-  const options = Object.values(tables.protocols).map(({ code, name }) =>
+  const options = Object.values(tables().protocols).map(({ code, name }) =>
     h("option", { value: code, selected: code === entry.protocol }, name),
   );
   const onchange = reporting((event) => {
-    changeProtocol(entry, tables.protocols[entry.protocol], tables.protocols[event.target.value]);
+    changeProtocol(entry, tables().protocols[entry.protocol], tables().protocols[event.target.value]);
     redraw();
     return save(entry);
   });

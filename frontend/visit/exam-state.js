@@ -15,11 +15,11 @@ export function examState(id, outbox, followed) {
   const listed = ownLists().exams.find((exam) => exam.id === id);
   if (!typed && !fetched && !listed) return undefined;
   const exam = /** @type {SentExam} */ ({ ...typed, ...fetched, ...listed });
-  return entries.filter((entry) => !entry.problem).reduce(afterAct, exam);
+  return entries.filter((entry) => !entry.problem).reduce(afterChange, exam);
 }
 
 /** @param {SentExam} exam @param {OutboxEntry} entry @returns {SentExam} */
-function afterAct(exam, { correction, moveTo, startedAt }) {
+function afterChange(exam, { correction, moveTo, startedAt }) {
   if (moveTo) return { ...exam, patient: moveTo, spo2_scale_2: undefined };
   if (!correction) return exam;
   const { id, reason, zones, withdraw_clips, withdraw_exam, vitals, ...observations } = correction;

@@ -42,7 +42,7 @@ export async function examScreen(id) {
       return fill(element, page("Exam", absent, entries.map(outboxCard), homeLink()));
     }
     const notices = followed?.notices ?? ownLists().notices.filter((notice) => notice.exam === id);
-    const order = tables.protocols[exam.protocol].zones.map((zone) => zone.code);
+    const order = tables().protocols[exam.protocol].zones.map((zone) => zone.code);
     const clips = exam.clips.toSorted((a, b) => order.indexOf(a.zone) - order.indexOf(b.zone));
     const onlyHere = entries.find((entry) => !entry.examReceived && !isInDoubt(entry));
     const canMove = !exam.withdrawn_at && !exam.signed_at;
@@ -128,7 +128,9 @@ const likelyPatients = (exam, patients) =>
 /** @param {SentExam} exam @param {boolean} mayHaveArrived */
 function recordCard(exam, mayHaveArrived) {
   const skipped = Object.entries(exam.not_scanned).map(([zone, why]) => `Could not scan ${zone}: ${why}`);
-  const lines = [exam.indication, exam.history, tables.positions[exam.position], ...skipped].filter(Boolean);
+  const lines = [exam.indication, exam.history, tables().positions[exam.position], ...skipped].filter(
+    Boolean,
+  );
   const correct = h(
     "a",
     { class: "button", href: `#/correct/${exam.id}`, "data-key": "correct" },
@@ -148,7 +150,7 @@ function recordCard(exam, mayHaveArrived) {
   );
 }
 
-/** @param {Exam["corrections"][number]} correction */
+/** @param {Correction} correction */
 const correctionCard = ({ author, created_at, reason, changes, awaits_addendum }) =>
   note(
     "info",

@@ -4,8 +4,8 @@ import { tables } from "./parts.js";
 const MOST_BYTES = 2 ** 30;
 const MOST_UNPACKED_BYTES = 4 * 2 ** 30;
 /** What archivers add, which is left out in silence. */
-const LITTER = /(^|\/)(\.[^/]*|__MACOSX\/.*|DICOMDIR|Thumbs\.db|desktop\.ini)$/i;
-const PAPERWORK = /\.(pdf|txt|csv|json|xml|html?|docx?|xlsx?|zip)$/i;
+const ARCHIVER_FILES = /(^|\/)(\.[^/]*|__MACOSX\/.*|DICOMDIR|Thumbs\.db|desktop\.ini)$/i;
+const DOCUMENTS = /\.(pdf|txt|csv|json|xml|html?|docx?|xlsx?|zip)$/i;
 
 /** @param {Blob} file */
 const isZip = async (file) => ["PK\x03\x04", "PK\x05\x06"].includes(await file.slice(0, 4).text());
@@ -23,15 +23,15 @@ export async function usableFiles(picked, room) {
   /** @param {{name: string, size: number}} file @param {() => File | Promise<File>} content */
   async function take({ name, size }, content) {
     if (size > MOST_BYTES) return refuse(name, "a file may be up to 1 GB.");
-    if (files.length >= room) return refuse(name, `${tables.most_clips} clips can be sent at a time.`);
+    if (files.length >= room) return refuse(name, `${tables().most_clips} clips can be sent at a time.`);
     return files.push(await content());
   }
 
   /** @param {File} zip */
   async function takeZip(zip) {
     const { listZip, unpack } = await import("./zip.js");
-    const members = (await listZip(zip)).filter(({ name }) => !LITTER.test(name));
-    const clips = members.filter(({ name }) => !PAPERWORK.test(name));
+    const members = (await listZip(zip)).filter(({ name }) => !ARCHIVER_FILES.test(name));
+    const clips = members.filter(({ name }) => !DOCUMENTS.test(name));
     if (!clips.length) throw new Error("it is a zip with no clips in it.");
     if (clips.length > room - files.length)
       throw new Error(`it holds ${clips.length} files, and there is room for ${room - files.length}.`);

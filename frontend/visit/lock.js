@@ -1,6 +1,6 @@
 // The locked app, and the ways into it that need no signal.
 import { ask, button, field, fill, h, note, toast } from "../shared/dom.js";
-import { accounts, checkPin, currentTurn, isUnverified, setPin, turnByPin } from "./accounts.js";
+import { accounts, checkPin, localSession, isUnverified, setPin, unlockByPin } from "./accounts.js";
 import { page } from "./parts.js";
 import { changes, nurse, refresh } from "./session.js";
 import { allOutgoing } from "./store.js";
@@ -24,7 +24,7 @@ const pinField = (label, name = "pin") =>
 
 /** @param {number} user */
 function unlock(user) {
-  turnByPin(user);
+  unlockByPin(user);
   changes.dispatchEvent(new Event("server"));
   refresh();
 }
@@ -110,7 +110,7 @@ async function choosePin(account) {
 
 export function pinOffer() {
   const account = nurse();
-  if (!account || !currentTurn()?.byLogin) return undefined;
+  if (!account || !localSession()?.byLogin) return undefined;
   if (account.pin) return button("Change my PIN", () => choosePin(account), "plain");
   return note(
     "info",

@@ -1,18 +1,20 @@
-// The nurse's app: routes between its screens, and keeps them in step with the server and the outbox.
-import { ask, byId, fill, h, note, reporting } from "../shared/dom.js";
+// The entry module of the nurse's app: routes between its screens, and keeps them in step with the server and the outbox.
+import { watchActivity } from "../shared/api.js";
+import { byId, fill, note, reporting } from "../shared/dom.js";
 import { calmly, listen } from "../shared/live.js";
-import { currentTurn, noteActivity } from "./accounts.js";
+import { noteActivity } from "./accounts.js";
 import { correctionScreen } from "./correct.js";
 import { draftScreen } from "./draft.js";
 import { examScreen } from "./exam.js";
+import { confirmSignOut, drawHeader } from "./header.js";
 import { homeScreen } from "./home.js";
-import { labelOf, lockScreen, SIGN_IN } from "./lock.js";
+import { lockScreen, SIGN_IN } from "./lock.js";
 import { urgentBanner } from "./notices.js";
 import { LAST_EDIT } from "./outbox.js";
 import { homeLink, page } from "./parts.js";
 import { patientScreen } from "./patient.js";
 import { sendAll } from "./sender.js";
-import { changes, nurse, ownLists, ownOutgoing, refresh, session, signOut } from "./session.js";
+import { changes, nurse, ownLists, refresh, server } from "./session.js";
 import { loadRoster } from "./store.js";
 
 /** @typedef {import("./parts.js").Screen} Screen */
@@ -26,7 +28,7 @@ let shownTo;
 let routes = 0;
 
 async function route() {
-  const turn = ++routes;
+  const thisRoute = ++routes;
   const [, name, ...parts] = location.hash.split("/");
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   /** @type {Screen} */ let next;
@@ -35,37 +37,11 @@ async function route() {
   } catch (error) {
     next = { element: page("Not available", note("warn", /** @type {Error} */ (error).message), homeLink()) };
   }
-  if (turn !== routes) return;
+  if (thisRoute !== routes) return;
   screen = next;
   fill(byId("screen"), screen.element);
   scrollTo(0, 0);
   screen.element.querySelector("h1")?.focus({ preventScroll: true });
-}
-
-function drawHeader() {
-  const account = nurse();
-  const how = currentTurn()?.byLogin ? "Signed in as" : "Recording as";
-  fill(byId("whose"), account && [`${how} `, h("strong", {}, h("bdi", {}, labelOf(account)))]);
-  byId("sign-out").hidden = byId("account").hidden = !account;
-
-  const notes = {
-    offline: note(
-      "warn",
-      account ? "No connection. You can go on working, and it will be sent later." : "No connection.",
-    ),
-    "signed-out":
-      account &&
-      note(
-        "bad",
-        h("p", {}, "You are not signed in, so nothing is being sent. Nothing is lost."),
-        h("a", { class: "button primary", href: SIGN_IN }, "Sign in to send"),
-      ),
-    "not-a-nurse": note("warn", "This app is for nurses. ", h("a", { href: "/" }, "Go to your own page.")),
-  };
-  const banner = byId("connection");
-  const state = `${session.link} ${Boolean(account)}`;
-  if (banner.dataset.state !== state) fill(banner, notes[/** @type {keyof typeof notes} */ (session.link)]);
-  banner.dataset.state = state;
 }
 
 function clearScreen() {
@@ -77,7 +53,7 @@ function onServer() {
   const user = nurse()?.user ?? 0;
   drawHeader();
   drawUrgent();
-  if (!user && session.link === "signed-out" && !session.roster && location.hash !== "#/locked") {
+  if (!user && server.link === "signed-out" && !server.roster && location.hash !== "#/locked") {
     clearScreen();
     return location.replace(SIGN_IN);
   }
@@ -90,8 +66,8 @@ function onServer() {
   return route();
 }
 
-/** A turn also ends with time, or in another tab. */
-function watchTurn() {
+/** A local session also ends with time, or in another tab. */
+function watchLocalSession() {
   const check = () => {
     if (shownTo === undefined || shownTo === (nurse()?.user ?? 0)) return;
     onServer();
@@ -127,16 +103,10 @@ function followServer() {
   setInterval(() => document.hidden || wake(), 60_000);
 }
 
-byId("sign-out").onclick = reporting(async () => {
-  const warning = h("p", {}, "They stay on this phone, and nobody sees them until you sign in here again.");
-  if ((await ownOutgoing()).length && !(await ask("Some exams are not sent yet", warning, "Sign out anyway")))
-    return;
-  history.replaceState(null, "", "#/");
-  await signOut();
-});
-
 if (isSecureContext) {
-  session.roster = await loadRoster();
+  watchActivity();
+  byId("sign-out").onclick = reporting(confirmSignOut);
+  server.roster = await loadRoster();
   changes.addEventListener("server", onServer);
   changes.addEventListener("outbox", () => screen?.onOutbox?.());
   addEventListener("storage", ({ key, newValue }) => {
@@ -145,7 +115,7 @@ if (isSecureContext) {
     else screen?.onOutbox?.();
   });
   addEventListener("hashchange", () => shownTo === undefined || route());
-  watchTurn();
+  watchLocalSession();
   followServer();
   // Nothing is shown before the server has had a moment to say that her login has ended.
   setTimeout(() => shownTo === undefined && onServer(), FIRST_ANSWER_MS);

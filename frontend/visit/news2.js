@@ -1,9 +1,12 @@
 // NEWS2 with no signal. The bands are the server's own table, and a test holds the two sums equal.
 
+/** @type {MeasureName[]} */
+const SCORED = ["breaths", "spo2", "systolic", "pulse", "temperature"];
+
 /** @param {News2Table} table @param {Vitals} vitals @param {boolean} scale2 */
 export function news2(table, vitals, scale2) {
   const points = [];
-  for (const sign of ["breaths", "spo2", "systolic", "pulse", "temperature"]) {
+  for (const sign of SCORED) {
     const value = vitals[sign];
     const bands = scale2 && sign === "spo2" ? `spo2_scale_2_${vitals.on_oxygen ? "oxygen" : "air"}` : sign;
     if (typeof value !== "number") continue;
@@ -31,7 +34,7 @@ const UNITS = {
 /**
  * A number as it is typed: with a comma or a point, its unit, and in Arabic or full-width digits too.
  * @param {string} typed @param {Measure} measure
- * @returns {{value?: number, error?: string, doubt?: string}}
+ * @returns {{value?: number, error?: string, warning?: string}}
  */
 export function readMeasure(typed, { possible, usual, decimals, unit }) {
   const text = typed
@@ -46,5 +49,5 @@ export function readMeasure(typed, { possible, usual, decimals, unit }) {
   if (value < possible[0] || value > possible[1]) {
     return { error: `Not possible. It must be ${possible[0]} to ${possible[1]} ${unit}.` };
   }
-  return { value, doubt: value < usual[0] || value > usual[1] ? "Unusual: check it" : undefined };
+  return { value, warning: value < usual[0] || value > usual[1] ? "Unusual: check it" : undefined };
 }

@@ -1,6 +1,6 @@
 // What the physician tells the nurse, each in its true state.
 import { api } from "../shared/api.js";
-import { ask, badge, fill, h, note } from "../shared/dom.js";
+import { ask, badge, h, note, redraw } from "../shared/dom.js";
 import { identity, when } from "../shared/format.js";
 import { actions, cardButton, reasonField } from "./parts.js";
 import { ownLists, refresh } from "./session.js";
@@ -16,7 +16,7 @@ const STATES = {
   lapsed: ["info", "No longer needed"],
   declined: ["info", "Not done"],
 };
-const EXCUSES = ["I have left the patient", "Patient declined", "Too painful", "Dressing or wound"];
+const DECLINE_REASONS = ["I have left the patient", "Patient declined", "Too painful", "Dressing or wound"];
 
 /** Those that are pinned above every screen, until she herself has acknowledged them. */
 export const urgentNotices = () =>
@@ -42,7 +42,7 @@ async function acknowledge(notice, reply) {
 async function decline(notice) {
   const form = await ask(
     `No retake of ${notice.zone}`,
-    reasonField("Why not?", EXCUSES),
+    reasonField("Why not?", DECLINE_REASONS),
     "Tell the physician",
   );
   if (form) await acknowledge(notice, String(form.get("reason")));
@@ -96,12 +96,5 @@ export function urgentBanner(banner) {
     document.documentElement.style.setProperty("--urgent-height", `${banner.offsetHeight}px`);
   }).observe(banner);
 
-  return () => {
-    // A screen reader reads an alert out whenever it is drawn.
-    const shown = JSON.stringify(
-      urgentNotices().map((each) => [each.id, each.patient.id, each.acknowledged_by]),
-    );
-    if (banner.dataset.shown !== shown) fill(banner, urgentNotices().map(listedNotice));
-    banner.dataset.shown = shown;
-  };
+  return () => redraw(banner, urgentNotices().map(listedNotice));
 }

@@ -12,27 +12,27 @@ export function outboxCard(entry) {
       { class: "button", href: draftAddress(entry), "data-key": entry.id },
       entry.edits ? "Finish your correction, which is not sent" : "Finish what you have not sent",
     );
-  const isAct = Boolean(entry.correction || entry.moveTo);
+  const isChange = Boolean(entry.correction || entry.moveTo);
   const again = () => change(entry.id, forgetProblems).then(sendAll);
   const edit = async () => (location.hash = await takeBack(entry.id));
   const buttons = actions(
     entry.problem && cardButton(entry.id, "Try again", again),
-    !isAct && !isInDoubt(entry) && cardButton(entry.id, "Edit", edit),
-    (isAct ? entry.problem : !isInDoubt(entry)) && cardButton(entry.id, "Discard", () => discard(entry)),
+    !isChange && !isInDoubt(entry) && cardButton(entry.id, "Edit", edit),
+    (isChange ? entry.problem : !isInDoubt(entry)) && cardButton(entry.id, "Discard", () => discard(entry)),
   );
   const reason = entry.correction?.reason ?? "whose exam it is";
-  const standing = h(
+  const status = h(
     "p",
     {},
-    isAct ? `A correction is still on this phone: ${reason}` : whatHasArrived(entry),
+    isChange ? `A correction is still on this phone: ${reason}` : whatHasArrived(entry),
   );
-  if (entry.problem) return note("bad", h("p", {}, `Not accepted: ${entry.problem}`), standing, buttons);
-  if (isAct) return note("warn", standing);
+  if (entry.problem) return note("bad", h("p", {}, `Not accepted: ${entry.problem}`), status, buttons);
+  if (isChange) return note("warn", status);
   const value = entry.clips.reduce((sum, clip) => sum + clip.sent, 0);
   const max = entry.clips.reduce((sum, clip) => sum + clip.size, 0);
   return note(
     "warn",
-    standing,
+    status,
     max > 0 && h("progress", { value, max, "aria-label": "Sent so far" }),
     h("p", {}, h("small", {}, "Keep the app open. If it closes, sending goes on when you open it again.")),
     buttons,

@@ -1,5 +1,5 @@
 // What the nurse does to the outbox. sender.js empties it.
-import { stamp } from "./clock.js";
+import { timestamp } from "./clock.js";
 import { changes, nurse, ownOutgoing } from "./session.js";
 import { bareIdentity, changeOutgoing, removeOutgoing, saveOutgoing } from "./store.js";
 
@@ -78,7 +78,7 @@ async function newEntry(patient, exam) {
     patient: bareIdentity(patient),
     protocol: exam?.protocol ?? "8-zone",
     startedAt: new Date(Math.max(Date.now(), ...earlier)).toISOString(),
-    recorded: stamp(),
+    recorded: timestamp(),
     state: "draft",
     examReceived: Boolean(exam),
     typed: {},
@@ -122,9 +122,9 @@ const draftsOf = async (exam) =>
 /** Where a draft is filled in. @param {OutboxEntry} entry */
 export const draftAddress = (entry) => (entry.edits ? `#/correct/${entry.exam}` : `#/draft/${entry.id}`);
 
-/** @param {SentExam} exam @param {{correction: Amendment} | {moveTo: Identity}} act */
-export async function queueAct(exam, act) {
-  await save({ ...(await newEntry(exam.patient, exam)), ...act, state: "queued" });
+/** @param {SentExam} exam @param {{correction: NewCorrection} | {moveTo: Identity}} fields */
+export async function queueChange(exam, fields) {
+  await save({ ...(await newEntry(exam.patient, exam)), ...fields, state: "queued" });
 }
 
 /** An exam that has not left the phone changes patient there. @param {SentExam} exam @param {Identity} patient */
@@ -140,7 +140,7 @@ export async function refile(exam, patient) {
         details: { ...entry.details, patient: patient.id },
       });
     }));
-  if (changed?.patient.id !== patient.id) await queueAct(exam, { moveTo: patient });
+  if (changed?.patient.id !== patient.id) await queueChange(exam, { moveTo: patient });
 }
 
 /** An exam that the server may have, though its answer never came, can only be corrected or withdrawn.
@@ -150,7 +150,7 @@ export const isInDoubt = (entry) =>
 
 /** The scan's time follows her work on it, until she has confirmed it by sending. @param {OutboxEntry} entry */
 export function noteRecording(entry) {
-  if (!entry.details) entry.recorded = stamp();
+  if (!entry.details) entry.recorded = timestamp();
 }
 
 /** Make a draft again of what has not gone. @param {string} id */

@@ -11,7 +11,9 @@ import { identity } from "../shared/format.js";
  */
 /** @typedef {import("../shared/dom.js").Child} Child */
 
-/** @type {Tables} */ export const tables = embedded("tables");
+/** @type {Tables | undefined} */ let parsedTables;
+/** The clinical tables that the server puts in the page. @returns {Tables} */
+export const tables = () => (parsedTables ??= embedded("tables"));
 
 /** @param {string} title @param {...Child} children */
 export const page = (title, ...children) =>

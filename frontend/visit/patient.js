@@ -4,7 +4,7 @@ import { button, checkbox, field, fill, h, note, reporting, toast } from "../sha
 import { localText, now } from "./clock.js";
 import { startExam, updatePatient } from "./outbox.js";
 import { patientRow } from "./search.js";
-import { nurse, ownOutgoing, refresh, session } from "./session.js";
+import { nurse, ownOutgoing, refresh, server } from "./session.js";
 
 /** @param {string} id or "new" @returns {Promise<import("./parts.js").Screen>} */
 export async function patientScreen(id) {
@@ -31,7 +31,7 @@ export async function patientScreen(id) {
 
   /** @param {NewPatient} fields @param {boolean} not_a_duplicate */
   async function add(fields, not_a_duplicate) {
-    const added = session.link === "online" && (await addOnServer({ ...fields, not_a_duplicate }));
+    const added = server.link === "online" && (await addOnServer({ ...fields, not_a_duplicate }));
     await (added ? begin(added) : begin({ id: crypto.randomUUID(), ...fields }, fields));
     refresh();
   }
@@ -39,8 +39,8 @@ export async function patientScreen(id) {
   /** @param {boolean} notADuplicate */
   async function submit(notADuplicate) {
     const data = new FormData(form);
-    /** @type {any} */
-    const fields = { ...Object.fromEntries(data), research_consent: data.has("research_consent") };
+    const typed = { ...Object.fromEntries(data), research_consent: data.has("research_consent") };
+    const fields = /** @type {NewPatient} */ (typed);
     submitButton.disabled = true;
     try {
       await (known ? correct(fields) : add(fields, notADuplicate));

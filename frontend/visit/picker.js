@@ -30,7 +30,7 @@ export function clipPicker(entry, { clips: sent, skipped }, aim, onAdded) {
   const problems = h("div", { class: "stack", role: "alert" });
   const share = checkbox("Keep both clips in that zone", {});
   const skippedZones = () => [...skipped, ...Object.keys(entry.notScanned)];
-  const protocol = () => tables.protocols[entry.protocol];
+  const protocol = () => tables().protocols[entry.protocol];
   /** @param {[string, Blob | null][]} [files] */
   const commit = (files) => (draw(), save(entry, files));
 
@@ -43,7 +43,7 @@ export function clipPicker(entry, { clips: sent, skipped }, aim, onAdded) {
 
   /** @param {File[]} picked @param {Aim} aim */
   async function add(picked, { zone, replaces }) {
-    const usable = await usableFiles(picked, tables.most_clips - entry.clips.length);
+    const usable = await usableFiles(picked, tables().most_clips - entry.clips.length);
     const { files, isGuessed } = inRecordedOrder(usable.files, openedAt);
     const taken = [...[...sent, ...entry.clips].map((clip) => clip.zone), ...skippedZones()];
     const zones = proposeZones(files, protocol(), taken);

@@ -3,7 +3,7 @@ import { field, h } from "../shared/dom.js";
 import { localText, now } from "./clock.js";
 
 const MINUTE_MS = 60_000;
-const DOUBTED_AFTER_HOURS = 6;
+const WARN_AFTER_HOURS = 6;
 
 /**
  * @param {Record<string, string>} typed gets `scanned_at` once she types one
@@ -24,10 +24,10 @@ export function scanTime(typed, proposed, onChange) {
   function read() {
     const hours = Math.floor((now() - value()) / (60 * MINUTE_MS));
     const age = hours < 48 ? `${hours} hours` : `${Math.floor(hours / 24)} days`;
-    const doubts = hours >= DOUBTED_AFTER_HOURS ? [`scanned ${age} ago`] : [];
+    const warnings = hours >= WARN_AFTER_HOURS ? [`scanned ${age} ago`] : [];
     // It is not refused, since the phone's own clock may be what is wrong.
-    if (value() > now() + 5 * MINUTE_MS) doubts.push("the scan’s time is in the future");
-    return { scanned_at: new Date(value()).toISOString(), doubts };
+    if (value() > now() + 5 * MINUTE_MS) warnings.push("the scan’s time is in the future");
+    return { scanned_at: new Date(value()).toISOString(), warnings };
   }
   return { element: field("Time of the scan", input), draw, read };
 }

@@ -1,7 +1,7 @@
 import { api, coalesced } from "../shared/api.js";
 import { field, fill, h, reporting } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
-import { ownLists, ownOutgoing, session } from "./session.js";
+import { ownLists, ownOutgoing, server } from "./session.js";
 
 /** @param {string} text */
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -39,7 +39,7 @@ export function patientSearch(action, onPick, withUnsent) {
     /** @param {Identity} patient */
     const matches = (patient) => words.every((word) => fold(patient.name).includes(word));
     let found = ownLists().patients.filter(matches);
-    const online = session.link === "online";
+    const online = server.link === "online";
     if (text && online) found = await api("POST", "patients/search/", { text }).catch(() => found);
     if (withUnsent) found = [...(await unsentPatients()).filter(matches), ...found];
     let empty = text ? "Nobody matches." : "Patients you scan or add will be listed here.";

@@ -2,7 +2,7 @@
 import { api, ApiError, coalesced } from "../shared/api.js";
 import { trueTime } from "./clock.js";
 import { change, discard } from "./outbox.js";
-import { nurse, ownOutgoing, refresh, session } from "./session.js";
+import { nurse, ownOutgoing, refresh, server } from "./session.js";
 import { fileOf } from "./store.js";
 import { upload } from "./tus.js";
 import { urgency } from "./vitals.js";
@@ -16,7 +16,7 @@ class Interrupted extends Error {}
 export const sendAll = coalesced(async () => {
   clearTimeout(retry);
   try {
-    await navigator.locks.request("lusweb-outbox", sendInTurn); // Two tabs may be open.
+    await navigator.locks.request("lusweb-outbox", sendQueued); // Two tabs may be open.
   } catch (error) {
     retry = setTimeout(sendAll, RETRY_MS);
     if (!(error instanceof ApiError || error instanceof Interrupted)) throw error;
@@ -36,10 +36,10 @@ async function ready() {
 /** Also learns who is signed in, and how wrong the phone's clock is. */
 async function reachServer() {
   await refresh();
-  if (session.link !== "online") throw new ApiError(0, null);
+  if (server.link !== "online") throw new ApiError(0, null);
 }
 
-async function sendInTurn() {
+async function sendQueued() {
   if (!(await ready()).length) return;
   await reachServer();
   for (;;) {
@@ -63,7 +63,7 @@ async function sendAllButClips() {
   for (;;) {
     const entry = (await ready()).find((each) => !hasOnlyClipsLeft(each));
     if (!entry) return;
-    await (entry.examReceived ? sendAct(entry) : sendExam(entry.id));
+    await (entry.examReceived ? sendChange(entry) : sendExam(entry.id));
   }
 }
 
@@ -87,7 +87,7 @@ async function sendExam(id) {
 }
 
 /** @param {OutboxEntry} entry a correction or a move, which the server takes twice as once */
-async function sendAct(entry) {
+async function sendChange(entry) {
   const problem = await refusalOf(entry, () =>
     entry.moveTo
       ? api("POST", `exams/${entry.exam}/move/`, { patient: entry.moveTo.id })
@@ -107,7 +107,7 @@ async function finish(entry) {
 /** @param {OutboxEntry} entry @param {OutboxClip} clip */
 async function sendClip(entry, clip) {
   /** @param {Partial<OutboxClip>} news */
-  async function note(news) {
+  async function updateClip(news) {
     /** @param {OutboxEntry} stored */
     const find = (stored) =>
       isWaiting(stored) && stored.clips.find((each) => each.id === clip.id && placeOf(each) === place);
@@ -118,7 +118,7 @@ async function sendClip(entry, clip) {
   // The server fixes an upload's place when it begins, so a clip that she has since moved starts afresh.
   const place = placeOf(clip);
   const id = !clip.upload ? clip.id : clip.upload.place === place ? clip.upload.id : crypto.randomUUID();
-  await note({ upload: { id, place } });
+  await updateClip({ upload: { id, place } });
   const isZonesRetake = Boolean(entry.retake) && entry.clips.find((each) => each.zone === clip.zone) === clip;
   const metadata = {
     exam: entry.exam,
@@ -127,11 +127,11 @@ async function sendClip(entry, clip) {
     ...(clip.replaces ? { replaces: clip.replaces } : { retake: String(isZonesRetake) }),
   };
   const file = await fileOf(clip.id);
-  if (!file) return note({ problem: "The phone has lost this file. Pick it again." });
+  if (!file) return updateClip({ problem: "The phone has lost this file. Pick it again." });
   const problem = await refusalOf(entry, () =>
-    upload(file, metadata, (sent) => note({ sent }).then(sendAllButClips)),
+    upload(file, metadata, (sent) => updateClip({ sent }).then(sendAllButClips)),
   );
-  return note(problem ? { problem } : { sent: clip.size, received: true });
+  return updateClip(problem ? { problem } : { sent: clip.size, received: true });
 }
 
 /** @param {OutboxClip} clip */

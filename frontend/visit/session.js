@@ -1,11 +1,18 @@
 // Who is using the phone, and what the server last said. Screens reach her data only through here.
 import { api, ApiError, coalesced, request } from "../shared/api.js";
-import { accountOf, accounts, currentTurn, endTurn, forgetAccount, isUnverified } from "./accounts.js";
-import { beginSignOut, finishSignOut, isSigningOut, lastHandover, turnByLogin } from "./accounts.js";
+import {
+  accountOf,
+  accounts,
+  localSession,
+  endLocalSession,
+  forgetAccount,
+  isUnverified,
+} from "./accounts.js";
+import { beginSignOut, finishSignOut, isSigningOut, lastHandover, unlockByLogin } from "./accounts.js";
 import { checkClock } from "./clock.js";
 import { allOutgoing, changeOutgoing, forgetRoster, loadRoster, saveRoster } from "./store.js";
 
-export const session = {
+export const server = {
   /** @type {"unknown" | "online" | "offline" | "signed-out" | "not-a-nurse"} */ link: "unknown",
   /** Of the last nurse whom the server answered. @type {NurseLists | undefined} */ roster: undefined,
 };
@@ -13,11 +20,11 @@ export const session = {
 /** Fires "server" when the server may have news, and "outbox" when the outbox has changed. */
 export const changes = new EventTarget();
 
-/** The nurse whose turn it is. With none, the app is locked. */
-export const nurse = () => accountOf(currentTurn()?.user);
+/** The nurse who has the phone. With none, the app is locked. */
+export const nurse = () => accountOf(localSession()?.user);
 
 export function ownLists() {
-  const own = session.roster?.user === nurse()?.user ? session.roster : undefined;
+  const own = server.roster?.user === nurse()?.user ? server.roster : undefined;
   return { patients: own?.patients ?? [], exams: own?.exams ?? [], notices: own?.notices ?? [] };
 }
 
@@ -48,8 +55,8 @@ export const refresh = coalesced(async () => {
 /** @param {NurseHome} home */
 async function takeHome(home) {
   checkClock(home.server_time);
-  turnByLogin(home);
-  Object.assign(session, { roster: home, link: "online" });
+  unlockByLogin(home);
+  Object.assign(server, { roster: home, link: "online" });
   await saveRoster(home);
   const username = home.username.toLowerCase();
   const hers = accounts().filter((each) => isUnverified(each) && each.username.toLowerCase() === username);
@@ -58,17 +65,17 @@ async function takeHome(home) {
 
 /** @param {number} status */
 async function takeRefusal(status) {
-  const turn = currentTurn();
+  const session = localSession();
   if (status === 403 && !isSigningOut()) {
-    if (turn) forgetAccount(turn.user);
-    endTurn();
+    if (session) forgetAccount(session.user);
+    endLocalSession();
     await forgetRoster();
-    session.link = "not-a-nurse";
+    server.link = "not-a-nurse";
   } else if (status === 401) {
-    if (turn?.byLogin) endTurn();
-    session.link = "signed-out";
-  } else session.link = "offline";
-  session.roster = await loadRoster();
+    if (session?.byLogin) endLocalSession();
+    server.link = "signed-out";
+  } else server.link = "offline";
+  server.roster = await loadRoster();
 }
 
 /** Give what was recorded under a typed name to the nurse who typed it. @param {Account} account @param {number} user */
@@ -81,8 +88,8 @@ export async function adopt(account, user) {
 
 export async function signOut() {
   beginSignOut();
-  endTurn();
-  session.roster = undefined;
+  endLocalSession();
+  server.roster = undefined;
   changes.dispatchEvent(new Event("server"));
   await forgetRoster();
   await refresh();

@@ -1,52 +1,30 @@
 // What the nurse's app gets from the server, and what it keeps on the phone.
 
+type PlacedClip = Api<"ClipPlace">;
+type FollowedExam = Api<"VisitExam">;
+type NurseHome = Api<"Visit">;
+type NewPatient = Schemas["TypedPatientRequest"];
+type NewCorrection = Schemas["NewCorrectionRequest"];
+
 /** The part of an exam that she types, and may correct. */
-interface Observations {
-  scanned_at: string;
-  indication: string;
-  history: string;
-  position: string;
-  vitals: Vitals;
-  worried: boolean;
-  not_scanned: Record<string, string>;
-}
-interface PlacedClip {
-  id: string;
-  zone: string;
-}
-interface SentExam extends Observations {
+type Observations = Pick<
+  Api<"RecentExam">,
+  "scanned_at" | "indication" | "history" | "position" | "vitals" | "worried" | "not_scanned"
+>;
+/** Of one that is still on its way, the phone knows only what she typed. */
+interface SentExam
+  extends Observations, Partial<Omit<Api<"RecentExam">, keyof Observations | "patient" | "protocol">> {
   id: string;
   patient: Identity;
   protocol: string;
-  created_at?: string;
-  signed_at?: string | null;
-  withdrawn_at?: string | null;
-  is_waiting?: boolean;
-  needs_a_look?: number;
-  news2_level?: number;
-  spo2_scale_2?: boolean;
   clips: PlacedClip[];
-}
-interface FollowedExam extends ExamWithClips {
-  notices: Notice[];
-  report: string | null;
-  likely_patients: Patient[];
 }
 
 /** Her patients, exams and notices. An older version of the app kept only the patients. */
-interface NurseLists {
-  user: number;
-  services: Service[];
+interface NurseLists extends Pick<NurseHome, "user" | "services"> {
   patients: Identity[];
   exams?: SentExam[];
   notices?: Notice[];
-}
-interface NurseHome extends Required<NurseLists> {
-  username: string;
-  name: string;
-  server_time: string;
-  login_idle_s: number;
-  login_left_s: number;
 }
 
 /** A nurse who has used this phone. One that the server has not vouched for has a negative `user`. */
@@ -58,7 +36,7 @@ interface Account {
   pin?: { salt: string; hash: string; wrong: number };
 }
 /** Who has the phone now, and until when. Times are by the phone's clock. */
-interface Turn {
+interface LocalSession {
   user: number;
   byLogin: boolean;
   activeAt: number;
@@ -72,25 +50,11 @@ interface ClockCheck {
   at: number;
 }
 /** A moment by the phone's clock, with what was then known of that clock. */
-interface Stamp {
+interface Timestamp {
   phone: number;
   check?: ClockCheck;
 }
 
-interface NewPatient {
-  name: string;
-  birth_date: string;
-  identifier: string;
-  research_consent: boolean;
-  service?: string;
-}
-interface Amendment extends Partial<Observations> {
-  id: string;
-  reason: string;
-  zones?: Record<string, string>;
-  withdraw_clips?: string[];
-  withdraw_exam?: boolean;
-}
 interface OutboxClip extends PlacedClip {
   name: string;
   size: number;
@@ -114,7 +78,7 @@ interface OutboxEntry {
   protocol: string;
   startedAt: string;
   /** When she last typed a vital sign or picked a clip. */
-  recorded?: Stamp;
+  recorded?: Timestamp;
   state: "draft" | "queued";
   /** No request has carried it, so the server cannot have it. */
   isUntried?: boolean;
@@ -128,6 +92,6 @@ interface OutboxEntry {
   details?: Observations & { patient: string; protocol: string; expected_clips: number };
   /** In the draft of a correction, the fields that she has changed, as she typed them. */
   edits?: Record<string, string>;
-  correction?: Amendment;
+  correction?: NewCorrection;
   moveTo?: Identity;
 }

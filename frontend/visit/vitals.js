@@ -3,7 +3,7 @@ import { checkbox, choices, field, fill, h, note } from "../shared/dom.js";
 import { accounts } from "./accounts.js";
 import { news2, readMeasure } from "./news2.js";
 import { actions, tables } from "./parts.js";
-import { nurse, session } from "./session.js";
+import { nurse, server } from "./session.js";
 
 /** By NEWS2's level. */
 const RESPONSES = [
@@ -14,29 +14,36 @@ const RESPONSES = [
 ];
 const WORRIED_LEVEL = 2;
 
+const measures = () => /** @type {[MeasureName, Measure][]} */ (Object.entries(tables().measures));
+
 /** @param {Record<string, string>} typed */
 export function readTyped(typed) {
   /** @type {Vitals} */
   const vitals = {
     on_oxygen: typed.breathing ? typed.breathing === "oxygen" : null,
-    consciousness: typed.consciousness || null,
+    consciousness: /** @type {Vitals["consciousness"]} */ (typed.consciousness || null),
   };
-  const [errors, doubts] = /** @type {string[][]} */ ([[], []]);
-  for (const [name, measure] of Object.entries(tables.measures)) {
-    const { value, error, doubt } = readMeasure(typed[name] ?? "", measure);
+  const [errors, warnings] = /** @type {string[][]} */ ([[], []]);
+  for (const [name, measure] of measures()) {
+    const { value, error, warning } = readMeasure(typed[name] ?? "", measure);
     vitals[name] = value ?? null;
     if (error) errors.push(`${measure.label}: ${error}`);
-    if (doubt) doubts.push(`${measure.label} ${value} ${measure.unit}`);
+    if (warning) warnings.push(`${measure.label} ${value} ${measure.unit}`);
   }
-  const { indication = "", history = "", position = "" } = typed;
-  return { read: { indication, history, position, vitals, worried: Boolean(typed.worried) }, errors, doubts };
+  const { indication = "", history = "" } = typed;
+  const position = /** @type {Observations["position"]} */ (typed.position ?? "");
+  return {
+    read: { indication, history, position, vitals, worried: Boolean(typed.worried) },
+    errors,
+    warnings,
+  };
 }
 
 /** What she would have typed for an exam. @param {Observations} exam @returns {Record<string, string>} */
 export function asTyped({ indication, history, position, vitals, worried }) {
-  const measures = Object.keys(tables.measures).map((name) => [name, String(vitals[name] ?? "")]);
+  const numbers = measures().map(([name]) => [name, String(vitals[name] ?? "")]);
   return {
-    ...Object.fromEntries(measures),
+    ...Object.fromEntries(numbers),
     indication,
     history,
     position,
@@ -48,23 +55,23 @@ export function asTyped({ indication, history, position, vitals, worried }) {
 
 /** The signs that were taken, in words. @param {Vitals} vitals */
 export function vitalLines(vitals) {
-  const taken = Object.entries(tables.measures).filter(([name]) => typeof vitals[name] === "number");
+  const taken = measures().filter(([name]) => typeof vitals[name] === "number");
   const lines = taken.map(([name, { label, unit }]) => `${label} ${vitals[name]} ${unit}`);
   if (typeof vitals.on_oxygen === "boolean") lines.push(vitals.on_oxygen ? "On oxygen" : "On air");
-  if (vitals.consciousness) lines.push(tables.consciousness[String(vitals.consciousness)]);
+  if (vitals.consciousness) lines.push(tables().consciousness[vitals.consciousness]);
   return lines;
 }
 
 /** @param {{vitals: Vitals, worried: boolean}} exam */
 export const urgency = ({ vitals, worried }) =>
-  Math.max(news2(tables.news2, vitals, false).level, worried ? WORRIED_LEVEL : 0);
+  Math.max(news2(tables().news2, vitals, false).level, worried ? WORRIED_LEVEL : 0);
 
 /**
  * With no signal the patient's SpO₂ scale may not be known, and then the higher of the two scores counts.
  * @param {{vitals: Vitals, worried: boolean}} exam @param {boolean | undefined} scale2
  */
 export function scoreNote({ vitals, worried }, scale2) {
-  const [first, second] = [false, true].map((scale) => news2(tables.news2, vitals, scale));
+  const [first, second] = [false, true].map((scale) => news2(tables().news2, vitals, scale));
   const score = scale2 ? second : first;
   const level = scale2 === undefined ? Math.max(first.level, second.level) : score.level;
   const differs = scale2 === undefined && first.text !== second.text;
@@ -80,7 +87,7 @@ export function scoreNote({ vitals, worried }, scale2) {
 
 /** A nurse who has never signed in here gets the numbers of whoever did last. */
 function callButtons() {
-  const known = [nurse(), session.roster, ...accounts()];
+  const known = [nurse(), server.roster, ...accounts()];
   const services = known.find((each) => each?.services.length)?.services ?? [];
   return services
     .filter((service) => service.on_call_number)
@@ -95,16 +102,21 @@ function callButtons() {
 
 /** @param {string} name @param {Measure} measure */
 function measureField(name, measure) {
-  const doubt = h("p", { class: "doubt", id: `${name}-doubt`, "aria-live": "polite" });
-  const input = h("input", { name, inputMode: "decimal", autocomplete: "off", "aria-describedby": doubt.id });
+  const warning = h("p", { class: "field-warning", id: `${name}-warning`, "aria-live": "polite" });
+  const input = h("input", {
+    name,
+    inputMode: "decimal",
+    autocomplete: "off",
+    "aria-describedby": warning.id,
+  });
   const question = () => {
     const read = readMeasure(input.value, measure);
-    doubt.textContent = read.error ? "Not possible" : (read.doubt ?? "");
+    warning.textContent = read.error ? "Not possible" : (read.warning ?? "");
     input.setAttribute("aria-invalid", String(Boolean(read.error)));
   };
   // Half a number is always odd, so it is questioned on leaving.
   input.onblur = question;
-  return { question, element: h("div", {}, field(`${measure.label} (${measure.unit})`, input), doubt) };
+  return { question, element: h("div", {}, field(`${measure.label} (${measure.unit})`, input), warning) };
 }
 
 /**
@@ -113,7 +125,7 @@ function measureField(name, measure) {
  */
 export function vitalsForm(typed, scale2, onChange) {
   const score = h("div", { role: "status" });
-  const measures = Object.entries(tables.measures).map(([name, measure]) => measureField(name, measure));
+  const fields = measures().map(([name, measure]) => measureField(name, measure));
   const form = h(
     "form",
     { class: "stack", onsubmit: (/** @type {Event} */ event) => event.preventDefault() },
@@ -122,18 +134,18 @@ export function vitalsForm(typed, scale2, onChange) {
       h("input", { name: "indication", maxLength: 300, dir: "auto", autocomplete: "off" }),
     ),
     field("History", h("textarea", { name: "history", rows: 2, maxLength: 5000, dir: "auto" })),
-    choices("Position", "position", Object.entries(tables.positions)),
+    choices("Position", "position", Object.entries(tables().positions)),
     h("h2", {}, "Vital signs"),
     h(
       "div",
       { class: "columns vitals" },
-      measures.map((each) => each.element),
+      fields.map((each) => each.element),
     ),
     choices("Breathing", "breathing", [
       ["air", "Air"],
       ["oxygen", "Oxygen"],
     ]),
-    choices("Consciousness", "consciousness", Object.entries(tables.consciousness)),
+    choices("Consciousness", "consciousness", Object.entries(tables().consciousness)),
     checkbox("I am worried about this patient", { name: "worried", value: "yes" }),
     score,
   );
@@ -148,7 +160,7 @@ export function vitalsForm(typed, scale2, onChange) {
     showScore();
     onChange(/** @type {HTMLInputElement} */ (event.target).name);
   };
-  for (const each of measures) each.question();
+  for (const each of fields) each.question();
   showScore();
   return { element: form, showScore };
 }
