@@ -1,8 +1,7 @@
 // What needs her, then her patients, then what she has sent.
 import { badge, fill, h } from "../shared/dom.js";
 import { identity, when } from "../shared/format.js";
-import { othersUnsent } from "./claim.js";
-import { pinOffer } from "./lock.js";
+import { othersUnsent, pinOffer } from "./lock.js";
 import { listedNotice, unpinned } from "./notices.js";
 import { draftAddress, startExam } from "./outbox.js";
 import { page, section } from "./parts.js";

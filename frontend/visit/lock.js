@@ -2,7 +2,7 @@
 import { ask, button, field, fill, h, note, toast } from "../shared/dom.js";
 import { accounts, checkPin, localSession, isUnverified, setPin, unlockByPin } from "./accounts.js";
 import { page } from "./parts.js";
-import { changes, nurse, refresh } from "./session.js";
+import { changes, nurse, refresh, server } from "./session.js";
 import { allOutgoing } from "./store.js";
 
 export const SIGN_IN = "/login/?next=/visit/";
@@ -116,5 +116,25 @@ export function pinOffer() {
     "info",
     h("p", {}, "A PIN opens your patients and drafts when your login ends with no signal."),
     button("Set a PIN", () => choosePin(account)),
+  );
+}
+
+/** That the phone holds other people's exams, and a way to claim those under a mistyped name. */
+export async function othersUnsent() {
+  const user = nurse()?.user ?? 0;
+  const others = (await allOutgoing()).filter((entry) => entry.user !== user);
+  const claimable = accounts().filter(
+    (account) => isUnverified(account) && others.some((entry) => entry.user === account.user),
+  );
+  /** Rare, and it needs a signal, so it is fetched only now. @param {Account} account */
+  const claim = async (account) => (await import("./claim.js")).claimExams(account, user);
+  return (
+    others.length > 0 &&
+    note(
+      "warn",
+      h("p", {}, "This phone holds unsent exams. They go when the person who made them signs in."),
+      server.link === "online" &&
+        claimable.map((each) => button(`I recorded as ${labelOf(each)}`, () => claim(each))),
+    )
   );
 }
