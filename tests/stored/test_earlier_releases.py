@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.browser.server import Server
+from tests.installs.stack import Stack, missing_programs
 
 STORED = {
     path.name.removesuffix(".tar.xz"): path for path in Path(__file__).parent.glob("*.tar.xz")
@@ -27,9 +28,11 @@ for model, change in (
         changed.append(model.objects.update(**change))
     except DatabaseError:
         pass
+shown = Answer.objects.get(clip__exam=report.exam).shown
 waiting = Exam.objects.exclude(waiting_since=None).order_by("created_at")
 print(json.dumps({
     "typed": [report.content["history"], report.exam.vitals["temperature"]],
+    "model said": [each.summary["model"] in report.content["models"] for each in shown.predictions.all()],
     "key frames": report_pdf(report).count(b"DCTDecode"),
     "signed grades": [each.grade for each in Answer.objects.filter(is_signed=True).order_by("grade")],
     "model is active": active_bundle(entry.service_id, "b_lines").version == entry.version,
@@ -45,6 +48,7 @@ print(json.dumps({
 """
 FOUND = {
     "typed": ["Zoë’s note, 欧", 37.4],
+    "model said": [True, True],
     "key frames": 1,
     "signed grades": [1, 2],
     "model is active": True,
@@ -70,6 +74,20 @@ def test_it_opens(release, part, tmp_path):
         install.lusweb("migrate") if part == "data" else install.lusweb("restore", tmp_path / part)
     )
     assert done.returncode == 0, done.stderr
+    check_all_is_there(install)
+
+
+@pytest.mark.skipif(bool(missing_programs()), reason=f"Not installed: {missing_programs()}")
+@pytest.mark.parametrize("release", STORED)
+def test_it_opens_on_postgresql_and_s3(release, tmp_path):
+    unpack(release, tmp_path)
+    with Stack() as stack:
+        done = stack.start_services().lusweb("restore", tmp_path / "backup")
+        assert done.returncode == 0, done.stderr
+        check_all_is_there(stack)
+
+
+def check_all_is_there(install):
     assert json.loads(install.django(OPEN_EVERYTHING)) == FOUND
     found = map(json.loads, install.lusweb("doctor", "--json").stdout.splitlines())
     assert [each["level"] for each in found if each["check"] in ("files", "models")] == ["ok"] * 4
