@@ -14,7 +14,7 @@ from inference.simulator.clips import SimulatedClip
 from inference.simulator.screens import Lettering, Screen
 from inference.tasks.scales import PARENCHYMAL, PLEURAL
 from lusweb.accounts.models import Role, Service, User
-from lusweb.accounts.people import add_member
+from lusweb.accounts.people import set_roles
 from lusweb.clips.intake import add_clip
 from lusweb.exams.models import Exam, Patient
 from lusweb.exams.patients import save_patient
@@ -48,7 +48,7 @@ def reset_logins() -> dict[str, str]:
         user.set_password(password)
         user.save()
         if is_new:
-            add_member(service=service, user=user, role=role, by=None)
+            set_roles(service=service, user=user, roles=[role], by=None)
     return passwords
 
 

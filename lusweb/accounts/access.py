@@ -24,7 +24,7 @@ def user_of(request: Any) -> User:
 def require(user: User, service_id: UUID, *roles: str) -> None:
     if service_id not in user.roles:
         raise Http404
-    if roles and user.roles[service_id] not in roles:
+    if roles and not user.has_role(service_id, *roles):
         raise PermissionDenied(f"Only a {' or '.join(roles)} can do this.")
 
 
@@ -55,11 +55,10 @@ def chosen_service(request: HttpRequest, role: str) -> Service:
 def navigation(request: HttpRequest) -> dict[str, Any]:
     user = getattr(request, "user", None)
     is_signed_in = isinstance(user, User) and has_second_factor(request.session, user)
-    roles = user_of(request).roles if is_signed_in else {}
-    managed = [pk for pk, role in roles.items() if role == "admin"]
+    managed = user_of(request).services(Role.ADMIN) if is_signed_in else []
     return {
         "is_signed_in": is_signed_in,
-        "roles": set(roles.values()),
+        "roles": user_of(request).roles_anywhere if is_signed_in else set(),
         "is_demo": settings.IS_DEMO,
         "managed_services": Service.objects.filter(pk__in=managed) if len(managed) > 1 else (),
     }

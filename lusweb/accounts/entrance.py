@@ -16,15 +16,16 @@ from django.utils.crypto import constant_time_compare
 from lusweb.accounts import links, people
 from lusweb.accounts.access import user_of
 from lusweb.accounts.forms import FirstAdminForm, ForgottenForm, PasswordForm
-from lusweb.accounts.models import User
+from lusweb.accounts.models import Role, User
 from lusweb.audit.log import record_account
 
-HOMES = {"nurse": "visit", "physician": "worklist", "admin": "dashboard"}
+# Someone with several roles starts at the first, so that patients come before paperwork.
+HOMES = {Role.PHYSICIAN: "worklist", Role.NURSE: "visit", Role.ADMIN: "dashboard"}
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    for role in user_of(request).roles.values():
-        return redirect(HOMES[role])
+    for held in user_of(request).roles.values():
+        return redirect(next(page for role, page in HOMES.items() if role in held))
     raise PermissionDenied("You are not in any service. Ask an admin to add you.")
 
 

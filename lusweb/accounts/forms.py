@@ -37,8 +37,17 @@ class PersonForm(Plain, forms.ModelForm):
         help_texts = {"email": "For password links, and urgent findings that go unanswered."}
 
 
+class RolesForm(Plain, forms.Form):
+    role = forms.MultipleChoiceField(
+        label="Roles",
+        choices=Role.choices,
+        widget=forms.CheckboxSelectMultiple(attrs={"class": "roles"}),
+        error_messages={"required": "Choose at least one role."},
+    )
+
+
 class InviteForm(PersonForm):
-    role = forms.ChoiceField(choices=Role.choices)
+    role = RolesForm.base_fields["role"]
 
     class Meta(PersonForm.Meta):
         fields = ["name", "username", "email"]
@@ -62,7 +71,7 @@ class _Person(forms.ModelChoiceField):
 
 class ColleagueForm(Plain, forms.Form):
     person = _Person(User.objects.none(), empty_label="Choose…")
-    role = forms.ChoiceField(choices=Role.choices)
+    role = RolesForm.base_fields["role"]
 
     def __init__(self, data: Any, *, known: QuerySet[User]) -> None:
         super().__init__(data, prefix="colleague")

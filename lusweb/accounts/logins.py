@@ -37,7 +37,8 @@ def has_second_factor(session: SessionBase, user: User) -> bool:
 
 
 def idle_limit_s(user: User) -> int:
-    return settings.NURSE_IDLE_S if set(user.roles.values()) == {Role.NURSE} else settings.IDLE_S
+    """Any role but a nurse's brings the limit of a desk."""
+    return settings.NURSE_IDLE_S if user.roles_anywhere == {Role.NURSE} else settings.IDLE_S
 
 
 def has_run_out(session: SessionBase, user: User) -> bool:

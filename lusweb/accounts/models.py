@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Collection
 from functools import cached_property
 from uuid import UUID
 
@@ -13,6 +14,10 @@ class Role(models.TextChoices):
     NURSE = "nurse"
     PHYSICIAN = "physician"
     ADMIN = "admin"
+
+
+def is_never_blind(roles: Collection[str]) -> bool:
+    return Role.ADMIN in roles and Role.PHYSICIAN not in roles
 
 
 def new_pseudonym_key() -> str:
@@ -68,21 +73,43 @@ class User(AbstractUser):
         return not (self.last_login or self.has_usable_password())
 
     @cached_property
-    def roles(self) -> dict[UUID, str]:
-        """This user's role in each of their services."""
-        return dict(self.memberships.order_by("created_at").values_list("service_id", "role"))
+    def roles(self) -> dict[UUID, frozenset[str]]:
+        """This user's roles in each of their services, the first that they joined first."""
+        roles: dict[UUID, frozenset[str]] = {}
+        for service, role in self.memberships.order_by("created_at").values_list("service", "role"):
+            roles[service] = roles.get(service, frozenset()) | {role}
+        return roles
+
+    @property
+    def roles_anywhere(self) -> set[str]:
+        return {role for held in self.roles.values() for role in held}
+
+    def has_role(self, service_id: UUID, *roles: str) -> bool:
+        """Any of them."""
+        return not self.roles.get(service_id, frozenset()).isdisjoint(roles)
 
     def services(self, *roles: str) -> list[UUID]:
-        return [service for service, role in self.roles.items() if not roles or role in roles]
+        return [service for service in self.roles if not roles or self.has_role(service, *roles)]
 
 
 class Membership(Record):
+    """One role of one person in one service."""
+
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     service = models.ForeignKey(Service, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["user", "service"], name="one_role")]
+        constraints = [
+            models.UniqueConstraint(fields=["user", "service", "role"], name="each_role_once")
+        ]
+
+
+class UnblindedPeriod(Record):
+    """Until this row was made, its user was an admin and no physician, and saw every prediction."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="unblinded_periods")
+    service = models.ForeignKey(Service, models.CASCADE, related_name="+")
 
 
 class ApiToken(Record):

@@ -18,6 +18,7 @@ from lusweb.accounts import tokens
 from lusweb.accounts.access import user_of
 from lusweb.accounts.forms import TokenForm
 from lusweb.accounts.logins import VERIFIED, end_logins
+from lusweb.accounts.models import Role
 from lusweb.audit.log import record_account
 from lusweb.web.errors import Refused
 
@@ -71,11 +72,22 @@ def change_phone(request: HttpRequest) -> HttpResponse:
 
 class MeSerializer(serializers.Serializer):
     username = serializers.CharField()
-    roles = serializers.DictField(child=serializers.CharField(), help_text="By each service's id.")
+    roles = serializers.DictField(
+        child=serializers.CharField(),
+        help_text="By each service's id, the widest role: admin, then physician, then nurse.",
+    )
+    all_roles = serializers.DictField(
+        child=serializers.ListField(child=serializers.CharField()),
+        help_text="By each service's id, every role.",
+    )
 
 
 class Me(APIView):
     @extend_schema(responses=MeSerializer)
     def get(self, request: Request) -> Response:
         """Who the caller is, and their services."""
-        return Response(MeSerializer(request.user).data)
+        user = user_of(request)
+        held = {pk: sorted(roles, key=Role.values.index) for pk, roles in user.roles.items()}
+        widest = {pk: roles[-1] for pk, roles in held.items()}
+        me = {"username": user.username, "roles": widest, "all_roles": held}
+        return Response(MeSerializer(me).data)

@@ -1,6 +1,8 @@
 """Adding and removing the people of a service."""
 
+from collections.abc import Collection
 from contextlib import suppress
+from uuid import UUID
 
 from allauth.mfa.models import Authenticator
 from django.db import transaction
@@ -8,38 +10,50 @@ from django.db.models import ProtectedError, QuerySet
 
 from lusweb.accounts.links import end_links
 from lusweb.accounts.logins import end_logins
-from lusweb.accounts.models import Membership, Role, Service, User
+from lusweb.accounts.models import Membership, Role, Service, User, is_never_blind
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
 from lusweb.web.errors import Refused
 
 
 @transaction.atomic
-def add_member(*, service: Service, user: User, role: str, by: User | None) -> None:
-    member, _ = Membership.objects.update_or_create(
-        service=service, user=user, defaults={"role": role}
-    )
-    record(by, "member.set", member, user=user.username, role=role)
-    _keep_an_admin(service, had_one=by is not None)
-    if role != Role.ADMIN:
-        _end_links_made_by(member)
+def set_roles(*, service: Service, user: User, roles: Collection[str], by: User | None) -> None:
+    """The one way in which roles change. With none, the person leaves the service."""
+    # Locked, or two admins could each step down, counting on the other.
+    Service.objects.select_for_update().get(pk=service.pk)
+    rows = list(user.memberships.filter(service=service).order_by("created_at"))
+    before, after = {row.role for row in rows}, sorted(set(roles))
+    if before == set(after):
+        return
+    # The first row stays, since open pages and the audit log name the person by its id.
+    member = rows[0] if rows else Membership(service=service, user=user)
+    action, was = "member.set" if after else "member.removed", ",".join(sorted(before))
+    record(by, action, member, user=user.username, role=",".join(after), was=was)
+    user.memberships.filter(service=service).delete()
+    if after:
+        member.role, *others = after
+        member.save()
+        for role in others:
+            user.memberships.create(service=service, role=role)
+    if is_never_blind(before) and not is_never_blind(after):
+        user.unblinded_periods.create(service=service)
+    if Role.ADMIN in before and Role.ADMIN not in after:
+        _keep_an_admin(service)
+        _end_links_made_by(user, service)
 
 
 @transaction.atomic
-def add_colleague(*, service: Service, user: User, role: str, by: User) -> None:
+def add_colleague(*, service: Service, user: User, roles: Collection[str], by: User) -> None:
     """Someone who had left every service starts afresh, whenever it was that they left."""
     if not user.memberships.exists():
         _end_access(user)
-    add_member(service=service, user=user, role=role, by=by)
+    set_roles(service=service, user=user, roles=roles, by=by)
 
 
 @transaction.atomic
 def remove_member(*, member: Membership, by: User) -> None:
     user, was_invited = member.user, member.user.is_invited
-    record(by, "member.removed", member, user=user.username)
-    member.delete()
-    _keep_an_admin(member.service, had_one=True)
-    _end_links_made_by(member)
+    set_roles(service=member.service, user=user, roles=(), by=by)
     end_links(User.objects.filter(pk=user.pk))
     if user.memberships.exists():  # Each request now finds this service closed.
         return
@@ -53,7 +67,7 @@ def remove_member(*, member: Membership, by: User) -> None:
 def reset_sign_in(user: User, *, by: User | None) -> None:
     """For a lost phone. The password goes too, or it alone could enrol a new one."""
     _end_access(user)
-    for member in user.memberships.all():
+    for member, _ in members(user.memberships.all()):
         record(by, "member.reset", member, user=user.username)
 
 
@@ -81,8 +95,17 @@ def create_service(*, name: str, admin: User) -> Service:
     if existing := managed.filter(name=name).first():
         return existing
     service = Service.objects.create(name=name)
-    add_member(service=service, user=admin, role=Role.ADMIN, by=admin)
+    set_roles(service=service, user=admin, roles=[Role.ADMIN], by=admin)
     return service
+
+
+def members(rows: QuerySet[Membership]) -> list[tuple[Membership, set[str]]]:
+    """Each person once for each service, by their first row, with all their roles in it."""
+    found: dict[tuple[int, UUID], tuple[Membership, set[str]]] = {}
+    for row in rows.select_related("user").order_by("user__name", "created_at"):
+        _, roles = found.setdefault((row.user_id, row.service_id), (row, set()))
+        roles.add(row.role)
+    return list(found.values())
 
 
 def known_colleagues(admin: User, service: Service) -> QuerySet[User]:
@@ -110,12 +133,11 @@ def _end_access(user: User) -> None:
     end_logins(user)
 
 
-def _end_links_made_by(former_admin: Membership) -> None:
+def _end_links_made_by(former_admin: User, service: Service) -> None:
     """An admin sees each link that they make, and could still use it."""
-    colleagues = User.objects.filter(memberships__service=former_admin.service)
-    end_links(colleagues.filter(link_made_by=former_admin.user))
+    end_links(User.objects.filter(memberships__service=service, link_made_by=former_admin))
 
 
-def _keep_an_admin(service: Service, *, had_one: bool) -> None:
-    if had_one and not service.memberships.filter(role=Role.ADMIN).exists():
+def _keep_an_admin(service: Service) -> None:
+    if not service.memberships.filter(role=Role.ADMIN).exists():
         raise Refused("A service needs an admin. Make someone else an admin first.")

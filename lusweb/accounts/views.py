@@ -11,7 +11,14 @@ from django.views.decorators.http import require_POST
 
 from lusweb.accounts import links, people
 from lusweb.accounts.access import chosen_service, lookup, services_of, user_of
-from lusweb.accounts.forms import ColleagueForm, InviteForm, NewServiceForm, PersonForm, ServiceForm
+from lusweb.accounts.forms import (
+    ColleagueForm,
+    InviteForm,
+    NewServiceForm,
+    PersonForm,
+    RolesForm,
+    ServiceForm,
+)
 from lusweb.accounts.models import Membership, Role, User
 from lusweb.audit.log import record
 from lusweb.web.errors import Refused
@@ -28,20 +35,23 @@ def _offer_link(request: HttpRequest, user: User) -> None:
 
 def people_page(request: HttpRequest) -> HttpResponse:
     service, admin = chosen_service(request, Role.ADMIN), user_of(request)
-    known, is_colleague = people.known_colleagues(admin, service), "colleague-role" in request.POST
+    known, is_colleague = (
+        people.known_colleagues(admin, service),
+        "colleague-person" in request.POST,
+    )
     form = InviteForm(None if is_colleague else request.POST or None)
     colleague_form = ColleagueForm(request.POST if is_colleague else None, known=known)
     if form.is_valid():
         form.instance.set_unusable_password()
         with transaction.atomic():
-            user, role = form.save(), form.cleaned_data["role"]
-            people.add_member(service=service, user=user, role=role, by=admin)
+            user, roles = form.save(), form.cleaned_data["role"]
+            people.set_roles(service=service, user=user, roles=roles, by=admin)
         _offer_link(request, user)
         return redirect("people")
     if colleague_form.is_valid():
-        user, role = colleague_form.cleaned_data["person"], colleague_form.cleaned_data["role"]
+        user, roles = colleague_form.cleaned_data["person"], colleague_form.cleaned_data["role"]
         is_back = not user.roles
-        people.add_colleague(service=service, user=user, role=role, by=admin)
+        people.add_colleague(service=service, user=user, roles=roles, by=admin)
         if is_back:
             _offer_link(request, user)
         else:
@@ -49,7 +59,7 @@ def people_page(request: HttpRequest) -> HttpResponse:
         return redirect("people")
     page = {
         "service": service,
-        "members": service.memberships.select_related("user").order_by("user__name"),
+        "members": people.members(service.memberships.all()),
         "form": form,
         "colleague_form": colleague_form if known else None,
         "choices": Role,
@@ -74,8 +84,12 @@ def change_member(request: HttpRequest, member_id: UUID) -> HttpResponse:
             if act == "reset":
                 people.reset_sign_in(member.user, by=admin)
             _offer_link(request, member.user)
-        elif (role := request.POST.get("role")) in Role.values:
-            people.add_member(service=member.service, user=member.user, role=str(role), by=admin)
+        elif (form := RolesForm(request.POST)).is_valid():
+            roles = form.cleaned_data["role"]
+            people.set_roles(service=member.service, user=member.user, roles=roles, by=admin)
+            messages.success(request, f"{member.user} is now {' and '.join(roles)}.")
+        else:
+            raise Refused("Choose at least one role. To end someone's access, use Remove.")
     except Refused as refusal:
         messages.error(request, str(refusal))
     return redirect("people" if User.objects.get(pk=admin.pk).services(Role.ADMIN) else "home")

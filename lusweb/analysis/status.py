@@ -78,7 +78,8 @@ def with_runs(clips: QuerySet[Clip]) -> QuerySet[Clip]:
 def clip_statuses(user: User, exam: Exam, clips: list[Clip] | None = None) -> list[ClipStatus]:
     """`clips`, if given, come from `with_runs`."""
     may_see, statuses = may_see_predictions(user, exam), []
-    is_nurse = user.roles.get(exam.service_id) == Role.NURSE
+    is_nurse = user.has_role(exam.service_id, Role.NURSE)
+    is_physician = user.has_role(exam.service_id, Role.PHYSICIAN)
     for clip in with_runs(exam.clips.all()) if clips is None else clips:
         clip.exam = exam
         runs = list(clip.runs.all())
@@ -91,6 +92,8 @@ def clip_statuses(user: User, exam: Exam, clips: list[Clip] | None = None) -> li
             warnings.append(OTHER_PATIENT)
         # Advice tells of the picture and the view, which a nurse needs, and never of B-lines.
         advice = _advice(clip, current) if current and (is_nurse or may_see(clip)) else None
+        if advice and advice.kind == ONE_MORE and is_physician and not may_see(clip):
+            advice = None  # It would give away the view, which is part of her blind answer.
         statuses.append(
             ClipStatus(clip, runs[-1], current, anonymised, warnings, advice, not may_see(clip))
         )

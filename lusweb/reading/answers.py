@@ -7,7 +7,7 @@ from django.db import transaction
 
 from lusweb.accounts.models import User
 from lusweb.analysis.models import Unblinding
-from lusweb.analysis.visibility import may_see_predictions
+from lusweb.analysis.visibility import could_see_as_admin, may_see_predictions
 from lusweb.audit.log import record
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip
@@ -53,6 +53,7 @@ def save_answer(
     )
     # A sprint may withhold a result that this reader has seen before, which is not blind.
     answer.blind &= not clip.answers.filter(reader=reader, blind=False).exists()
+    answer.blind = answer.blind and not could_see_as_admin(reader, clip)
     answer.against_id = shown or run.pk
     if answer.first_frame is None:
         earlier = clip.answers.filter(

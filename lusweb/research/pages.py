@@ -30,7 +30,7 @@ def admin_page(request: HttpRequest, page: str) -> HttpResponse:
 def clip_page(request: HttpRequest, clip_id: UUID) -> HttpResponse:
     clip = get_clip(user := user_of(request), clip_id, Role.PHYSICIAN, Role.ADMIN)
     # A physician may yet be asked for an answer of her own.
-    is_admin = user.roles[clip.service_id] == Role.ADMIN
+    is_admin = user.has_role(clip.service_id, Role.ADMIN)
     context = {
         "script": "reading/one-clip.js",
         "tables": clinical_tables(),

@@ -54,7 +54,7 @@ class SprintSerializer(serializers.ModelSerializer):
 
     def get_adjudicator_has_left(self, sprint: Sprint) -> bool:
         who = sprint.adjudicator
-        return who is not None and who.roles.get(sprint.service_id) != Role.PHYSICIAN
+        return who is not None and not who.has_role(sprint.service_id, Role.PHYSICIAN)
 
     def get_progress(self, sprint: Sprint) -> dict[str, int]:
         counts = sprint.items.filter(usable("clip__")).aggregate(
