@@ -16,7 +16,10 @@ def withheld_clips(user: User) -> QuerySet[Clip]:
     answered = Exists(Unblinding.objects.filter(reader=user, clip=OuterRef("pk")))
     asked = Exists(Blinding.objects.filter(reader=user, clip=OuterRef("pk")))
     hers = Clip.objects.filter(exam__service_id__in=user.services(Role.PHYSICIAN))
-    return hers.filter(asked | (Q(exam__blind=True) & ~answered))
+    # As an admin, she must be able to export and hand over what a colleague has read.
+    is_read = Q(is_reported=True) | Q(exam__waiting_since=None)
+    is_open_to_admin = Q(is_read, exam__service_id__in=user.services(Role.ADMIN))
+    return hers.filter(asked | Q(~answered, ~is_open_to_admin, exam__blind=True))
 
 
 def may_see_predictions(user: User, exam: Exam) -> Callable[[Clip | None], bool]:

@@ -72,6 +72,15 @@ def test_a_physician_reads_blind_whatever_else_she_is(clinic):
     assert clinic.answer(clip, grade=1)["blind"] and sees_result(doctor, clip)
 
 
+def test_she_owes_no_answer_on_what_a_colleague_has_signed(clinic):
+    give(clinic, doctor := clinic.physician, "physician", "admin")
+    clinic.answer(clip := blind_clip(clinic), clinic.physician2, grade=1)
+    assert not sees_result(doctor, clip)
+    clinic.sign(clip.exam, clinic.physician2)
+    late = clinic.clip(clip.exam, "L1")
+    assert sees_result(doctor, clip) and not sees_result(doctor, late)
+
+
 @pytest.mark.parametrize("between", [[], [["nurse"]]])
 def test_dropping_the_role_to_look_is_audited_and_is_not_blind(clinic, between):
     doctor, clip = clinic.physician, blind_clip(clinic)
