@@ -43,8 +43,8 @@ def stored_bundle(entry: RegisteredModel) -> Bundle:
 
 
 def _stack(service_id: UUID, task: str) -> QuerySet[Activation]:
-    standing = Activation.objects.filter(service_id=service_id, task=task, rolled_back=False)
-    return standing.select_related("model").order_by("-created_at")
+    in_force = Activation.objects.filter(service_id=service_id, task=task, rolled_back=False)
+    return in_force.select_related("model").order_by("-created_at")
 
 
 def active_model(service_id: UUID, task: str) -> RegisteredModel | None:

@@ -15,7 +15,8 @@ from lusweb.accounts.access import user_of
 from lusweb.accounts.models import Role
 from lusweb.exams.access import get_patient
 from lusweb.privacy.erasure import erase_patient
-from lusweb.privacy.handover import write_handover
+from lusweb.privacy.handover import check_handover, write_handover
+from lusweb.research.download_check import ONLY_CHECK, is_only_a_check
 from lusweb.storage.downloads import send
 from lusweb.web.api import parsed
 
@@ -25,10 +26,13 @@ class EraseSerializer(serializers.Serializer):
 
 
 class Handover(APIView):
-    @extend_schema(responses={(200, "application/zip"): bytes})
-    def get(self, request: Request, patient_id: UUID) -> StreamingHttpResponse:
+    @extend_schema(parameters=[ONLY_CHECK], responses={(200, "application/zip"): bytes, 204: None})
+    def get(self, request: Request, patient_id: UUID) -> StreamingHttpResponse | Response:
         """The patient's whole record, under their name."""
         patient = get_patient(admin := user_of(request), patient_id, Role.ADMIN)
+        if is_only_a_check(request):
+            check_handover(patient, admin)
+            return Response(status=204)
         file = tempfile.TemporaryFile(dir=settings.SCRATCH)  # noqa: SIM115 (the response closes it)
         write_handover(patient, admin, file)
         size = file.tell()

@@ -37,9 +37,9 @@ class EventSerializer(serializers.ModelSerializer):
         fields = ["id", "at", "actor", "action", "subject_type", "subject_id", "detail"]
 
 
-def events_found(service_id: UUID, patient: UUID | None = None, **terms: Any) -> Any:
+def events_found(service_id: UUID, patient: UUID | None = None, **options: Any) -> Any:
     among = subjects_of(service_id, patient) if patient else None
-    return EventSerializer(search_events(service_id, among=among, **terms), many=True).data
+    return EventSerializer(search_events(service_id, among=among, **options), many=True).data
 
 
 class Audit(APIView):

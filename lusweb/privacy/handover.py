@@ -12,6 +12,7 @@ from django.template.loader import render_to_string
 
 from lusweb.accounts.models import User
 from lusweb.analysis.api import exam_with_clips
+from lusweb.analysis.owed import check_owes_none
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
 from lusweb.exams.models import Exam, Patient
@@ -29,7 +30,12 @@ from lusweb.storage import files
 from lusweb.storage.zips import Archive
 
 
+def check_handover(patient: Patient, admin: User) -> None:
+    check_owes_none(admin, Q(exam__patient=patient))
+
+
 def write_handover(patient: Patient, admin: User, target: IO[bytes]) -> None:
+    check_handover(patient, admin)
     record(admin, "patient.handed_over", patient)
     with Archive(target, tempfile.TemporaryFile(dir=settings.SCRATCH)) as archive:
         archive.add("README.txt", io.BytesIO(render_to_string("privacy/handover.txt").encode()))

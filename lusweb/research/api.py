@@ -50,7 +50,7 @@ class SnapshotSerializer(serializers.ModelSerializer):
 class JobSerializer(serializers.ModelSerializer):
     started_by = serializers.CharField()
     snapshot = SnapshotSerializer(allow_null=True)
-    terms = serializers.SerializerMethodField()
+    terms = serializers.SerializerMethodField("get_options", help_text="The job's options.")
 
     class Meta:
         model = Job
@@ -67,8 +67,8 @@ class JobSerializer(serializers.ModelSerializer):
             "snapshot",
         ]
 
-    def get_terms(self, job: Job) -> dict[str, Any]:
-        return {name: value for name, value in job.terms.items() if name != "files"}
+    def get_options(self, job: Job) -> dict[str, Any]:
+        return {name: value for name, value in job.options.items() if name != "files"}
 
 
 def managed_job(request: Request, job_id: UUID) -> Job:

@@ -14,13 +14,13 @@ MOST_PENDING = 20
 
 
 @transaction.atomic
-def start_job(service: Service, admin: User, kind: str, terms: dict[str, Any]) -> Job:
+def start_job(service: Service, admin: User, kind: str, options: dict[str, Any]) -> Job:
     if service.job_set.filter(state=Job.State.QUEUED).count() >= MOST_PENDING:
         raise Conflict(
             f"{MOST_PENDING} jobs are waiting already. Try again when some have finished."
         )
     job = Job.objects.create(
-        service=service, started_by=admin, kind=kind, terms=terms, queue=JOB_QUEUE
+        service=service, started_by=admin, kind=kind, options=options, queue=JOB_QUEUE
     )
     record(admin, f"{kind}.started", job)
     job.send()

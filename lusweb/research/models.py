@@ -28,7 +28,7 @@ class Job(Work):
     service = models.ForeignKey(Service, models.CASCADE)
     started_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
-    terms = models.JSONField(default=dict)
+    options = models.JSONField(default=dict)
     result = models.JSONField(default=dict)
 
     def finish(self, **result: Any) -> bool:
@@ -43,7 +43,7 @@ class Job(Work):
     def _patience(self) -> int:
         if self.kind == self.Kind.PATIENTS:
             return 0
-        return 1 if self.terms.get("preview") else 2
+        return 1 if self.options.get("preview") else 2
 
 
 class BarredClip(models.Model):
@@ -140,7 +140,7 @@ class SprintRead(Record):
         constraints = [models.UniqueConstraint(fields=["item", "reader"], name="read_once")]
 
 
-class KeptFigures(models.Model):
+class CachedFigures(models.Model):
     """Figures as they were last counted. There is nothing here that cannot be counted again."""
 
     key = models.CharField(max_length=64, primary_key=True)

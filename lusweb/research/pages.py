@@ -8,10 +8,11 @@ from django.shortcuts import render
 from lusweb.accounts.access import chosen_service, user_of
 from lusweb.accounts.admin_pages import admin_shell
 from lusweb.accounts.models import Role
+from lusweb.analysis.owed import owed_clips
 from lusweb.exams.access import get_clip
 from lusweb.exams.protocols import PROTOCOLS
 from lusweb.exams.tables import clinical_tables
-from lusweb.research.dashboard.agreement import answers_in_words
+from lusweb.research.dashboard.pairs import answers_in_words
 from lusweb.research.imports.outcome import CONSENT_BASES
 from lusweb.research.models import Sprint
 
@@ -29,11 +30,12 @@ def admin_page(request: HttpRequest, page: str) -> HttpResponse:
 
 def clip_page(request: HttpRequest, clip_id: UUID) -> HttpResponse:
     clip = get_clip(user := user_of(request), clip_id, Role.PHYSICIAN, Role.ADMIN)
-    # A physician may yet be asked for an answer of her own.
+    # A physician may yet be asked for an answer of her own, and others' often repeat the model's.
     is_admin = user.has_role(clip.service_id, Role.ADMIN)
+    shows_answers = is_admin and not owed_clips(user).contains(clip)
     context = {
         "script": "reading/one-clip.js",
         "tables": clinical_tables(),
-        "answers": answers_in_words([clip.pk])[clip.pk] if is_admin else None,
+        "answers": answers_in_words([clip.pk])[clip.pk] if shows_answers else None,
     }
     return render(request, "research/clip.html", context)

@@ -13,7 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 LEFT_OUT = (
     "sessions.",
     "core.disposal",
-    "datasets.keptfigures",
+    "datasets.cachedfigures",
     "contenttypes.",
     "auth.",
     "accounts.user_",

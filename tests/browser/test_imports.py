@@ -100,11 +100,13 @@ def test_a_preview_does_not_wait_behind_an_archives_clips(team):
     def analysed():
         return sum(admin.call("get", f"{service}/sprints/")["partitions"].values())
 
-    terms = {"name": "Old", "consent_basis": "consent"}
+    options = {"name": "Old", "consent_basis": "consent"}
     clips = zipped({f"patient_{n}.mp4": distinct(clip_bytes(), n) for n in range(count)})
-    previewed = finished(f"{service}/imports/", data=terms, files={"archive": clips})
+    previewed = finished(f"{service}/imports/", data=options, files={"archive": clips})
     finished(f"jobs/{previewed}/confirm/")
-    finished(f"{service}/imports/", data=terms, files={"sheet": "name,dob\nIda Moss,1941-03-09\n"})
+    finished(
+        f"{service}/imports/", data=options, files={"sheet": "name,dob\nIda Moss,1941-03-09\n"}
+    )
     analysed_before_it = analysed()
     until(lambda: analysed() == count, 300, pause_s=0.5)
     assert analysed_before_it < count / 2

@@ -16,7 +16,7 @@ from lusweb.reading.models import Answer
 from lusweb.research.consent import withdraw_clips
 from lusweb.research.exports.pseudonyms import Pseudonyms
 from lusweb.research.exports.writing import exportable
-from lusweb.research.labels import said_of
+from lusweb.research.labels import answers_of
 from tests.app.research.test_exports import opened, table
 from tests.clinic import work_off
 from tests.machine.exams import Exams, chosen, either, files, grades, pick, twice
@@ -31,14 +31,14 @@ class BuiltSprint:
     id: str
     is_double: bool
     is_open: bool = True
-    said: dict = field(default_factory=dict)  # by clip, then by reader: a grade, or "skip"
+    given: dict = field(default_factory=dict)  # by clip, then by reader: a grade, or "skip"
     read_at: dict = field(default_factory=dict)  # by clip and reader
     handed: dict = field(default_factory=dict)  # by reader: the clip on her screen
     last: dict = field(default_factory=dict)  # by reader: the clip that she may take back
 
     def is_disputed(self, clip):
-        said = self.said.get(clip, {})
-        return ADJUDICATOR not in said and len(set(said.values())) > 1
+        given = self.given.get(clip, {})
+        return ADJUDICATOR not in given and len(set(given.values())) > 1
 
 
 class Research(Exams):
@@ -90,7 +90,7 @@ class Research(Exams):
                 at = Answer.objects.get(pk=each["id"]).created_at
                 found.append((at, readers.index(each["reader"]), exam.signed_grades[clip]))
         for sprint in self.sprints:
-            for reader, key in sprint.said.get(clip, {}).items():
+            for reader, key in sprint.given.get(clip, {}).items():
                 found.append((sprint.read_at[clip, reader], reader, key))
         return [(reader, key) for _, reader, key in sorted(found) if key != "skip"]
 
@@ -122,10 +122,10 @@ class Research(Exams):
 
     @rule(is_double=st.booleans(), blind=st.booleans(), size=st.integers(1, 3))
     def build_sprint(self, is_double, blind, size):
-        terms = {"name": "S", "pool": "random", "size": size, "blind": blind}
-        terms |= {"readers": ["physician", "physician2"], "double_read": is_double}
-        path, terms["adjudicator"] = f"{self.service}sprints/", "physician3"
-        if built := self.ask(self.admin, "post", path, terms):
+        options = {"name": "S", "pool": "random", "size": size, "blind": blind}
+        options |= {"readers": ["physician", "physician2"], "double_read": is_double}
+        path, options["adjudicator"] = f"{self.service}sprints/", "physician3"
+        if built := self.ask(self.admin, "post", path, options):
             assert built["progress"]["left_out"] == 0
             self.sprints.append(BuiltSprint(built["id"], is_double))
 
@@ -134,11 +134,11 @@ class Research(Exams):
         assert set(clips) <= self.usable().keys()
         sprint.handed[reader] = clips[0] if clips else None
         for clip in clips:
-            said = sprint.said.get(clip, {})
+            given = sprint.given.get(clip, {})
             if reader == ADJUDICATOR:
                 assert sprint.is_disputed(clip)
             else:
-                assert sprint.is_open and reader not in said and len(said) <= sprint.is_double
+                assert sprint.is_open and reader not in given and len(given) <= sprint.is_double
         if clips and not sprint.is_double:
             assert sprint.handed.get(1 - reader) != clips[0]
         return sprint.handed[reader]
@@ -146,9 +146,9 @@ class Research(Exams):
     def read(self, sprint, reader, key, twice):
         person, path = self.readers[reader], f"sprints/{sprint.id}/turn/"
         if clip := self.note_turn(sprint, reader, person.call("get", path)):
-            said = {"outcome": "skip"} if key == "skip" else {"outcome": "label", "grade": key}
-            turn = self.ask(person, "post", path, {"clip": clip, "seconds": 2, **said}, twice)
-            sprint.said.setdefault(clip, {})[reader] = key
+            given = {"outcome": "skip"} if key == "skip" else {"outcome": "label", "grade": key}
+            turn = self.ask(person, "post", path, {"clip": clip, "seconds": 2, **given}, twice)
+            sprint.given.setdefault(clip, {})[reader] = key
             sprint.read_at[clip, reader] = timezone.now()
             if reader == ADJUDICATOR:
                 sprint.last = {who: last for who, last in sprint.last.items() if last != clip}
@@ -169,7 +169,7 @@ class Research(Exams):
             turn = self.ask(self.readers[reader], "post", path, {"clip": clip}, twice)
             assert bool(turn) == (clip in self.usable())
             if turn:
-                del sprint.said[clip][reader], sprint.last[reader]
+                del sprint.given[clip][reader], sprint.last[reader]
                 assert self.note_turn(sprint, reader, turn) == clip
 
     @rule(sprint=pick, twice=twice)
@@ -181,13 +181,13 @@ class Research(Exams):
 
     def label(self, clip, exam, page):
         for sprint in self.sprints:
-            ruling = sprint.said.get(clip, {}).get(ADJUDICATOR)
+            ruling = sprint.given.get(clip, {}).get(ADJUDICATOR)
             if sprint.is_disputed(clip) or ruling == "skip":
                 return "disputed"
             if ruling:
                 return str(ruling)
-        said = set(dict(self.final_grades(clip, exam, page)).values())  # Each reader's latest.
-        return "disputed" if len(said) > 1 else str(*said) or "unreviewed"
+        given = set(dict(self.final_grades(clip, exam, page)).values())  # Each reader's latest.
+        return "disputed" if len(given) > 1 else str(*given) or "unreviewed"
 
     @rule()
     def export(self):
@@ -217,10 +217,9 @@ class Research(Exams):
 
     def an_export_now_would_be_right(self):
         clips = [run.clip_id for run in exportable(self.clinic.service, {})]
-        labels = {str(pk): said.label for pk, said in said_of(clips).items()}
+        labels = {str(pk): each.consensus for pk, each in answers_of(clips).items()}
         assert {
-            pk: str(label.answer.grade) if label.answer else label.source
-            for pk, label in labels.items()
+            pk: str(each.label.grade) if each.label else each.source for pk, each in labels.items()
         } == {
             pk: self.label(pk, exam, page) for pk, exam, page, is_usable in self.shown if is_usable
         }

@@ -48,8 +48,8 @@ def train(acting: Acting, /, task: str, **options: Any) -> None:
     from lusweb.research.training.options import TrainOptions
     from lusweb.research.training.starting import start_training
 
-    terms = checked(TrainOptions, options | {"task": task.replace("-", "_")})
-    show(finished(start_training(acting.service, acting.user, terms)).result)
+    chosen = checked(TrainOptions, options | {"task": task.replace("-", "_")})
+    show(finished(start_training(acting.service, acting.user, chosen)).result)
 
 
 @admin.command()

@@ -53,8 +53,8 @@ def sprint(acting: Acting, /, **options: Any) -> None:
     from lusweb.research.sprints.building import create_sprint
     from lusweb.research.sprints.options import SprintOptions
 
-    terms = checked(SprintOptions, options | {"double_read": bool(options["adjudicator"])})
-    show(SprintSerializer(create_sprint(acting.service, acting.user, **terms)).data)
+    chosen = checked(SprintOptions, options | {"double_read": bool(options["adjudicator"])})
+    show(SprintSerializer(create_sprint(acting.service, acting.user, **chosen)).data)
 
 
 @admin.command()
@@ -89,9 +89,8 @@ def dashboard(acting: Acting, /, **options: Any) -> None:
     from lusweb.research.dashboard import figures
     from lusweb.research.dashboard.options import DashboardOptions
 
-    show(
-        figures.dashboard(figures.Scope([acting.service.pk], **checked(DashboardOptions, options)))
-    )
+    scope = figures.Scope([acting.service.pk], **checked(DashboardOptions, options))
+    show(figures.dashboard(scope.seen_by(acting.user)))
 
 
 @admin.command()

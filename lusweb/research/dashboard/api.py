@@ -1,4 +1,4 @@
-"""The dashboard, the clips behind its figures, and the audit log."""
+"""The dashboard, and the clips behind its figures."""
 
 from typing import Any
 from uuid import UUID
@@ -12,10 +12,11 @@ from rest_framework.views import APIView
 from lusweb.accounts.access import require, services_of, user_of
 from lusweb.accounts.models import Role, User
 from lusweb.exams.models import Clip
-from lusweb.research.dashboard.agreement import answers_in_words
+from lusweb.research.dashboard.agreement import AXIS
 from lusweb.research.dashboard.cache import figures_now
 from lusweb.research.dashboard.figures import Scope, clips_behind
 from lusweb.research.dashboard.options import CellOptions, DashboardOptions
+from lusweb.research.dashboard.pairs import answers_in_words
 from lusweb.web.api import checked
 
 PAGE = 48
@@ -37,19 +38,20 @@ class CellSerializer(serializers.Serializer):
     more = serializers.BooleanField()
 
 
-def scope_of(admin: User, terms: dict[str, Any]) -> Scope:
+def scope_of(admin: User, options: dict[str, Any]) -> Scope:
     services = services_of(admin, Role.ADMIN)
-    if "service" in terms:
-        require(admin, UUID(terms["service"]), Role.ADMIN)
-        services = [UUID(terms["service"])]
-    return Scope(services, terms["model"], terms["month"])
+    if "service" in options:
+        require(admin, UUID(options["service"]), Role.ADMIN)
+        services = [UUID(options["service"])]
+    return Scope(services, options["model"], options["month"]).seen_by(admin)
 
 
 class Dashboard(APIView):
     @extend_schema(parameters=[DashboardOptions], responses=dict)
     def get(self, request: Request) -> Response:
-        """Agreement matrices, whose rows are the physician's call, and rates by month.
+        """Agreement matrices, whose rows are the physician's label, and rates by month.
 
+        They leave out the `withheld` clips, on which the caller owes a blind answer.
         With `is_recounting`, they are those of `counted_at`; ask again in a few seconds.
         """
         services_of(admin := user_of(request), Role.ADMIN)
@@ -61,9 +63,10 @@ class DashboardClips(APIView):
     @extend_schema(parameters=[CellOptions], responses=CellSerializer)
     def get(self, request: Request) -> Response:
         services_of(admin := user_of(request), Role.ADMIN)
-        terms = checked(CellOptions, request.query_params)
-        found = clips_behind(scope_of(admin, terms), terms["cell"], terms["said"], terms["called"])
-        clips = list(found[terms["page"] * PAGE :][: PAGE + 1])
+        options = checked(CellOptions, request.query_params)
+        row, column = AXIS[options["said"]], AXIS[options["called"]]
+        found = clips_behind(scope_of(admin, options), options["cell"], row, column)
+        clips = list(found[options["page"] * PAGE :][: PAGE + 1])
         cell = {"clips": clips[:PAGE], "more": len(clips) > PAGE}
         answers = answers_in_words([clip.pk for clip in clips])
         return Response(CellSerializer(cell, context={"answers": answers}).data)

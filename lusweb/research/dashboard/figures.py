@@ -2,7 +2,7 @@
 
 import statistics
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
@@ -10,19 +10,16 @@ from uuid import UUID
 from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 
+from inference.tasks.label import Label
+from lusweb.accounts.models import Role, User
 from lusweb.analysis.models import Prediction
+from lusweb.analysis.owed import owed_clips
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
 from lusweb.reading.models import Answer
 from lusweb.research.consent import on_record
-from lusweb.research.dashboard.agreement import (
-    CLASSES,
-    FEW_CLIPS,
-    MATRICES,
-    agreement,
-    pairs,
-    readers_answers,
-)
+from lusweb.research.dashboard.agreement import AXIS, FEW_CLIPS, agreement
+from lusweb.research.dashboard.pairs import MATRICES, pairs, readers_answers
 from lusweb.research.labels import FINAL
 
 RATES = ("implausible", "retaken", "abstained")
@@ -34,10 +31,22 @@ class Scope:
     services: list[UUID]
     model: str = ""  # a version of any task's model
     month: str = ""  # like 2031-03; when the clip arrived
+    physician: int | None = None  # The clips on which she owes a blind answer are left out.
+
+    def seen_by(self, admin: User) -> "Scope":
+        also_reads = set(self.services) & set(admin.services(Role.PHYSICIAN))
+        return replace(self, physician=admin.pk) if also_reads else self
+
+    def owed(self) -> QuerySet[Clip]:
+        if self.physician is None:
+            return Clip.objects.none()
+        owed = owed_clips(User.objects.get(pk=self.physician))
+        return owed.filter(exam__service_id__in=self.services)
 
     def of_clips(self, path: str) -> Q:
         ours = Q(**{f"{path}exam__service_id__in": self.services})
-        return ours & on_record(path) & self.of_month(path)
+        not_owed = ~Q(**{f"{path}pk__in": self.owed()})
+        return ours & not_owed & on_record(path) & self.of_month(path)
 
     def of_month(self, path: str) -> Q:
         if not self.month:
@@ -95,8 +104,12 @@ def dashboard(scope: Scope) -> dict[str, Any]:
             if total:  # With only one month to group by, no rows still make a group.
                 months[month][name] = {"count": count, "of": total, "is_small": total < FEW_CLIPS}
     waits = defaultdict(list)
-    times = "clip__exam__created_at", "clip__exam__signed_at"
-    exams = scope.signed().values_list("clip__exam_id", _month_of("clip__created_at"), *times)
+    exams = scope.signed().values_list(
+        "clip__exam_id",
+        _month_of("clip__created_at"),
+        "clip__exam__created_at",
+        "clip__exam__signed_at",
+    )
     for _, month, arrived, signed in exams.distinct():
         waits[month].append((signed - arrived).total_seconds() / 60)
     for month, minutes in waits.items():
@@ -106,16 +119,17 @@ def dashboard(scope: Scope) -> dict[str, Any]:
             "is_small": len(minutes) < FEW_CLIPS,
         }
     return {
-        "classes": CLASSES,
-        "agreement": {
-            name: agreement(
-                pairs(name, scope.answers()).values_list("clip__exam__patient_id", "said", "called")
-            )
-            for name in MATRICES
-        },
+        "classes": [str(label) for label in AXIS],
+        "agreement": {name: agreement(_pairs_by_patient(name, scope)) for name in MATRICES},
         "months": dict(sorted(months.items())),
         "models": _versions(scope.services),
+        "withheld": scope.owed().count(),
     }
+
+
+def _pairs_by_patient(matrix: str, scope: Scope) -> Any:
+    found = pairs(matrix, scope.answers())
+    return found.values_list("clip__exam__patient_id", "reader_label", "other_label")
 
 
 def _versions(services: list[UUID]) -> list[str]:
@@ -125,9 +139,11 @@ def _versions(services: list[UUID]) -> list[str]:
     return sorted(version for version in known if ours.filter(model=version).exists())
 
 
-def clips_behind(scope: Scope, cell: str, said: int | None, called: int | None) -> QuerySet[Clip]:
+def clips_behind(scope: Scope, cell: str, row: Label, column: Label) -> QuerySet[Clip]:
+    """`row` and `column` matter only if the cell is a matrix's."""
     if cell in MATRICES:
-        rows, clip = pairs(cell, scope.answers()).filter(said=said or 0, called=called or 0), "clip"
+        labelled = Q(reader_label=str(row), other_label=str(column))
+        rows, clip = pairs(cell, scope.answers()).filter(labelled), "clip"
     elif cell in RATES:
         rows, counted, clip = scope.rate(cell)
         rows = rows.filter(counted)

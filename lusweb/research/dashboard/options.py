@@ -2,6 +2,7 @@
 
 from rest_framework import serializers
 
+from lusweb.research.dashboard.agreement import AXIS
 from lusweb.research.dashboard.figures import CELLS
 
 
@@ -13,6 +14,10 @@ class DashboardOptions(serializers.Serializer):
 
 class CellOptions(DashboardOptions):
     cell = serializers.ChoiceField(CELLS)
-    said = serializers.IntegerField(min_value=0, max_value=4, default=0)
-    called = serializers.IntegerField(min_value=0, max_value=4, default=0)
+    said = serializers.IntegerField(
+        min_value=0, max_value=len(AXIS) - 1, default=0, help_text="The row: a place in `classes`."
+    )
+    called = serializers.IntegerField(
+        min_value=0, max_value=len(AXIS) - 1, default=0, help_text="The column."
+    )
     page = serializers.IntegerField(min_value=0, max_value=100_000, default=0)

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from lusweb.accounts.models import User
+from lusweb.analysis.owed import check_owes_none
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
 from lusweb.clips.models import Run
@@ -37,7 +38,7 @@ BLOCKS = SPOILED | {"A clip in it is held until somebody has checked it.": ~usab
 
 
 def make_snapshot(job: Job, progress: Progress) -> None:
-    total = exportable(job.service, job.terms).count()
+    total = exportable(job.service, job.options).count()
     members: list[tuple[Any, Any]] = []
 
     def note(run: Run) -> None:
@@ -46,16 +47,15 @@ def make_snapshot(job: Job, progress: Progress) -> None:
 
     name = f"snapshots/{job.pk}-{job.attempt}.zip"
     with scratch_folder() as folder, files.pending(name) as keep:
-        sha256 = write_export(job.service, job.terms, path := folder / "export.zip", note)
+        sha256 = write_export(job.service, job.options, path := folder / "export.zip", note)
         if not members:
             raise Refused(NOTHING)
         size_bytes = path.stat().st_size
         files.store().take(name, path)
         with transaction.atomic():
             snapshot = _register(job, members, file_name=name, sha256=sha256, size_bytes=size_bytes)
-            if is_outdated := bool(
-                why_blocked(snapshot)
-            ):  # as by a withdrawal while it was written
+            # A patient may have withdrawn while it was written.
+            if is_outdated := bool(why_blocked(snapshot)):
                 transaction.set_rollback(True)
             else:
                 keep()
@@ -94,9 +94,14 @@ def check_usable(snapshot: Snapshot) -> None:
         raise Conflict(f"This export can no longer be used. {reason}")
 
 
+def check_download(snapshot: Snapshot, admin: User) -> None:
+    check_usable(snapshot)
+    check_owes_none(admin, Q(pk__in=snapshot.members.values("clip")))
+
+
 def hand_out(snapshot: Snapshot, admin: User) -> str:
     """Check and log a download, and give the file's name in storage."""
-    check_usable(snapshot)
+    check_download(snapshot, admin)
     record(admin, "export.downloaded", snapshot)
     return snapshot.file_name
 

@@ -8,7 +8,7 @@ from lusweb.analysis.predictions import OUTPUTS, by_api_key, outputs
 from lusweb.clips.models import Run
 from lusweb.reading.models import Answer
 from lusweb.research.exports.pseudonyms import Pseudonyms
-from lusweb.research.labels import Label
+from lusweb.research.labels import Consensus
 
 ANSWER_COLUMNS = (
     "clip",
@@ -39,8 +39,8 @@ ANSWER_COLUMNS = (
 FRAME_LABEL_COLUMNS = ("label_view", "label_grade")
 
 
-def clip_row(run: Run, label: Label, names: Pseudonyms) -> dict[str, Any]:
-    clip, exam, facts, answer = run.clip, run.clip.exam, run.clip.anonymised.facts, label.answer
+def clip_row(run: Run, consensus: Consensus, names: Pseudonyms) -> dict[str, Any]:
+    clip, exam, facts, label = run.clip, run.clip.exam, run.clip.anonymised.facts, consensus.label
     name = names.name("clip", clip.pk)
     left, top, right, bottom = facts["heatmap_box"]
     return {
@@ -58,12 +58,12 @@ def clip_row(run: Run, label: Label, names: Pseudonyms) -> dict[str, Any]:
         "duration_s": facts["duration_s"],
         **{output.export_column: value for output, value in outputs(run).items()},
         "model_abstained": run.abstained,
-        "label_view": answer and answer.view,
-        "label_grade": answer and answer.grade,
-        "label_scale": answer and answer.scale,
-        "label_unreadable": answer and answer.unreadable,
-        "label_source": label.source,
-        "label_readers": label.readers,
+        "label_view": label and label.view,
+        "label_grade": label and label.grade,
+        "label_scale": label and label.scale,
+        "label_unreadable": label and label.unreadable,
+        "label_source": consensus.source,
+        "label_readers": consensus.readers,
         "heatmap_left": left,
         "heatmap_top": top,
         "heatmap_right": right,

@@ -26,7 +26,7 @@ from lusweb.clips.models import Run
 from lusweb.research.consent import usable
 from lusweb.research.exports import tables
 from lusweb.research.exports.pseudonyms import SPLITS, Pseudonyms
-from lusweb.research.labels import Said, final_answers, said_of
+from lusweb.research.labels import ClipAnswers, answers_of, final_answers
 from lusweb.storage import files
 from lusweb.storage.scratch import scratch_folder
 from lusweb.storage.zips import Archive
@@ -36,7 +36,7 @@ SHEETS = ("clips", "answers", "frames")
 FRAME_COLUMNS = ("clip", *timeline_columns(), *tables.FRAME_LABEL_COLUMNS)
 
 
-def exportable(service: Service, terms: dict[str, Any]) -> QuerySet[Run]:
+def exportable(service: Service, options: dict[str, Any]) -> QuerySet[Run]:
     """Current runs of the clips that research may use, and that the filter takes."""
     runs = Run.objects.filter(usable("clip__"), is_current=True, clip__exam__service=service)
     lookups = {
@@ -44,16 +44,18 @@ def exportable(service: Service, terms: dict[str, Any]) -> QuerySet[Run]:
         "until": "clip__exam__scanned_at__date__lte",
         "kind": "clip__exam__kind",
     }
-    runs = runs.filter(**{path: terms[name] for name, path in lookups.items() if terms.get(name)})
-    if view := terms.get("view"):
+    runs = runs.filter(
+        **{path: options[name] for name, path in lookups.items() if options.get(name)}
+    )
+    if view := options.get("view"):
         runs = runs.filter(has_prediction(VIEW, label=VIEW.labels.index(view)))
-    if terms.get("labelled_only"):
+    if options.get("labelled_only"):
         runs = runs.filter(Exists(final_answers().filter(clip=OuterRef("clip"))))
     return runs
 
 
 def write_export(
-    service: Service, terms: dict[str, Any], target: Path, each_clip: Callable[[Run], None]
+    service: Service, options: dict[str, Any], target: Path, each_clip: Callable[[Run], None]
 ) -> str:
     """Returns the zip's SHA-256."""
     names, counts = Pseudonyms(service), Counter[str]()
@@ -66,20 +68,20 @@ def write_export(
         rows = {name: csv.writer(sheet) for name, sheet in sheets.items()}
         rows["answers"].writerow(tables.ANSWER_COLUMNS)
         rows["frames"].writerow(FRAME_COLUMNS)
-        for batch in _batches(exportable(service, terms)):
-            all_said = said_of([run.clip_id for run in batch])
+        for batch in _batches(exportable(service, options)):
+            by_clip = answers_of([run.clip_id for run in batch])
             for run in batch:
-                said = all_said[run.clip_id]
-                row = tables.clip_row(run, said.label, names)
+                answers = by_clip[run.clip_id]
+                row = tables.clip_row(run, answers.consensus, names)
                 if not counts:
                     rows["clips"].writerow(row.keys())
                 rows["clips"].writerow(map(as_cell, row.values()))
                 counts.update(f"{column}: {row[column]}" for column in ("split", "label_source"))
-                for order, answer in enumerate(said.history, 1):
-                    cells = tables.answer_row(answer, order, answer in said.final, names)
+                for order, answer in enumerate(answers.history, 1):
+                    cells = tables.answer_row(answer, order, answer in answers.final, names)
                     rows["answers"].writerow(map(as_cell, cells))
-                sheets["frames"].write(_frame_lines(run, row["clip"], said))
-                _add_files(archive, run, row["clip"], terms)
+                sheets["frames"].write(_frame_lines(run, row["clip"], answers))
+                _add_files(archive, run, row["clip"], options)
                 each_clip(run)
         for name in SHEETS:
             sheets[name].close()
@@ -105,21 +107,21 @@ def _batches(runs: QuerySet[Run]) -> Iterator[list[Run]]:
         batch = list(ordered.filter(pk__gt=batch[-1].pk)[:BATCH])
 
 
-def _frame_lines(run: Run, name: str, said: Said) -> str:
+def _frame_lines(run: Run, name: str, answers: ClipAnswers) -> str:
     lines = files.read(f"{run.folder}/{TIMELINE}").decode().splitlines()[1:]
     ends = list(itertools.repeat(",,\r\n", len(lines)))
-    for frame, (view, grade) in said.frame_labels.items():
-        ends[frame] = f",{view},{'' if grade is None else grade}\r\n"
+    for frame, label in answers.frame_labels.items():
+        ends[frame] = f",{label.view},{'' if label.grade is None else label.grade}\r\n"
     return "".join([f"{name},{line}{end}" for line, end in zip(lines, ends, strict=True)])
 
 
-def _add_files(archive: Archive, run: Run, name: str, terms: dict[str, Any]) -> None:
+def _add_files(archive: Archive, run: Run, name: str, options: dict[str, Any]) -> None:
     archive.add(f"clips/{name}.mp4", files.store().stream(run.clip.anonymised.video))
-    for task in TASKS.values() if terms.get("heatmaps") else ():
+    for task in TASKS.values() if options.get("heatmaps") else ():
         if task.heatmaps_file in run.checksums:
             heatmaps = files.store().stream(f"{run.folder}/{task.heatmaps_file}")
             archive.add(f"heatmaps/{name}-{task.name}.npy", heatmaps)
-    if terms.get("frames"):
+    if options.get("frames"):
         with (
             files.store().on_disk(run.clip.anonymised.video) as path,
             av.open(str(path)) as container,

@@ -31,13 +31,13 @@ class Imports(APIView):
     def post(self, request: Request, service_id: UUID) -> Response:
         """Preview an import. The job's result has its counts, its first rows, its problems by
         row, and how its sheet was read."""
-        service, terms = managed_service(request, service_id), parsed(ImportFiles, request)
+        service, options = managed_service(request, service_id), parsed(ImportFiles, request)
         places: dict[str, object] = {
-            name: staging.stage(terms.pop(name).file)
+            name: staging.stage(options.pop(name).file)
             for name in ("archive", "sheet")
-            if name in terms
+            if name in options
         }
-        return started(start_import(service, user_of(request), terms, places))
+        return started(start_import(service, user_of(request), options, places))
 
 
 class ImportChanges(ImportOptions):
@@ -54,7 +54,7 @@ class PreviewAgain(APIView):
 
     @extend_schema(request=ImportChanges, responses={202: JobSerializer})
     def post(self, request: Request, job_id: UUID) -> Response:
-        """Preview the same files with other columns, another tab, or any other term changed."""
+        """Preview the same files with other columns, another tab, or any other option changed."""
         earlier = managed_job(request, job_id)
         return started(preview_again(earlier, user_of(request), parsed(ImportChanges, request)))
 

@@ -35,7 +35,7 @@ def import_archive(
     archive = ArchiveFiles(path)
     if not archive.clips:
         raise Refused("The archive holds no clips.")
-    listed = read_labels(job.terms, archive, sheet, choices, outcome)
+    listed = read_labels(job.options, archive, sheet, choices, outcome)
     has_patients = outcome.sheet is not None and {"file", "patient"} <= set(outcome.sheet.columns)
     patients = ArchivePatients(job, archive, sheet_has_patients=has_patients)
     importer = _Importer(job, patients, outcome)
@@ -56,8 +56,8 @@ class _Importer:
     def __init__(self, job: Job, patients: ArchivePatients, outcome: Outcome) -> None:
         self._job, self._patients, self._outcome = job, patients, outcome
         self._erased = Erased(job.service)
-        self._is_preview = job.terms["preview"]
-        self._allows_research = job.terms["consent_basis"] != "none"
+        self._is_preview = job.options["preview"]
+        self._allows_research = job.options["consent_basis"] != "none"
         # As it was at the start, since withdrawing one clip may withdraw its patient's others.
         usable = usable_clips().filter(exam__service=job.service).values_list("sha256", flat=True)
         self._to_withdraw = set() if self._allows_research else set(usable)
@@ -123,7 +123,7 @@ class _Importer:
             return listed.zone
         is_ours = (
             clip.exam.kind == Exam.Kind.ARCHIVE
-            and clip.exam.protocol == self._job.terms["protocol"]
+            and clip.exam.protocol == self._job.options["protocol"]
         )
         return listed.zone if is_ours and listed.zone else clip.zone
 
@@ -137,9 +137,9 @@ class _Importer:
             "patient": patient,
             "operator": job.started_by,
             "kind": Exam.Kind.ARCHIVE,
-            "protocol": job.terms["protocol"],
+            "protocol": job.options["protocol"],
         }
-        pk = uuid.uuid5(self._patients.space, f"{patient.pk} {job.terms['protocol']}")
+        pk = uuid.uuid5(self._patients.space, f"{patient.pk} {job.options['protocol']}")
         return Exam.objects.get_or_create(pk=pk, defaults=fields)[0]
 
     @transaction.atomic

@@ -23,20 +23,20 @@ class LeftOut(Exception):
 class ArchivePatients:
     def __init__(self, job: Job, archive: ArchiveFiles, *, sheet_has_patients: bool) -> None:
         self._job = job
-        self.space = uuid.uuid5(job.service_id, fold(job.terms["name"]))
+        self.space = uuid.uuid5(job.service_id, fold(job.options["name"]))
         is_wrapped = len({name.split("/")[0] for name in archive.clips}) == 1
-        self._level = job.terms.get("folder_level") or (2 if is_wrapped else 1)
+        self._level = job.options.get("folder_level") or (2 if is_wrapped else 1)
         # One folder round everything is a patient's only if nothing else tells patients apart.
         folders = {PurePosixPath(name).parent for name in archive.clips}
         is_one_patient = (
             len(folders) == 1
-            and not (sheet_has_patients or job.terms.get("folder_level"))
+            and not (sheet_has_patients or job.options.get("folder_level"))
             and not any(patient_in_name(PurePosixPath(name).name) for name in archive.clips)
         )
         self._only_folder = (folders.pop().name or archive.folder_name) if is_one_patient else ""
 
     def find(self, name: str, listed: Listed, tagged: TaggedPatient | None) -> tuple[Patient, str]:
-        """The patient, who may be unsaved, and what said so."""
+        """The patient, who may be unsaved, and where their name came from."""
         identifier = fold(tagged.identifier) if tagged else ""
         is_tagged = identifier and not PLACEHOLDER.fullmatch(identifier)
         folder = PurePosixPath(name).parent.parts[self._level - 1 : self._level]
@@ -48,7 +48,7 @@ class ArchivePatients:
         }
         for source, key in keys.items():
             if key:
-                own = self._job.terms["own_patients"]
+                own = self._job.options["own_patients"]
                 return self._own(key) if own else self._stand_in(key), source
         if listed.row:
             raise LeftOut(f"Row {listed.row} has no patient, and nothing else says whose it is.")
@@ -72,6 +72,6 @@ class ArchivePatients:
 
     def _stand_in(self, key: str) -> Patient:
         job, pk = self._job, uuid.uuid5(self.space, key)
-        name = f"{job.terms['name']} {key}"[:200]
+        name = f"{job.options['name']} {key}"[:200]
         known = job.service.patient_set.filter(pk=pk).first()
         return known or Patient(pk=pk, service=job.service, name=name)

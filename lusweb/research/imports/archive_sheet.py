@@ -26,7 +26,7 @@ class Listed:
 
 
 def read_labels(
-    terms: dict[str, Any],
+    options: dict[str, Any],
     archive: ArchiveFiles,
     sheet: Path | None,
     choices: Choices,
@@ -42,7 +42,7 @@ def read_labels(
     table = _sheet_inside(archive, inside, choices, outcome) if inside else None
     if sheet:
         outcome.read(table := open_label_sheet(sheet, choices), FIELDS)
-    return _read_rows(table, archive.clips, terms, outcome) if table else {}
+    return _read_rows(table, archive.clips, options, outcome) if table else {}
 
 
 def _sheet_inside(
@@ -63,17 +63,17 @@ def _sheet_inside(
 
 
 def _read_rows(
-    sheet: Sheet, names: list[str], terms: dict[str, Any], outcome: Outcome
+    sheet: Sheet, names: list[str], options: dict[str, Any], outcome: Outcome
 ) -> dict[str, Listed | None]:
     """By file. One whose row is wrong is None, and waits until the row is mended."""
-    listing = list_files(sheet, names, terms.get("scale") or None)
+    listing = list_files(sheet, names, options.get("scale") or None)
     problems = [(problem.row, problem.cause) for problem in listing.problems]
     listed: dict[str, Listed | None] = {
         name: None for problem in listing.problems for name in problem.files
     }
     for file in listing.files:
         try:
-            listed.setdefault(file.name, _as_stored(file, listing.scheme, terms["protocol"]))
+            listed.setdefault(file.name, _as_stored(file, listing.scheme, options["protocol"]))
         except ValueError as cause:
             listed[file.name] = None
             problems.append((file.row, str(cause)))

@@ -40,8 +40,8 @@ def import_patients(
     rows, register = sheet.rows(), _Register(job)
     if not rows:
         raise Refused("The sheet has no rows under its header.")
-    order = column_order(rows, "born", sheet.name_of("born"), job.terms.get("date_order"))
-    basis, still_without = job.terms["consent_basis"], 0
+    order = column_order(rows, "born", sheet.name_of("born"), job.options.get("date_order"))
+    basis, still_without = job.options["consent_basis"], 0
     allows_research = basis != "none"
     # A patient's consent also covers their future exams, so no licence or approval stands for it.
     all_consent = basis == "consent" and "consent" not in sheet.columns
@@ -111,7 +111,7 @@ class _Register:
             # A list never gives consent back, since it may be older than a withdrawal.
             if listed.consents is False and patient.research_consent:
                 changes["research_consent"], change = False, WITHDRAWN
-        if changes and not self._job.terms["preview"]:
+        if changes and not self._job.options["preview"]:
             save_patient(patient, by=self._job.started_by, **changes)
         vars(patient).update(changes)
         self._remember(patient)

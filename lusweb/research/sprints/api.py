@@ -76,7 +76,7 @@ class SprintsSerializer(serializers.Serializer):
 
 class LastReadSerializer(serializers.Serializer):
     clip = serializers.UUIDField()
-    said = serializers.CharField(read_only=True)
+    said = serializers.CharField(source="in_words", read_only=True)
 
 
 class AdjudicatorSerializer(serializers.Serializer):
@@ -172,7 +172,7 @@ def _turn(sprint: Sprint, reader: User) -> Response:
         "left": turns.left_for(sprint, reader).count(),
         "clips": [clip_status(reader, item.clip) for item in items],
         "disputed": sorted(map(_in_words, reads)),
-        "last": last and {"clip": last.item.clip_id, "said": _in_words(last)},
+        "last": last and {"clip": last.item.clip_id, "in_words": _in_words(last)},
     }
     return Response(TurnSerializer(turn).data)
 

@@ -18,7 +18,7 @@ from lusweb.analysis.predictions import has_prediction, predicted
 from lusweb.audit.log import record
 from lusweb.clips.models import Run
 from lusweb.research.consent import usable
-from lusweb.research.dashboard.agreement import readers_answers, with_classes
+from lusweb.research.dashboard.pairs import against_model, readers_answers
 from lusweb.research.labels import FINAL
 from lusweb.research.models import Sprint, SprintClip
 from lusweb.research.sprints.turns import make_final
@@ -54,8 +54,9 @@ def _draw(sprint: Sprint, size: int) -> list[UUID]:
         answered = free.filter(has_prediction(VIEW, label__isnull=False), has_prediction(B_LINES))
         free = answered.order_by(view if sprint.view == PLEURAL else Least(view, lines))[:size]
     elif sprint.pool == Sprint.Pool.CORRECTED:
-        differing = with_classes(readers_answers().filter(FINAL)).exclude(said=F("called"))
-        free = free.filter(Exists(differing.filter(clip=OuterRef("clip"), called__isnull=False)))
+        compared = against_model(readers_answers().filter(FINAL)).filter(other_label__isnull=False)
+        differing = compared.exclude(reader_label=F("other_label"))
+        free = free.filter(Exists(differing.filter(clip=OuterRef("clip"))))
     elif sprint.pool == Sprint.Pool.PARTITION:
         free = free.filter(has_prediction(VIEW, summary__partition=sprint.view))
     clips = list(free.values_list("clip_id", flat=True))
@@ -78,11 +79,11 @@ def create_sprint(
     size: int,
     readers: list[str],
     adjudicator: str = "",
-    **terms: Any,
+    **options: Any,
 ) -> Sprint:
     # Two that are built at once must not draw the same clips.
     Service.objects.select_for_update(no_key=True).get(pk=service.pk)
-    sprint, people = Sprint(service=service, **terms), _physicians(service, readers)
+    sprint, people = Sprint(service=service, **options), _physicians(service, readers)
     if sprint.double_read:
         if len(people) < 2 or not adjudicator or adjudicator in readers:
             raise Refused(

@@ -4,14 +4,19 @@ import math
 import statistics
 from typing import Any
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, F, Q, Sum
 
 from lusweb.accounts.models import Service
 from lusweb.research.consent import usable
 from lusweb.research.models import Sprint, SprintRead
 
 ARMS = (Sprint.Pool.PARTITION, Sprint.Pool.RANDOM)
-RATES = ("relevant_labels_an_hour", "skips_an_hour", "minutes_skipping_an_hour")
+# Each rate, and the total that it is of.
+RATES = {
+    "relevant_labels_an_hour": "relevant",
+    "skips_an_hour": "skips",
+    "minutes_skipping_an_hour": "minutes_skipping",
+}
 
 
 def paired_t_test(differences: list[float]) -> dict[str, float] | None:
@@ -32,16 +37,17 @@ def sprint_report(service: Service, view: str) -> dict[str, Any]:
     reads = SprintRead.objects.filter(item__sprint__service=service, item__sprint__view=view)
     reads = reads.filter(usable("item__clip__"), item__sprint__pool__in=ARMS, is_adjudication=False)
     skipped = Q(outcome=SprintRead.Outcome.SKIP)
-    totals = reads.values_list("reader__username", "item__sprint__pool").annotate(
+    totals = reads.values(username=F("reader__username"), arm=F("item__sprint__pool")).annotate(
         spent=Sum("seconds"),
         relevant=Count("pk", filter=Q(answer__view=view)),
         skips=Count("pk", filter=skipped),
-        skipping=Sum("seconds", filter=skipped, default=0) / 60.0,
+        minutes_skipping=Sum("seconds", filter=skipped, default=0) / 60.0,
     )
     readers: dict[str, dict[str, Any]] = {}
-    for reader, arm, spent_s, *amounts in totals.filter(spent__gt=0).order_by("reader__username"):
-        rates = {name: amount * 3600 / spent_s for name, amount in zip(RATES, amounts, strict=True)}
-        readers.setdefault(reader, {})[arm] = rates | {"minutes": spent_s / 60}
+    for total in totals.filter(spent__gt=0).order_by("username"):
+        rates = {name: total[amount] * 3600 / total["spent"] for name, amount in RATES.items()}
+        arms = readers.setdefault(total["username"], {})
+        arms[total["arm"]] = rates | {"minutes": total["spent"] / 60}
     paired = [[arms[arm] for arm in ARMS] for arms in readers.values() if len(arms) == len(ARMS)]
     comparison = {
         name: {

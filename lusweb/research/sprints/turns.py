@@ -14,7 +14,7 @@ from lusweb.audit.log import record
 from lusweb.reading.answers import save_answer
 from lusweb.reading.models import Answer
 from lusweb.research.consent import usable, usable_clips
-from lusweb.research.dashboard.agreement import said_class
+from lusweb.research.labels import label_of
 from lusweb.research.models import Reservation, Sprint, SprintClip, SprintRead
 from lusweb.web.errors import Conflict, Refused
 
@@ -129,8 +129,8 @@ def make_final(sprint: Sprint, which: Q) -> None:
 
 def _recount(item: SprintClip) -> None:
     reads = list(item.reads.select_related("answer"))
-    said = {(read.outcome, read.answer and said_class(read.answer)) for read in reads}
+    given = {(read.outcome, read.answer and str(label_of(read.answer))) for read in reads}
     is_adjudicated = any(read.is_adjudication for read in reads)
     item.reads_left = max(item.sprint.reads_each - len(reads), 0)
-    item.is_disputed = item.sprint.double_read and len(said) > 1 and not is_adjudicated
+    item.is_disputed = item.sprint.double_read and len(given) > 1 and not is_adjudicated
     item.save()

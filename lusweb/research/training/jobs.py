@@ -29,7 +29,7 @@ PROGRESS_BAR = re.compile(r"([\w -]+): +(\d+%)")
 
 
 def _snapshot(job: Job) -> Snapshot:
-    check_usable(snapshot := job.service.snapshot_set.get(pk=job.terms["snapshot"]))
+    check_usable(snapshot := job.service.snapshot_set.get(pk=job.options["snapshot"]))
     record(job.started_by, "export.used", snapshot, job=job.pk)
     return snapshot
 
@@ -40,13 +40,16 @@ def _finish_with(job: Job, bundle: Bundle) -> None:
 
 def train_model(job: Job, progress: Progress) -> None:
     """It runs `lusweb train`, so torch's memory goes when it ends, and cancelling is a kill."""
-    terms, snapshot = job.terms, _snapshot(job)
+    options, snapshot = job.options, _snapshot(job)
     with files.store().on_disk(snapshot.file_name) as export, scratch_folder() as folder:
-        command = [sys.executable, "-m", "lusweb", "train", terms["task"].replace("_", "-")]
-        command += [f"--from={export}", f"--out={folder / 'model'}", f"--name={terms['name']}"]
-        command += [f"--preset={terms['preset']}", *(f"--set={each}" for each in terms["changes"])]
-        if terms["fine_tune"]:
-            registry.active_bundle(job.service_id, terms["task"]).save(folder / "base")
+        command = [sys.executable, "-m", "lusweb", "train", options["task"].replace("_", "-")]
+        command += [f"--from={export}", f"--out={folder / 'model'}", f"--name={options['name']}"]
+        command += [
+            f"--preset={options['preset']}",
+            *(f"--set={each}" for each in options["changes"]),
+        ]
+        if options["fine_tune"]:
+            registry.active_bundle(job.service_id, options["task"]).save(folder / "base")
             command.append(f"--base={folder / 'base'}")
         _follow(command, progress)
         check_usable(snapshot)  # A patient may have withdrawn meanwhile.
@@ -75,11 +78,11 @@ def _follow(command: list[str], progress: Progress) -> None:
 
 
 def check_upload(job: Job, progress: Progress) -> None:
-    with staging.opened(job.terms["files"]["bundle"]) as path, scratch_folder() as folder:
+    with staging.opened(job.options["files"]["bundle"]) as path, scratch_folder() as folder:
         assert path
         Classifier(bundle := Bundle.unzip(path, folder))  # It must load, and give an answer.
     _finish_with(job, bundle)
-    staging.discard(job.terms["files"])
+    staging.discard(job.options["files"])
 
 
 def _count(progress: Progress, role: str, total: int, done: int) -> None:
@@ -88,7 +91,7 @@ def _count(progress: Progress, role: str, total: int, done: int) -> None:
 
 def compare_models(job: Job, progress: Progress) -> None:
     """Both on the same clips, of patients that neither trained on, resampled together."""
-    snapshot, entry = _snapshot(job), job.service.registeredmodel_set.get(pk=job.terms["model"])
+    snapshot, entry = _snapshot(job), job.service.registeredmodel_set.get(pk=job.options["model"])
     bundles = {
         "candidate": registry.stored_bundle(entry),
         "active": registry.active_bundle(job.service_id, entry.task),

@@ -12,19 +12,19 @@ from lusweb.research.models import Job
 from lusweb.web.errors import Refused
 
 
-def start_training(service: Service, admin: User, terms: dict[str, Any]) -> Job:
-    _check_snapshot(service, terms)
+def start_training(service: Service, admin: User, options: dict[str, Any]) -> Job:
+    _check_snapshot(service, options)
     if find_spec("torch") is None:
         raise Refused(NEEDS_TRAINING_EXTRA)
-    return start_job(service, admin, Job.Kind.TRAIN, terms)
+    return start_job(service, admin, Job.Kind.TRAIN, options)
 
 
-def start_comparison(entry: RegisteredModel, admin: User, terms: dict[str, Any]) -> Job:
-    _check_snapshot(entry.service, terms)
-    return start_job(entry.service, admin, Job.Kind.COMPARE, terms | {"model": str(entry.pk)})
+def start_comparison(entry: RegisteredModel, admin: User, options: dict[str, Any]) -> Job:
+    _check_snapshot(entry.service, options)
+    return start_job(entry.service, admin, Job.Kind.COMPARE, options | {"model": str(entry.pk)})
 
 
-def _check_snapshot(service: Service, terms: dict[str, Any]) -> None:
-    if (snapshot := service.snapshot_set.filter(pk=terms["snapshot"]).first()) is None:
+def _check_snapshot(service: Service, options: dict[str, Any]) -> None:
+    if (snapshot := service.snapshot_set.filter(pk=options["snapshot"]).first()) is None:
         raise Refused("This service has no such export.")
     check_usable(snapshot)

@@ -87,8 +87,8 @@ def test_a_handover_holds_one_patients_record_and_no_clip_in_doubt(clinic, clip)
 def test_erasure_leaves_nothing_of_a_patient_but_ids_in_the_audit_log(clinic, clip):
     other = clinic.clip(clinic.exam(clinic.patient("Other Person")))
     clinic.export()
-    terms = {"name": "Sprint", "pool": "random", "readers": ["physician2"]}
-    sprint = clinic.admin.call("post", f"services/{clinic.service.pk}/sprints/", terms)
+    options = {"name": "Sprint", "pool": "random", "readers": ["physician2"]}
+    sprint = clinic.admin.call("post", f"services/{clinic.service.pk}/sprints/", options)
     read = {"clip": clip.pk, "outcome": "label", "grade": 2, "seconds": 3}
     clinic.physician2.call("post", f"sprints/{sprint['id']}/turn/", read)
     clinic.upload(clinic.exam(clip.exam.patient))

@@ -119,8 +119,8 @@ def test_an_upgrade_bars_what_was_imported_for_no_research_under_a_consenting_pa
     for number, name in enumerate(("Allowed", "Barred")):
         archive = zipped({"patient_12.mp4": distinct(clip_bytes(), number)})
         clinic.imported({"name": name, "own_patients": True}, archive=archive)
-    for job in Job.objects.filter(terms__name="Barred"):  # as the last release left it
-        Job.objects.filter(pk=job.pk).update(terms=job.terms | {"consent_basis": "none"})
+    for job in Job.objects.filter(options__name="Barred"):  # as the last release left it
+        Job.objects.filter(pk=job.pk).update(options=job.options | {"consent_basis": "none"})
     import_module("lusweb.research.migrations.0006_fill_consent_and_turns").bar_clips(apps, None)
     allowed, barred = Clip.objects.order_by("created_at")
     assert (usable_clips().get(), BarredClip.objects.get().clip) == (allowed, barred)

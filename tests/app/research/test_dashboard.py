@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from lusweb.exams.models import Exam
 from lusweb.research.dashboard import cache
-from lusweb.research.models import KeptFigures
+from lusweb.research.models import CachedFigures
 from tests.app.research.test_exports import signed
 from tests.clinic import predicted
 from tests.media import clip_bytes, lung_pictures, write_video
@@ -37,10 +37,10 @@ def test_every_figure_leads_to_its_clips(clinic, tmp_path):
 
     found, month = clinic.admin.call("get", "dashboard/"), f"{timezone.now():%Y-%m}"
     cells = {
-        (name, said, called): count
+        (name, row, column): count
         for name, matrix in found["agreement"].items()
-        for said, row in enumerate(matrix["counts"])
-        for called, count in enumerate(row)
+        for row, counts in enumerate(matrix["counts"])
+        for column, count in enumerate(counts)
         if count
     }
     assert cells == {("blind", 1, 4): 1, ("unblind", 0, prediction.grade): 1, ("unblind", 4, 4): 1}
@@ -95,7 +95,7 @@ def test_the_sweeper_prepares_a_large_services_figures_and_old_sizes_say_so(clin
         cache.prepare_figures()
     models = clinic.admin.call("get", "dashboard/")["models"]
     assert len(models) == 2
-    assert {each.scope["model"] for each in KeptFigures.objects.all()} == {"", *models}
+    assert {each.scope["model"] for each in CachedFigures.objects.all()} == {"", *models}
 
     def seen():
         found = clinic.admin.call("get", f"services/{clinic.service.pk}/sprints/")

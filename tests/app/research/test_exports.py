@@ -42,8 +42,8 @@ def test_an_export_has_predictions_and_feedback_and_nothing_that_identifies(clin
     clinic.answer(agreed, grade=3, first_frame=2, last_frame=3)
     clinic.answer(disputed, grade=1)
     clinic.sign(exam)
-    terms = {"name": NAME, "pool": "random", "readers": ["physician2"]}
-    sprint = clinic.admin.call("post", f"services/{clinic.service.pk}/sprints/", terms)
+    options = {"name": NAME, "pool": "random", "readers": ["physician2"]}
+    sprint = clinic.admin.call("post", f"services/{clinic.service.pk}/sprints/", options)
     read = {"clip": disputed.pk, "outcome": "label", "grade": 2, "seconds": 3}
     clinic.physician2.call("post", f"sprints/{sprint['id']}/turn/", read)
     clinic.clip(exam, "R3")
@@ -128,9 +128,9 @@ def test_filters_and_cancelling(clinic):
     exam = clinic.exam()
     signed(clinic, clinic.clip(exam), grade=0)
     clinic.answer(clinic.clip(clinic.exam(), "R4", clip_bytes(kind="pleural")), view="pleural")
-    for terms, zone in (({"view": "pleural"}, "R4"), ({"labelled_only": True}, "R1")):
+    for options, zone in (({"view": "pleural"}, "R4"), ({"labelled_only": True}, "R1")):
         assert [
-            row["zone"] for row in table(opened(clinic, clinic.export(**terms)), "clips.csv")
+            row["zone"] for row in table(opened(clinic, clinic.export(**options)), "clips.csv")
         ] == [zone]
     assert clinic.export(until="2001-01-01")["snapshot"] is None
     job = clinic.admin.call("post", f"services/{clinic.service.pk}/exports/", {})

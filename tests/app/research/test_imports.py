@@ -12,7 +12,7 @@ from lusweb.research.models import Job
 from tests.media import clip_bytes, distinct, zipped
 
 pytestmark = pytest.mark.admin
-TERMS = {"name": "Old", "consent_basis": "consent"}
+OPTIONS = {"name": "Old", "consent_basis": "consent"}
 
 
 def archive(*names):
@@ -22,7 +22,7 @@ def archive(*names):
 def test_an_archive_is_previewed_imported_once_and_kept_off_the_worklist(clinic):
     clips = archive("study/a.mp4", "study/b.mp4", "study/c.mp4", "study/d.mp4", "__MACOSX/._a.mp4")
     sheet = b"file;patient;zone;B-lines\na;1;R1;yes\nb;1;left 3;no\nc;2;R9;no\nz;2;R1;no\n"
-    preview = clinic.job("imports/", TERMS, archive=clips, sheet=sheet)["result"]
+    preview = clinic.job("imports/", OPTIONS, archive=clips, sheet=sheet)["result"]
     assert not Patient.objects.exists()
     assert preview["counts"] == {"new clips": 2, "labelled": 2, "patients": 1, "left out": 3}
     assert [problem[:22] for problem in preview["problems"]] == [
@@ -68,7 +68,7 @@ def test_with_no_basis_or_with_our_own_patients_the_importer_gives_no_consent(cl
 
 
 def test_bad_archives_and_bad_files_are_named(clinic):
-    assert "not a zip" in clinic.job("imports/", TERMS, archive=b"PK broken")["failure"]
+    assert "not a zip" in clinic.job("imports/", OPTIONS, archive=b"PK broken")["failure"]
     result = clinic.imported(
         archive=zipped({"../../patient_1.mp4": b"x", "patient_2.mp4": b"nothing"})
     )
@@ -85,8 +85,8 @@ def stills(*names):
     }
 
 
-def preview(clinic, files, terms=None, **sheet):
-    job = clinic.job("imports/", TERMS | (terms or {}), archive=zipped(files), **sheet)
+def preview(clinic, files, options=None, **sheet):
+    job = clinic.job("imports/", OPTIONS | (options or {}), archive=zipped(files), **sheet)
     assert job["state"] == "done", job["failure"]
     return job["result"]
 
@@ -107,9 +107,9 @@ def test_importing_again_brings_a_zone_and_a_label_that_were_missed(clinic):
     clips = zipped(stills("patient_1.png"))
     sheet = b"file,Bereich,Grad\npatient_1,R2,2\n"
     clinic.imported(archive=clips, sheet=sheet)
-    terms = {"columns.zone": "Bereich", "columns.label": "Grad", "scale": "coverage"}
+    options = {"columns.zone": "Bereich", "columns.label": "Grad", "scale": "coverage"}
     for _ in range(2):
-        clinic.imported(terms, archive=clips, sheet=sheet)
+        clinic.imported(options, archive=clips, sheet=sheet)
     assert list(Answer.objects.values_list("clip__zone", "grade")) == [("R2", 2)]
 
 
@@ -122,7 +122,7 @@ def test_a_word_for_nothing_is_no_patient_and_nor_is_a_rounded_number(clinic):
 
 
 @pytest.mark.parametrize(
-    ("names", "terms", "patients"),
+    ("names", "options", "patients"),
     [
         (["Moss/a.png", "Moss/b.png"], {}, ["Old moss", "Old moss"]),
         (["Moss/May/a.png", "Moss/June/b.png"], {"folder_level": 1}, ["Old moss", "Old moss"]),
@@ -130,8 +130,8 @@ def test_a_word_for_nothing_is_no_patient_and_nor_is_a_rounded_number(clinic):
         (["all/patient_1.png", "all/b.png"], {}, ["Old 1"]),
     ],
 )
-def test_which_folder_is_a_patients(clinic, names, terms, patients):
-    assert [row["patient"] for row in preview(clinic, stills(*names), terms)["rows"]] == patients
+def test_which_folder_is_a_patients(clinic, names, options, patients):
+    assert [row["patient"] for row in preview(clinic, stills(*names), options)["rows"]] == patients
 
 
 def test_ranges_of_frames_are_read_as_in_training(clinic):
@@ -166,8 +166,8 @@ def test_an_archive_imported_again_as_no_research_use_leaves_exports(clinic, fir
 
 def test_a_new_clip_with_no_research_use_stays_out_though_its_patient_consents(clinic):
     clinic.patient(identifier="7")
-    terms = {"own_patients": True, "consent_basis": "none"}
-    clinic.imported(terms, archive=archive("patient_7.mp4"))
+    options = {"own_patients": True, "consent_basis": "none"}
+    clinic.imported(options, archive=archive("patient_7.mp4"))
     assert Run.objects.get().state == "done" and clinic.export()["snapshot"] is None
 
 
@@ -186,13 +186,13 @@ def test_an_erased_patients_clips_do_not_come_back_nor_does_her_name(clinic, nam
 @pytest.mark.parametrize("content", ["", "covid\npneumonia\n"])
 def test_a_file_that_is_only_named_like_labels_is_listed_and_stops_nothing(clinic, content):
     clips = zipped({"patient_1.mp4": clip_bytes(), "labels.txt": content})
-    result = clinic.job("imports/", TERMS, archive=clips)["result"]
+    result = clinic.job("imports/", OPTIONS, archive=clips)["result"]
     assert result["counts"]["new clips"] == 1
     assert result["problems"][0].startswith("labels.txt: No labels are read")
 
 
 def test_a_label_column_of_diagnoses_is_ignored_and_costs_no_clip(clinic):
     sheet = b"file,patient,label\na,1,pneumonia\n"
-    result = clinic.job("imports/", TERMS, archive=archive("a.mp4"), sheet=sheet)["result"]
+    result = clinic.job("imports/", OPTIONS, archive=archive("a.mp4"), sheet=sheet)["result"]
     assert result["counts"] == {"new clips": 1, "labelled": 0, "patients": 1}
     assert result["sheet"]["columns"][-1]["field"] is None

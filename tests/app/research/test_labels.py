@@ -1,11 +1,11 @@
-"""A label is what somebody finally stood behind, on the dashboard and in exports alike."""
+"""A label is what somebody made final, on the dashboard and in exports alike."""
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lusweb.exams.models import Exam
-from lusweb.research.dashboard.agreement import agreement
+from lusweb.research.dashboard.agreement import AXIS, agreement
 from tests.app.research.test_exports import opened, signed, table
 from tests.clinic import predicted
 
@@ -16,7 +16,7 @@ def counted(clinic):
     """The physician's class of each answer in each matrix."""
     found = clinic.admin.call("get", "dashboard/")["agreement"]
     return {
-        name: [said for said, row in enumerate(matrix["counts"]) for _ in range(sum(row))]
+        name: [place for place, row in enumerate(matrix["counts"]) for _ in range(sum(row))]
         for name, matrix in found.items()
         if matrix["answers"]
     }
@@ -60,7 +60,7 @@ def test_an_answer_counts_from_its_signing_until_its_report_is_withdrawn(clinic,
     assert (counted(clinic), exported(clinic)) == ({}, NOTHING)
 
 
-def test_the_signed_answer_stands_until_an_addendum_replaces_it(clinic):
+def test_the_signed_answer_counts_until_an_addendum_replaces_it(clinic):
     signed(clinic, clip := clinic.clip(), grade=1)
     clinic.begin_addendum(clip.exam)
     clinic.answer(clip, grade=3)
@@ -79,7 +79,7 @@ def test_a_blind_answer_counts_once_when_a_comment_is_added(clinic, comment_stay
     assert counted(clinic) == {"blind": [1]}
 
 
-def test_a_cell_and_its_clip_show_what_the_physician_said(clinic):
+def test_a_cell_and_its_clip_show_the_physicians_answers(clinic):
     clinic.answer(clip := blind_clip(clinic), grade=1)
     prediction = predicted(clip)
     signed(clinic, clip, grade=2, shown=prediction.pk)
@@ -94,13 +94,14 @@ def test_a_cell_and_its_clip_show_what_the_physician_said(clinic):
     assert clinic.physician2.get(f"/clips/{clip.pk}/").context["answers"] is None
 
 
-ROWS = st.lists(st.tuples(st.integers(0, 7), st.integers(0, 4), st.integers(0, 4)), min_size=1)
+NAMES = st.sampled_from(AXIS).map(str)
+ROWS = st.lists(st.tuples(st.integers(0, 7), NAMES, NAMES), min_size=1)
 
 
 @settings(max_examples=10)
 @given(ROWS, st.data())
 def test_agreement_is_plain_percent_and_is_the_same_in_any_order(rows, data):
     found = agreement(rows)
-    same = sum(said == called for _, said, called in rows)
+    same = sum(one == other for _, one, other in rows)
     assert found["percent"]["value"] == pytest.approx(100 * same / len(rows), abs=1e-3)
     assert agreement(data.draw(st.permutations(rows))) == found

@@ -25,8 +25,8 @@ def test_a_change_that_names_the_model_in_service_happens_once(clinic):
     assert clinic.admin.call("get", f"{service}models/")[0]["rolls_back_to"] == first["version"]
 
     for status in (204, 409):
-        terms = {"task": "b_lines", "replaces": second["version"]}
-        clinic.admin.call("post", f"{service}roll-back/", terms, status)
+        options = {"task": "b_lines", "replaces": second["version"]}
+        clinic.admin.call("post", f"{service}roll-back/", options, status)
     assert active_model(clinic.service.pk, "b_lines").version == first["version"]
     clinic.admin.call("post", f"{service}roll-back/", {"task": "b_lines"})
     assert active_model(clinic.service.pk, "b_lines") is None

@@ -115,12 +115,12 @@ def test_an_active_model_that_is_lost_says_not_analysed(clinic):
 def test_training_names_the_missing_extra_and_a_cancel_stops_it(clinic, monkeypatch):
     for aim in (0, 3):
         signed(clinic, clinic.clip(content=clip_bytes(aim=aim)), grade=aim)
-    terms = {"snapshot": clinic.export()["snapshot"]["id"], "task": "b_lines", "name": "m"}
+    options = {"snapshot": clinic.export()["snapshot"]["id"], "task": "b_lines", "name": "m"}
     with monkeypatch.context() as bare:
         bare.setattr("lusweb.research.jobs.find_spec", lambda name: None)
         assert (
             "pip install"
-            in clinic.admin.call("post", f"services/{clinic.service.pk}/train/", terms, 400)[
+            in clinic.admin.call("post", f"services/{clinic.service.pk}/train/", options, 400)[
                 "detail"
             ]
         )
@@ -131,7 +131,7 @@ def test_training_names_the_missing_extra_and_a_cancel_stops_it(clinic, monkeypa
 
     monkeypatch.setattr("lusweb.research.training.jobs._follow", cancelled_meanwhile)
     assert (
-        clinic.job("train/", terms)["failure"] == "Cancelled."
+        clinic.job("train/", options)["failure"] == "Cancelled."
         and not RegisteredModel.objects.exists()
     )
 
@@ -144,8 +144,8 @@ def test_a_name_planted_everywhere_is_nowhere_in_an_export_that_others_can_load(
     cine = saved(dicom(frames, FrameTime=100, **tags), tmp_path / "a").read_bytes()
     files = {f"{NAME}/{NAME}.dcm": cine, f"{NAME}/{NAME} 2.mp4": clip_bytes()}
     sheet = f"file,patient,{NAME}\n{NAME}.dcm,{NAME},2\n{NAME} 2.mp4,{NAME},0\n".encode()
-    terms = {"name": NAME, "consent_note": NAME, "label_column": NAME, "scale": "coverage"}
-    assert clinic.imported(terms, archive=zipped(files), sheet=sheet)["counts"]["new clips"] == 2
+    options = {"name": NAME, "consent_note": NAME, "label_column": NAME, "scale": "coverage"}
+    assert clinic.imported(options, archive=zipped(files), sheet=sheet)["counts"]["new clips"] == 2
     type(clinic.service).objects.update(name=NAME)
     type(clinic.admin.user).objects.update(name=NAME)
 

@@ -17,7 +17,7 @@ from tests.clinic import work_off
 from tests.sheets import workbook
 
 pytestmark = pytest.mark.admin
-TERMS = {"name": "Old", "consent_basis": "consent"}
+OPTIONS = {"name": "Old", "consent_basis": "consent"}
 PLAIN = (
     "name,date of birth,record number,consent\n"
     "Zoë Müller,1941-03-09,12,yes\nAda Okoro,1950-11-23,7,\n"
@@ -29,8 +29,8 @@ def patients(*fields):
     return sorted(Patient.objects.filter(erased_at=None).values_list(*fields))
 
 
-def preview(clinic, sheet, **terms):
-    return clinic.job("imports/", TERMS | terms, sheet=sheet)
+def preview(clinic, sheet, **options):
+    return clinic.job("imports/", OPTIONS | options, sheet=sheet)
 
 
 def again(clinic, job, **changes):
@@ -96,7 +96,7 @@ def test_doubtful_dates_are_asked_about_and_wrong_rows_are_listed(clinic):
     sheet += b"Dee,03/03/1950,1\nEd,03/03/1950,1.2E+11\n"
     assert (
         "Row 2: the dates may have the day or the month first"
-        in clinic.job("imports/", TERMS, sheet=sheet)["failure"]
+        in clinic.job("imports/", OPTIONS, sheet=sheet)["failure"]
     )
     problems = clinic.imported({"date_order": "month-first"}, sheet=sheet)["problems"]
     causes = ("four-digit year", "no such date", "another name", "rounded")
@@ -173,8 +173,8 @@ def test_a_sheet_that_cannot_be_decoded_still_offers_the_encodings(clinic):
 
 
 def test_a_sheet_with_no_header_loses_no_row(clinic):
-    terms = {"header_row": 0, "columns.name": "column A", "columns.born": "column B"}
-    clinic.imported(terms, sheet=b"Ida Moss,1950-01-02\nTom Reed,1941-03-09\n")
+    options = {"header_row": 0, "columns.name": "column A", "columns.born": "column B"}
+    clinic.imported(options, sheet=b"Ida Moss,1950-01-02\nTom Reed,1941-03-09\n")
     assert patients("name") == [("Ida Moss",), ("Tom Reed",)]
 
 
@@ -268,9 +268,9 @@ def test_a_column_that_may_be_about_consent_is_asked_about(
     [("consent", True, True), ("approval", False, True), ("none", False, False)],
 )
 def test_only_the_patient_can_consent_whatever_an_approval_allows(clinic, basis, unasked, said_yes):
-    terms = {"consent_basis": basis}
-    clinic.imported(terms, sheet=b"name,dob\nIda Moss,1941-03-09\n")
-    clinic.imported(terms, sheet=b"name,dob,consent\nTom Reed,1950-01-02,yes\n")
+    options = {"consent_basis": basis}
+    clinic.imported(options, sheet=b"name,dob\nIda Moss,1941-03-09\n")
+    clinic.imported(options, sheet=b"name,dob,consent\nTom Reed,1950-01-02,yes\n")
     assert patients("name", "research_consent") == [("Ida Moss", unasked), ("Tom Reed", said_yes)]
 
 

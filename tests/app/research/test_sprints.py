@@ -9,7 +9,7 @@ from scipy import stats
 from lusweb.analysis.models import Prediction
 from lusweb.audit.models import Event
 from lusweb.exams.models import Clip
-from lusweb.research.labels import said_of
+from lusweb.research.labels import answers_of
 from lusweb.research.models import Reservation, Sprint
 from lusweb.research.sprints.study import paired_t_test
 from tests.app.research.test_exports import opened, table
@@ -31,9 +31,9 @@ def stock(clinic, lungs, bases=0):
     )
 
 
-def build(clinic, pool, expect=None, **terms):
-    terms = {"name": "S", "pool": pool, "readers": ["physician"]} | terms
-    return clinic.admin.call("post", f"services/{clinic.service.pk}/sprints/", terms, expect)
+def build(clinic, pool, expect=None, **options):
+    options = {"name": "S", "pool": pool, "readers": ["physician"]} | options
+    return clinic.admin.call("post", f"services/{clinic.service.pk}/sprints/", options, expect)
 
 
 def clips_of(sprint):
@@ -61,10 +61,10 @@ def double_read(clinic):
 
 
 def label_of(clip):
-    (said,) = said_of(
+    (answers,) = answers_of(
         list(Clip.objects.filter(pk=clip["id"]).values_list("pk", flat=True))
     ).values()
-    return said.label.source, said.label.answer and said.label.answer.grade
+    return answers.consensus.source, answers.consensus.label and answers.consensus.label.grade
 
 
 def overview(clinic):
@@ -80,8 +80,8 @@ def test_each_pool_draws_what_it_says(clinic):
         )
     ) - {waiting.pk}
 
-    def drawn(pool, **terms):
-        sprint = build(clinic, pool, **terms)
+    def drawn(pool, **options):
+        sprint = build(clinic, pool, **options)
         clinic.admin.call("post", f"sprints/{sprint['id']}/close/")
         return clips_of(sprint)
 
@@ -97,8 +97,8 @@ def test_each_pool_draws_what_it_says(clinic):
     )
     corrected, agreed, drafted = (clinic.clip(content=clip_bytes(aim=2)) for _ in range(3))
     grade = predicted(agreed).grade
-    for clip, said in ((corrected, 0), (agreed, grade), (drafted, grade)):
-        clinic.answer(clip, grade=said)
+    for clip, answered in ((corrected, 0), (agreed, grade), (drafted, grade)):
+        clinic.answer(clip, grade=answered)
         clinic.sign(clip.exam)
     clinic.begin_addendum(drafted.exam)
     clinic.answer(drafted, grade=0)
@@ -128,8 +128,8 @@ def test_a_blind_double_read_is_adjudicated(clinic):
     hers = turn(clinic.physician3, sprint)
     assert (hers["left"], hers["disputed"]) == (1, ["Grade 1 (Up to 30%)", "Grade 3 (Over 50%)"])
     read(clinic.physician3, sprint, grade=2)
-    labels = [said.label for said in said_of([agreed.pk, disputed.pk]).values()]
-    assert [(each.source, each.answer.grade, each.answer.blind) for each in labels] == [
+    found = answers_of([agreed.pk, disputed.pk]).values()
+    assert [(a.consensus.source, a.consensus.label.grade, a.final[-1].blind) for a in found] == [
         ("sprint", 1, True),
         ("adjudication", 2, True),
     ]
