@@ -12,7 +12,7 @@ from lusweb.accounts.models import Role, Service
 def admin_shell(request: HttpRequest, subject: str, page: str, **more: Any) -> HttpResponse:
     context = {
         "page": page,
-        "script": f"admin/{page}.js",
+        "script": f"{subject}/{page}.js",
         "service": chosen_service(request, Role.ADMIN),
         "services": Service.objects.filter(pk__in=user_of(request).services(Role.ADMIN)),
     }

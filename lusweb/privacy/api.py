@@ -16,7 +16,7 @@ from lusweb.accounts.models import Role
 from lusweb.exams.access import get_patient
 from lusweb.privacy.erasure import erase_patient
 from lusweb.privacy.handover import check_handover, write_handover
-from lusweb.research.download_check import ONLY_CHECK, is_only_a_check
+from lusweb.research.downloads import ONLY_CHECK, is_only_a_check
 from lusweb.storage.downloads import send
 from lusweb.web.api import parsed
 

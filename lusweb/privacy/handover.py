@@ -12,7 +12,6 @@ from django.template.loader import render_to_string
 
 from lusweb.accounts.models import User
 from lusweb.analysis.api import exam_with_clips
-from lusweb.analysis.owed import check_owes_none
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
 from lusweb.exams.models import Exam, Patient
@@ -25,13 +24,14 @@ from lusweb.reports.notice_states import with_states
 from lusweb.reports.pdf import report_pdf
 from lusweb.reports.serializers import NoticeSerializer, ReportSerializer
 from lusweb.research.consent import cleared, on_record
+from lusweb.research.downloads import check_none_withheld
 from lusweb.research.labels import final_answers
 from lusweb.storage import files
 from lusweb.storage.zips import Archive
 
 
 def check_handover(patient: Patient, admin: User) -> None:
-    check_owes_none(admin, Q(exam__patient=patient))
+    check_none_withheld(admin, Q(exam__patient=patient))
 
 
 def write_handover(patient: Patient, admin: User, target: IO[bytes]) -> None:

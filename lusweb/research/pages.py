@@ -8,7 +8,7 @@ from django.shortcuts import render
 from lusweb.accounts.access import chosen_service, user_of
 from lusweb.accounts.admin_pages import admin_shell
 from lusweb.accounts.models import Role
-from lusweb.analysis.owed import owed_clips
+from lusweb.analysis.visibility import withheld_clips
 from lusweb.exams.access import get_clip
 from lusweb.exams.protocols import PROTOCOLS
 from lusweb.exams.tables import clinical_tables
@@ -32,7 +32,7 @@ def clip_page(request: HttpRequest, clip_id: UUID) -> HttpResponse:
     clip = get_clip(user := user_of(request), clip_id, Role.PHYSICIAN, Role.ADMIN)
     # A physician may yet be asked for an answer of her own, and others' often repeat the model's.
     is_admin = user.has_role(clip.service_id, Role.ADMIN)
-    shows_answers = is_admin and not owed_clips(user).contains(clip)
+    shows_answers = is_admin and not withheld_clips(user).contains(clip)
     context = {
         "script": "reading/one-clip.js",
         "tables": clinical_tables(),

@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import UUID
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -22,6 +22,16 @@ from lusweb.web.api import checked
 PAGE = 48
 
 
+class CountedAnswerSerializer(serializers.Serializer):
+    reader = serializers.CharField()
+    said = serializers.CharField(help_text="Its label, as in `classes`.")
+    findings = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    blind = serializers.BooleanField()
+    is_final = serializers.BooleanField()
+    heatmap_plausible = serializers.BooleanField(allow_null=True)
+
+
 class ListedClip(serializers.ModelSerializer):
     answers = serializers.SerializerMethodField(help_text="The physicians', as they are counted.")
 
@@ -29,6 +39,7 @@ class ListedClip(serializers.ModelSerializer):
         model = Clip
         fields = ["id", "zone", "created_at", "answers"]
 
+    @extend_schema_field(CountedAnswerSerializer(many=True))
     def get_answers(self, clip: Clip) -> list[dict[str, Any]]:
         return self.context["answers"][clip.pk]
 

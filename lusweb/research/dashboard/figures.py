@@ -13,7 +13,7 @@ from django.utils import timezone
 from inference.tasks.label import Label
 from lusweb.accounts.models import Role, User
 from lusweb.analysis.models import Prediction
-from lusweb.analysis.owed import owed_clips
+from lusweb.analysis.visibility import withheld_clips
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
 from lusweb.reading.models import Answer
@@ -37,16 +37,16 @@ class Scope:
         also_reads = set(self.services) & set(admin.services(Role.PHYSICIAN))
         return replace(self, physician=admin.pk) if also_reads else self
 
-    def owed(self) -> QuerySet[Clip]:
+    def withheld(self) -> QuerySet[Clip]:
         if self.physician is None:
             return Clip.objects.none()
-        owed = owed_clips(User.objects.get(pk=self.physician))
-        return owed.filter(exam__service_id__in=self.services)
+        hers = withheld_clips(User.objects.get(pk=self.physician))
+        return hers.filter(exam__service_id__in=self.services)
 
     def of_clips(self, path: str) -> Q:
         ours = Q(**{f"{path}exam__service_id__in": self.services})
-        not_owed = ~Q(**{f"{path}pk__in": self.owed()})
-        return ours & not_owed & on_record(path) & self.of_month(path)
+        visible = ~Q(**{f"{path}pk__in": self.withheld()})
+        return ours & visible & on_record(path) & self.of_month(path)
 
     def of_month(self, path: str) -> Q:
         if not self.month:
@@ -123,7 +123,7 @@ def dashboard(scope: Scope) -> dict[str, Any]:
         "agreement": {name: agreement(_pairs_by_patient(name, scope)) for name in MATRICES},
         "months": dict(sorted(months.items())),
         "models": _versions(scope.services),
-        "withheld": scope.owed().count(),
+        "withheld": scope.withheld().count(),
     }
 
 

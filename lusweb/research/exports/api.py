@@ -12,7 +12,7 @@ from lusweb.accounts.access import lookup, managed_service, user_of
 from lusweb.accounts.models import Role
 from lusweb.research import jobs
 from lusweb.research.api import JobSerializer, started
-from lusweb.research.download_check import ONLY_CHECK, is_only_a_check
+from lusweb.research.downloads import ONLY_CHECK, is_only_a_check
 from lusweb.research.exports import snapshots
 from lusweb.research.exports.options import ExportOptions
 from lusweb.research.models import Job, Snapshot

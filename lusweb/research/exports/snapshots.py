@@ -8,12 +8,12 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from lusweb.accounts.models import User
-from lusweb.analysis.owed import check_owes_none
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
 from lusweb.clips.models import Run
 from lusweb.jobs.leases import LeaseLost, Progress
 from lusweb.research.consent import consented, on_record, usable
+from lusweb.research.downloads import check_none_withheld
 from lusweb.research.exports.writing import exportable, write_export
 from lusweb.research.models import Job, Snapshot, SnapshotClip
 from lusweb.storage import files
@@ -96,7 +96,7 @@ def check_usable(snapshot: Snapshot) -> None:
 
 def check_download(snapshot: Snapshot, admin: User) -> None:
     check_usable(snapshot)
-    check_owes_none(admin, Q(pk__in=snapshot.members.values("clip")))
+    check_none_withheld(admin, Q(pk__in=snapshot.members.values("clip")))
 
 
 def hand_out(snapshot: Snapshot, admin: User) -> str:

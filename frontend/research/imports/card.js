@@ -1,17 +1,20 @@
 // One import: what it understood, what it leaves out, and the next step.
-import { api } from "../shared/api.js";
-import { badge, button, embedded, h, note } from "../shared/dom.js";
-import { when } from "../shared/format.js";
-import { readingForm } from "./import-reading.js";
-import { rowsTable } from "./import-rows.js";
+import { api } from "../../shared/api.js";
+import { badge, button, embedded, h, note } from "../../shared/dom.js";
+import { when } from "../../shared/format.js";
+import { pendingJob } from "../jobs.js";
+import { readingForm } from "./reading.js";
+import { rowsTable } from "./rows.js";
 
 /** The counts that take something away. */
 const LOSSES = ["left out", "consents withdrawn", "taken out of research"];
 /** @typedef {() => Promise<unknown>} Refresh */
 
+/** @param {ImportJob} job */
+const titleOf = (job) => `${job.terms.preview ? "Preview" : "Import"} of ${job.terms.name}`;
+
 /** @param {ImportJob} job @param {boolean} isNewest @param {Refresh} refresh */
 export function importCard(job, isNewest, refresh) {
-  const title = `${job.terms.preview ? "Preview" : "Import"} of ${job.terms.name}`;
   const basis = embedded("consent-bases")[job.terms.consent_basis];
   return h(
     "section",
@@ -19,7 +22,7 @@ export function importCard(job, isNewest, refresh) {
     h(
       "header",
       {},
-      h("h2", {}, h("bdi", {}, title)),
+      h("h2", {}, h("bdi", {}, titleOf(job))),
       h("small", {}, `${basis} · ${job.started_by}, ${when(job.created_at)}`),
     ),
     body(job, isNewest, refresh),
@@ -32,10 +35,7 @@ function body(job, isNewest, refresh) {
     const canBeAnswered = job.terms.preview && job.result.sheet;
     return [note("warn", job.failure), canBeAnswered && readingForm(job, refresh)];
   }
-  if (job.state !== "done") {
-    const cancel = button("Cancel", () => api("DELETE", `jobs/${job.id}/`).then(refresh));
-    return h("div", { class: "actions", role: "status" }, badge("info", job.stage || "Waiting…"), cancel);
-  }
+  if (job.state !== "done") return pendingJob(job, titleOf(job), refresh);
   return job.terms.preview ? [summary(job), preview(job, refresh)] : imported(job, isNewest, refresh);
 }
 

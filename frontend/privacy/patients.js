@@ -1,7 +1,8 @@
+import { download } from "../admin/download.js";
+import { confirmed } from "../admin/forms.js";
 import { api, coalesced } from "../shared/api.js";
 import { ask, badge, button, byId, field, fill, h, note, reporting, toast } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
-import { confirmed } from "./parts.js";
 
 /** @param {Patient} patient */
 async function change(patient) {
@@ -46,7 +47,7 @@ const row = (patient) =>
       { class: "actions" },
       patient.research_consent ? badge("ok", "✓ Consents to research") : badge("warn", "No consent"),
       button(patient.research_consent ? "Withdraw…" : "Consent…", () => change(patient)),
-      h("a", { class: "button", href: `/api/patients/${patient.id}/handover/` }, "Download record"),
+      button("Download record", () => download(`patients/${patient.id}/handover/`)),
       button("Erase…", () => erase(patient)),
     ),
   );
@@ -54,7 +55,7 @@ const row = (patient) =>
 const search = coalesced(
   reporting(async () => {
     const text = byId("text", HTMLInputElement).value.trim();
-    const found = text ? await api("POST", "patients/search/", { text }) : [];
+    /** @type {Patient[]} */ const found = text ? await api("POST", "patients/search/", { text }) : [];
     fill(
       byId("found"),
       found.length

@@ -1,7 +1,7 @@
 // An import's first rows, as they are stored.
-import { badge, h } from "../shared/dom.js";
-import { born } from "../shared/format.js";
-import { table } from "./parts.js";
+import { badge, h } from "../../shared/dom.js";
+import { born } from "../../shared/format.js";
+import { table } from "../../admin/table.js";
 
 /** @param {string} text */
 const typed = (text) => (text ? h("bdi", {}, text) : h("span", { class: "quiet" }, "none"));

@@ -1,7 +1,9 @@
+import { confirmed, filled, onSubmit } from "../admin/forms.js";
+import { inService } from "../admin/service.js";
+import { table } from "../admin/table.js";
 import { api } from "../shared/api.js";
-import { ask, badge, button, byId, field, fill, h, note, reporting } from "../shared/dom.js";
+import { ask, badge, button, byId, field, h, note, redraw, reporting } from "../shared/dom.js";
 import { when } from "../shared/format.js";
-import { confirmed, filled, onSubmit, SERVICE, table } from "./parts.js";
 
 const RATES = {
   relevant_labels_an_hour: "Relevant labels an hour",
@@ -10,7 +12,7 @@ const RATES = {
 };
 const FEW_READERS = 5;
 
-/** @param {any} sprint */
+/** @param {Api<"Sprint">} sprint */
 async function close({ id, name, progress }) {
   const unread = progress.clips - progress.done - progress.disputed;
   const effect = [
@@ -21,7 +23,7 @@ async function close({ id, name, progress }) {
     await api("POST", `sprints/${id}/close/`).then(refresh);
 }
 
-/** @param {any} sprint */
+/** @param {Api<"Sprint">} sprint */
 async function changeAdjudicator({ id, name }) {
   const physicians = [...byId("adjudicator", HTMLSelectElement).options].filter((option) => option.value);
   const options = physicians.map(({ value, dataset }) => h("option", { value }, dataset.name));
@@ -33,7 +35,7 @@ async function changeAdjudicator({ id, name }) {
   if (given) await api("POST", `sprints/${id}/adjudicator/`, Object.fromEntries(given)).then(refresh);
 }
 
-/** @param {any} sprint */
+/** @param {Api<"Sprint">} sprint */
 function row(sprint) {
   const { name, pool, view, blind, double_read, readers, adjudicator, progress, is_open } = sprint;
   const needsAdjudicator = double_read && (is_open || progress.disputed > 0);
@@ -68,7 +70,7 @@ function row(sprint) {
   ];
 }
 
-/** @param {any} report */
+/** @param {SprintStudy} report */
 function reportCard({ view, readers, paired_readers, comparison }) {
   const paired = Object.entries(RATES).flatMap(([key, name]) => {
     const { partition, random, test } = comparison[key] ?? {};
@@ -84,7 +86,7 @@ function reportCard({ view, readers, paired_readers, comparison }) {
       : [];
   });
   const each = Object.entries(readers).flatMap(([reader, arms]) =>
-    Object.entries(/** @type {any} */ (arms)).map(([arm, rates]) => [
+    Object.entries(arms).map(([arm, rates]) => [
       reader,
       arm,
       ...["minutes", ...Object.keys(RATES)].map((key) => rates[key].toFixed(1)),
@@ -104,33 +106,31 @@ function reportCard({ view, readers, paired_readers, comparison }) {
   );
 }
 
-let drawn = "";
 const refresh = reporting(async () => {
-  const found = await api("GET", `${SERVICE}sprints/`);
-  if (JSON.stringify(found) === drawn) return; // Drawing again would move the keyboard's focus.
-  drawn = JSON.stringify(found);
-  const { partitions, partitions_counted_at, sprints, reports } = found;
+  /** @type {Omit<Api<"Sprints">, "reports"> & {reports: SprintStudy[]}} */
+  const { partitions, partitions_counted_at, sprints, reports } = await api("GET", inService("sprints/"));
   const sizes = Object.entries(partitions).map(([name, count]) => badge("info", `${name}: ${count}`));
-  fill(
+  redraw(
     byId("partitions"),
     sizes.length ? sizes : "No clips yet. Import an archive, or sign some exams.",
     partitions_counted_at && h("small", {}, `Counted ${when(partitions_counted_at)}.`),
   );
-  fill(
+  redraw(
     byId("sprints"),
     sprints.length > 0 &&
       h("div", { class: "card" }, table(["Sprint", "Readers", "Done", "State", "Change"], sprints.map(row))),
   );
-  fill(byId("reports"), reports.map(reportCard));
+  redraw(byId("reports"), reports.map(reportCard));
 });
 
-onSubmit("terms", async (form) => {
-  const [data, terms] = [new FormData(form), Object.fromEntries(filled(form))];
-  await api("POST", `${SERVICE}sprints/`, {
-    ...terms,
+onSubmit("options", async (form) => {
+  const data = new FormData(form);
+  const options = Object.fromEntries(filled(form));
+  await api("POST", inService("sprints/"), {
+    ...options,
     readers: data.getAll("readers"),
     blind: data.has("blind"),
-    double_read: "adjudicator" in terms,
+    double_read: "adjudicator" in options,
   });
   form.reset(); // A second click must not build a second sprint.
   await refresh();

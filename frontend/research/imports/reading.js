@@ -1,6 +1,6 @@
 // How an import's files are read: which column is which field, the tab, the encoding and the rest.
-import { api } from "../shared/api.js";
-import { field, h, reporting } from "../shared/dom.js";
+import { api } from "../../shared/api.js";
+import { field, h, reporting } from "../../shared/dom.js";
 
 /** Changing one of these gives other headers, so the columns are then found afresh. */
 const LAYOUT = ["tab", "encoding", "header_row"];
@@ -43,12 +43,12 @@ function layoutFields(sheet) {
 }
 
 /** @param {ImportJob} job */
-function meaningFields({ kind, terms, result }) {
+function meaningFields({ kind, terms: options, result }) {
   if (kind === "patients")
-    return field("Dates like 01/02/1950", select("date_order", DATE_ORDERS, terms.date_order));
+    return field("Dates like 01/02/1950", select("date_order", DATE_ORDERS, options.date_order));
   return [
-    result.sheet && field("The labels’ scale", select("scale", SCALES, terms.scale)),
-    field("Folders that are patients", select("folder_level", FOLDERS, terms.folder_level)),
+    result.sheet && field("The labels’ scale", select("scale", SCALES, options.scale)),
+    field("Folders that are patients", select("folder_level", FOLDERS, options.folder_level)),
   ];
 }
 
@@ -103,8 +103,8 @@ export function readingForm(job, refresh, onChange) {
   form.onsubmit = reporting(async (event) => {
     event.preventDefault();
     again.disabled = true;
-    const terms = { ...changes, columns: mapping() };
-    await api("POST", `jobs/${job.id}/preview/`, terms)
+    const options = { ...changes, columns: mapping() };
+    await api("POST", `jobs/${job.id}/preview/`, options)
       .then(refresh)
       .finally(() => (again.disabled = false));
   });

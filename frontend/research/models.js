@@ -1,7 +1,11 @@
+import { confirmed, filled, onSubmit, postFiles } from "../admin/forms.js";
+import { inService } from "../admin/service.js";
+import { table } from "../admin/table.js";
 import { api } from "../shared/api.js";
-import { ask, badge, button, byId, field, fill, h, note } from "../shared/dom.js";
+import { ask, badge, button, byId, field, fill, h, note, redraw } from "../shared/dom.js";
 import { when } from "../shared/format.js";
-import { confirmed, figure, filled, jobList, onSubmit, postFiles, SERVICE, table } from "./parts.js";
+import { figure } from "./figure.js";
+import { drawJobs, watchJobs } from "./jobs.js";
 
 const TASKS = { view: "View", b_lines: "B-lines" };
 const MEASURES = {
@@ -15,16 +19,16 @@ const MEASURES = {
 /** @type {Record<string, "ok" | "bad">} */ const TONES = { better: "ok", worse: "bad" };
 /** @param {{verdict: string}} conclusion */
 const toneOf = ({ verdict }) => TONES[verdict] ?? "warn";
-/** @type {any[]} */ const exportJobs = await api("GET", `${SERVICE}jobs/?kind=export`);
-/** @type {any[]} */ let knownJobs = [];
+/** @type {ExportJob[]} */ const exportJobs = await api("GET", inService("jobs/?kind=export"));
+/** @type {ModelJob[]} */ let knownJobs = [];
 const snapshotOptions = () =>
-  exportJobs
-    .filter((job) => job.snapshot && !job.snapshot.blocked)
-    .map((job) =>
-      h("option", { value: job.snapshot.id }, `${when(job.created_at)}, clips: ${job.snapshot.clip_count}`),
-    );
+  exportJobs.flatMap(({ snapshot, created_at }) =>
+    snapshot && !snapshot.blocked
+      ? h("option", { value: snapshot.id }, `${when(created_at)}, clips: ${snapshot.clip_count}`)
+      : [],
+  );
 
-/** @param {any} model */
+/** @param {RegisteredModel} model */
 async function compare(model) {
   const body = [
     field("Export", h("select", { name: "snapshot", required: true }, snapshotOptions())),
@@ -34,7 +38,7 @@ async function compare(model) {
   if (given) await api("POST", `models/${model.id}/compare/`, Object.fromEntries(given)).then(refreshJobs);
 }
 
-/** @param {any} model @param {any} active the service's own, if one is in service */
+/** @param {RegisteredModel} model @param {RegisteredModel} [active] the service's own, if one is in service */
 async function activate(model, active) {
   const last = knownJobs.find(
     ({ result }) => result.candidate === model.version && result.conclusion,
@@ -45,7 +49,7 @@ async function activate(model, active) {
       {},
       `From the next clip on, physicians see its results in place of those of ${active?.version ?? "the starter"}. Earlier predictions stay as they were.`,
     ),
-    last
+    last?.conclusion
       ? note(toneOf(last.conclusion), `Against ${last.active}: ${last.conclusion.text}`)
       : note("warn", "No comparison has shown it to be better. Compare it first."),
   ];
@@ -55,7 +59,7 @@ async function activate(model, active) {
     );
 }
 
-/** @param {any} model the one in service */
+/** @param {RegisteredModel} model the one in service */
 async function rollBack({ task, version, rolls_back_to }) {
   const effect = h(
     "p",
@@ -63,10 +67,10 @@ async function rollBack({ task, version, rolls_back_to }) {
     `From the next clip on, physicians see the results of ${rolls_back_to ?? "the starter"} again. Earlier predictions stay as they were.`,
   );
   if (await confirmed(`Take ${version} out of service?`, effect, "Roll back"))
-    await api("POST", `${SERVICE}roll-back/`, { task, replaces: version }).finally(refreshModels);
+    await api("POST", inService("roll-back/"), { task, replaces: version }).finally(refreshModels);
 }
 
-/** @param {any} model @param {any} active */
+/** @param {RegisteredModel} model @param {RegisteredModel} [active] */
 function modelCard(model, active) {
   const { card } = model;
   return h(
@@ -74,9 +78,7 @@ function modelCard(model, active) {
     { class: "card stack" },
     h("h2", {}, h("bdi", {}, model.version), " ", model.is_active && badge("ok", "✓ In service")),
     h("p", {}, `${TASKS[/** @type {Model} */ (model.task)]}. ${card.training_data}`),
-    card.figures.map((/** @type {any} */ each) =>
-      h("small", {}, `${each.measure}: ${figure(each)}. ${each.method}`),
-    ),
+    card.figures.map((each) => h("small", {}, `${each.measure}: ${figure(each)}. ${each.method}`)),
     !card.knows_grades &&
       note("warn", "It learned only whether B-lines are present, so it gives no grades 1 to 3."),
     model.unfit && note("warn", `It cannot be activated. ${model.unfit}`),
@@ -92,11 +94,11 @@ function modelCard(model, active) {
 }
 
 async function refreshModels() {
-  /** @type {any[]} */ const models = await api("GET", `${SERVICE}models/`);
-  const inService = (/** @type {string} */ task) =>
+  /** @type {RegisteredModel[]} */ const models = await api("GET", inService("models/"));
+  const activeFor = (/** @type {string} */ task) =>
     models.find((model) => model.task === task && model.is_active);
   const active = Object.entries(TASKS).map(([task, name]) => {
-    const own = inService(task);
+    const own = activeFor(task);
     return h(
       "section",
       { class: "card stack" },
@@ -110,14 +112,14 @@ async function refreshModels() {
         ),
     );
   });
-  fill(byId("active"), active);
-  fill(
+  redraw(byId("active"), active);
+  redraw(
     byId("models"),
-    models.map((model) => modelCard(model, inService(model.task))),
+    models.map((model) => modelCard(model, activeFor(model.task))),
   );
 }
 
-/** @param {any} job */
+/** @param {ModelJob} job */
 function result({ kind, result }) {
   if (kind !== "compare") return h("p", {}, `Registered as ${result.version}.`);
   const { conclusion, measures } = result;
@@ -136,11 +138,13 @@ function result({ kind, result }) {
   ];
 }
 
-/** @param {any} job */
+/** @param {ModelJob} job */
 const title = (job) =>
   job.kind === "train" ? `Training ${job.terms.name}` : job.kind === "upload" ? "Upload" : "Comparison";
-const refreshJobs = jobList(["train", "upload", "compare"], title, result, (jobs) => {
+/** @type {() => Promise<unknown>} */
+const refreshJobs = watchJobs(["train", "upload", "compare"], (/** @type {ModelJob[]} */ jobs) => {
   knownJobs = jobs;
+  drawJobs(jobs, title, result, refreshJobs);
   return refreshModels();
 });
 fill(
@@ -149,11 +153,11 @@ fill(
 );
 onSubmit("upload", (form) => postFiles("models/", form).then(refreshJobs));
 onSubmit("train", (form) => {
-  const terms = Object.fromEntries(filled(form));
-  const changes = String(terms.changes ?? "")
+  const options = Object.fromEntries(filled(form));
+  const changes = String(options.changes ?? "")
     .split(/\s+/)
     .filter(Boolean);
-  return api("POST", `${SERVICE}train/`, { ...terms, changes, fine_tune: "fine_tune" in terms }).then(
+  return api("POST", inService("train/"), { ...options, changes, fine_tune: "fine_tune" in options }).then(
     refreshJobs,
   );
 });

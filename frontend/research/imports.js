@@ -1,13 +1,12 @@
 // The Imports page: a form for new files, and a card for each import at its latest step.
-import { api, coalesced } from "../shared/api.js";
-import { byId, h, reporting } from "../shared/dom.js";
-import { importCard } from "./import-card.js";
-import { SERVICE, onSubmit, postFiles } from "./parts.js";
+import { onSubmit, postFiles } from "../admin/forms.js";
+import { byId, h } from "../shared/dom.js";
+import { importCard } from "./imports/card.js";
+import { watchJobs } from "./jobs.js";
 
-/** A card is kept while its job stands still, so that what the admin is choosing in it stays.
+/** A card is kept while its job does not change, so that what the admin is choosing in it stays.
  * @type {Map<string, HTMLElement>} */
 let cards = new Map();
-let timer = 0;
 
 /**
  * Each job gives way to the one that follows it, unless that failed with nothing left to change.
@@ -36,21 +35,10 @@ function draw(jobs) {
   if (hadFocus && !list.contains(document.activeElement)) wanted[0].focus();
 }
 
-const refresh = coalesced(
-  reporting(async () => {
-    clearTimeout(timer);
-    timer = setTimeout(refresh, 5000); // In case this fetch fails.
-    /** @type {ImportJob[]} */
-    const jobs = await api("GET", `${SERVICE}jobs/?kind=archive&kind=patients`);
-    clearTimeout(timer);
-    if (jobs.some((job) => ["queued", "running"].includes(job.state))) timer = setTimeout(refresh, 700);
-    draw(jobs);
-  }),
-);
+const refresh = watchJobs(["archive", "patients"], draw);
 
-onSubmit("terms", async (form) => {
+onSubmit("options", async (form) => {
   await postFiles("imports/", form);
   await refresh();
   [...cards.values()][0]?.focus();
 });
-refresh();

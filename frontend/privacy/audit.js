@@ -1,24 +1,26 @@
+import { filled } from "../admin/forms.js";
+import { inService } from "../admin/service.js";
+import { table } from "../admin/table.js";
 import { api, coalesced } from "../shared/api.js";
 import { button, byId, fill, h, note, reporting } from "../shared/dom.js";
 import { identity, when } from "../shared/format.js";
-import { filled, SERVICE, table } from "./parts.js";
 
 const PAGE = 100;
 const MOST_OFFERED = 8;
 // Anything else may be a name that was typed in the wrong field, and must stay out of the address.
 const SUBJECT = /^([a-z]+ +)?(\d+|[\da-f]{8}[\da-f-]*)$/i;
-const form = byId("terms", HTMLFormElement);
+const form = byId("options", HTMLFormElement);
 /** @type {{patient?: Patient, before?: number}} */ const chosen = {};
 
-/** @param {any} event */
+/** @param {Api<"Event">} event */
 function row({ at, actor, action, subject_type, subject_id, detail }) {
   const subject = `${subject_type} ${subject_id.slice(0, 8)}`;
   const follow = () => {
     byId("subject", HTMLInputElement).value = subject;
     return searchAgain();
   };
-  const details = Object.entries(detail).flatMap(([name, value]) =>
-    value === "" ? [] : `${name}: ${name === "sha256" ? value.slice(0, 12) : value}`,
+  const details = Object.entries(/** @type {Record<string, unknown>} */ (detail)).flatMap(([name, value]) =>
+    value === "" ? [] : `${name}: ${name === "sha256" ? String(value).slice(0, 12) : value}`,
   );
   return [
     when(at),
@@ -36,9 +38,9 @@ async function showEvents() {
     return fill(byId("events"), note("info", "Type an id as the log shows it, or its first eight letters."));
   if (chosen.patient) query.set("patient", chosen.patient.id);
   if (chosen.before) query.set("before", String(chosen.before));
-  const events = await api("GET", `${SERVICE}audit/?${query}`);
+  /** @type {Api<"Event">[]} */ const events = await api("GET", inService(`audit/?${query}`));
   const older = () => {
-    chosen.before = events.at(-1).id;
+    chosen.before = events.at(-1)?.id;
     return refresh();
   };
   fill(

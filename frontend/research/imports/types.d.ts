@@ -41,20 +41,16 @@ interface ImportedPatient {
   outcome: string;
 }
 
-interface ImportJob {
-  id: string;
-  kind: "archive" | "patients";
-  state: "queued" | "running" | "done" | "failed";
-  stage: string;
-  failure: string;
-  started_by: string;
-  created_at: string;
-  terms: Record<string, any>;
-  result: {
-    counts?: Record<string, number>;
-    problems?: string[];
-    notes?: string[];
-    rows?: ImportedClip[] | ImportedPatient[];
-    sheet?: ImportSheet | null;
-  };
+interface ImportResult {
+  counts?: Record<string, number>;
+  problems?: string[];
+  notes?: string[];
+  rows?: ImportedClip[] | ImportedPatient[];
+  sheet?: ImportSheet | null;
 }
+
+/** `confirms` and `revises` name the job that this one follows. */
+type ImportJob = Job<
+  Api<"ImportChangesRequest"> & { preview: boolean; confirms?: string; revises?: string },
+  ImportResult
+>;
