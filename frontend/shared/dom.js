@@ -126,14 +126,17 @@ export function reporting(handler) {
  */
 export function ask(title, body, action) {
   const cancel = button("Cancel", () => dialog.close());
-  /** The dialog may open under the second tap of a double tap. @param {MouseEvent} event */
-  function onclick(event) {
-    if (event.detail > 1) event.preventDefault();
-  }
-  const confirm = h("button", { class: "primary", value: "yes", onclick }, action);
+  const confirm = h("button", { class: "primary", value: "yes" }, action);
   const actions = h("div", { class: "actions" }, confirm, cancel);
   const form = h("form", { method: "dialog", class: "stack" }, h("h2", {}, title), body, actions);
   const dialog = h("dialog", { "aria-label": title }, form);
+  /** The dialog may open under the second tap of a double tap. @param {MouseEvent} event */
+  function ignoreSecondTap(event) {
+    if (event.detail < 2) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  dialog.addEventListener("click", ignoreSecondTap, { capture: true });
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {

@@ -22,6 +22,7 @@ export async function usableFiles(picked, room) {
 
   /** @param {{name: string, size: number}} file @param {() => File | Promise<File>} content */
   async function take({ name, size }, content) {
+    if (!size) return refuse(name, "it is empty. Export it again.");
     if (size > MOST_BYTES) return refuse(name, "a file may be up to 1 GB.");
     if (files.length >= room) return refuse(name, `${tables().most_clips} clips can be sent at a time.`);
     return files.push(await content());

@@ -153,6 +153,8 @@ def test_drafts_and_queued_exams_can_be_changed(team):
     tap(page, "Save")
     expect(page.get_by_role("heading", name="born 3 Sep")).to_be_visible()
     tap(page, "Send")
+    # The second tap of a double tap may land on anything in the dialog.
+    page.get_by_role("button", name="Cancel").dispatch_event("click", {"detail": 2})
     expect(page.get_by_role("dialog")).to_be_visible()
     page.go_back()
     expect(page.get_by_role("dialog")).to_have_count(0)

@@ -81,11 +81,16 @@ def test_a_zip_and_pictures_are_placed_and_keep_their_zones(team, check_accessib
     download = zipped(members | litter)
     pictures = {"R2.tiff": picture("TIFF"), "R3.webp": picture("WEBP")}
     zips = {"download": download, "cut.zip": download[:-99], "papers.zip": zipped({"a.pdf": b"x"})}
-    pick(page, [file(*each) for each in (zips | pictures).items()])
+    pick(page, [file(*each) for each in (zips | pictures | {"z.mp4": b""}).items()])
     zones = {"study/R1.mp4": "R1", "R2.tiff": "R2", "R3.webp": "R3", "study/left 3.bmp": "L3"}
     until(lambda: placed(page) == zones)
     expect(page.get_by_role("alert").locator(".note")).to_contain_text(
-        ["report.pdf was not added", "cut.zip was not added: it is damaged", "no clips in it"]
+        [
+            "report.pdf was not added",
+            "cut.zip was not added: it is damaged",
+            "no clips in it",
+            "z.mp4 was not added: it is empty",
+        ]
     )
     expect(page.locator("canvas.thumb")).to_have_count(3)  # A browser cannot show a TIFF.
     check_accessibility(page)
