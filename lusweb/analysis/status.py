@@ -1,9 +1,10 @@
-"""Where each clip of an exam stands, as one user may know it."""
+"""The state of each clip of an exam, as one user may know it."""
 
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
+from inference.runtime.subjects import NOT_LUNG
 from inference.tasks.advice import ADVICE
 from inference.tasks.scales import PLEURAL
 from inference.tasks.view import VIEW
@@ -26,6 +27,10 @@ LOOKS_LIKE_BASE = (
 NO_DIAPHRAGM = (
     "The diaphragm is not in view. This clip is kept, and the physician will read it. "
     "Add one more clip of this zone, from lower down."
+)
+UNLIKE_LUNG = (
+    "This does not look like lung. It is kept, and the physician will read it. "
+    "Add one more clip of this zone, with the bright pleural line between two ribs."
 )
 RETAKE, ONE_MORE = "retake", "one_more"
 
@@ -83,10 +88,8 @@ def clip_statuses(user: User, exam: Exam, clips: list[Clip] | None = None) -> li
     for clip in with_runs(exam.clips.all()) if clips is None else clips:
         clip.exam = exam
         runs = list(clip.runs.all())
-        current, anonymised = (
-            next((run for run in runs if run.is_current), None),
-            anonymised_of(clip),
-        )
+        current = next((run for run in runs if run.is_current), None)
+        anonymised = anonymised_of(clip)
         warnings = [SEEN_ELSEWHERE] if getattr(clip, "seen_elsewhere", False) else []
         if anonymised and anonymised.tags_match is False:
             warnings.append(OTHER_PATIENT)
@@ -101,6 +104,8 @@ def clip_statuses(user: User, exam: Exam, clips: list[Clip] | None = None) -> li
 
 
 def _advice(clip: Clip, run: Run) -> Advice | None:
+    if run.abstained == NOT_LUNG:
+        return Advice(ONE_MORE, UNLIKE_LUNG)
     if run.abstained:
         return Advice(RETAKE, ADVICE[run.abstained])
     if view := unexpected_view(clip, run):

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from lusweb.accounts.models import User
 from lusweb.analysis.retakes import settle_retakes
+from lusweb.analysis.triage import raise_if_congested
 from lusweb.audit.log import record
 from lusweb.exams import vitals
 from lusweb.exams.models import Correction, Exam
@@ -63,6 +64,7 @@ def correct_exam(
         keep_correction(exam, nurse, reason, changes, id=id, withdraws_exam=withdraw_exam)
         settle_retakes(exam)
         revise_exam(exam, **details)
+        raise_if_congested(exam)
 
 
 def keep_correction(
@@ -80,8 +82,10 @@ def _changed_details(exam: Exam, details: dict[str, Any]) -> Iterator[Change]:
             yield Change(label, vitals.vital_text(name, old), vitals.vital_text(name, new))
     for name, label in LABELS.items():
         old = getattr(exam, name)
-        if (new := details.get(name, old)) != old:
-            yield Change(label, _detail_text(name, old), _detail_text(name, new))
+        new = details.get(name, old)
+        change = Change(label, _detail_text(name, old), _detail_text(name, new))
+        if new != old and change.new != change.old:  # A time is shown to the minute.
+            yield change
 
 
 def _detail_text(name: str, value: Any) -> str:

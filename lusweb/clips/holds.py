@@ -4,11 +4,14 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from lusweb.accounts.models import User
 from lusweb.audit.log import record
+from lusweb.clips.anonymising import needs_anonymising
 from lusweb.clips.intake import queue_run
+from lusweb.clips.models import Run
 from lusweb.exams.models import Clip
 from lusweb.web.errors import Conflict
 
@@ -34,8 +37,10 @@ def repair_clip(clip: Clip, by: User, **repair: Any) -> None:
 def confirm_anonymous(clip: Clip, by: User, run: UUID) -> None:
     """`run` is the one whose picture the person checked."""
     clip.exam.lock()
-    latest = clip.runs.latest("created_at")
-    if not latest.is_current or latest.pk != run:
+    clip.refresh_from_db()
+    # Every run since the picture was made has shown it, whatever became of later ones.
+    since = clip.runs.filter(state=Run.State.DONE, created_at__gte=F("clip__anonymised__begun_at"))
+    if needs_anonymising(clip) or not since.filter(pk=run).exists():
         raise Conflict("This is not the clip's newest picture. Wait for that, and check it.")
     _set_hold(clip, "")
     record(by, "clip.confirmed", clip, run=run)

@@ -1,7 +1,7 @@
 from typing import Any, Self
 from uuid import UUID
 
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Case, Exists, F, OuterRef, Q, When
 
 from inference.outputs import CLIP
@@ -86,6 +86,13 @@ class Run(Work):
     def announce(self) -> None:
         self.clip.exam.touch()
 
+    @transaction.atomic
+    def fail(self, reason: str) -> None:
+        """A signature now says that the clip could not be shown, so its signer must see that."""
+        super().fail(reason)
+        if self.state == self.State.FAILED:
+            self.clip.exam.touch(revise=True)
+
     @property
     def urgency(self) -> float:
         """Of a row from `_ranked`."""
@@ -142,7 +149,7 @@ class AnonymisedClip(models.Model):
     clip = models.OneToOneField(Clip, models.CASCADE, primary_key=True, related_name="anonymised")
     folder = models.CharField(max_length=60)
     begun_at = models.DateTimeField()  # A repair made since then is not in it.
-    facts = models.JSONField()  # its geometry, timing and scale; nothing that a model said
+    facts = models.JSONField()  # its geometry, timing and scale; no prediction
     checksums = models.JSONField()
     tags_match = models.BooleanField(null=True)  # None unless a DICOM file names its patient
 

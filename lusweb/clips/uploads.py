@@ -23,7 +23,7 @@ from lusweb.web.errors import Conflict, Refused
 
 KEPT_FOR = timedelta(days=7)
 MOST_UNFINISHED = 300  # for one user
-OUT_OF_STEP = "The offset is not where this upload stands."
+OUT_OF_STEP = "The offset is not this upload's current one."
 CHECKSUMS = ("sha1", "sha256", "md5")
 
 
@@ -86,8 +86,8 @@ def _add_part(upload: Upload, part: IO[bytes], end: int) -> None:
         files.store(files.ORIGINALS).write(row.name, part)
         with transaction.atomic():
             # A phone that lost its signal may send again while its first request is still running.
-            standing = Upload.objects.filter(pk=upload.pk, offset=upload.offset)
-            if not standing.update(offset=end, expires_at=timezone.now() + KEPT_FOR):
+            at_offset = Upload.objects.filter(pk=upload.pk, offset=upload.offset)
+            if not at_offset.update(offset=end, expires_at=timezone.now() + KEPT_FOR):
                 raise Conflict(OUT_OF_STEP)
             row.save()
             keep()

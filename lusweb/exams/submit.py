@@ -29,6 +29,8 @@ def receive_exam(
     """The exam, and whether it is new. Sent again, it is left as it was first received."""
     if recorded_by not in (None, nurse.pk):
         raise Conflict("Somebody else recorded this exam. It is sent when they sign in.")
+    if new_patient:  # Two of her requests may bring the same one at once.
+        User.objects.select_for_update(no_key=True).get(pk=nurse.pk)
     hers = Exam.objects.filter(operator=nurse, service_id__in=nurse.services(Role.NURSE))
     if sent_before := hers.filter(pk=pk).first():
         return sent_before, False

@@ -7,10 +7,12 @@ from django.db import transaction
 
 from lusweb.accounts.models import User
 from lusweb.analysis.models import Unblinding
+from lusweb.analysis.retakes import settle_retakes
 from lusweb.analysis.visibility import could_see_as_admin, may_see_predictions
 from lusweb.audit.log import record
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip
+from lusweb.exams.waiting import revise_exam
 from lusweb.reading.drafts import has_begun_addendum
 from lusweb.reading.models import NORMAL_SIGNS, Answer
 from lusweb.web.errors import Conflict, Refused
@@ -61,15 +63,16 @@ def save_answer(
         )
         # A comment or a sign added later is no second opinion on the grade.
         if (last := earlier.first()) and last.is_complete and last.label == answer.label:
-            answer.blind, answer.shown_id, answer.against_id = (
-                last.blind,
-                last.shown_id,
-                last.against_id,
-            )
+            answer.blind = last.blind
+            answer.shown_id = last.shown_id
+            answer.against_id = last.against_id
         earlier.update(is_current=False)
         if answer.is_complete and clip.exam.blind:
             Unblinding.objects.get_or_create(clip=clip, reader=reader)
     answer.save()
+    is_rejected_retake = clip.replaces_id and not answer.is_counted
+    if source == Answer.Source.CLINICAL and is_rejected_retake and settle_retakes(clip.exam):
+        revise_exam(clip.exam)
     record(reader, "answer.saved", answer, clip=clip.pk)
     return answer
 

@@ -1,6 +1,8 @@
 """The text of a report or an addendum before it is signed. Nothing typed is lost."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
@@ -9,7 +11,7 @@ from lusweb.accounts.models import User
 from lusweb.audit.log import record, record_view
 from lusweb.exams.models import Exam
 from lusweb.reading.models import Answer, Draft
-from lusweb.web.errors import Conflict
+from lusweb.web.errors import Conflict, Refused
 
 
 class StaleDraft(Conflict):
@@ -24,6 +26,19 @@ def has_begun_addendum(exam: Exam, physician: User) -> bool:
     return (
         bool(exam.signed_at) and exam.drafts.filter(physician=physician, is_addendum=True).exists()
     )
+
+
+@contextmanager
+def locked_for_signing(exam: Exam) -> Iterator[None]:
+    """A transaction with the exam locked, which a refusal does not undo, so its draft stays saved."""
+    with transaction.atomic():
+        exam.lock()
+        try:
+            yield
+            return
+        except Refused as error:
+            refusal = error
+    raise refusal
 
 
 @transaction.atomic

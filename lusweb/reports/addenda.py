@@ -11,8 +11,8 @@ from lusweb.analysis.retakes import settle_retakes
 from lusweb.analysis.status import clip_statuses
 from lusweb.audit.log import record
 from lusweb.exams.waiting import revise_exam
-from lusweb.reading.drafts import save_draft
-from lusweb.reading.models import Answer
+from lusweb.reading.drafts import locked_for_signing, save_draft
+from lusweb.reading.models import Answer, Draft
 from lusweb.reports.models import Addendum, Notice, Report, UnseenAddendum
 from lusweb.reports.notices import tell_of_report
 from lusweb.reports.proposal import Proposal
@@ -31,43 +31,61 @@ def add_addendum(
     version: int | None = None,
     **fields: Any,
 ) -> Addendum:
-    exam, last = report.exam, report.addenda.last()
-    if last and (last.author, last.text) == (author, text) and revision != exam.revision:
-        raise Conflict(SIGNED_TWICE)
-    # First, so that a refusal loses no typing.
-    draft = save_draft(exam, author, version, impression=text, **fields)
-    with transaction.atomic():
-        exam.lock()
-        if not reports_in_force().filter(pk=report.pk).exists():
-            raise Conflict("This report has been marked as entered in error. Your text is kept.")
-        proposal = Proposal(exam, author, clip_statuses(author, exam))
-        proposal.check_seen(revision, answers)
-        before = amended_content(report)
-        new_words = {
-            name: getattr(draft, name)
-            for name in ("plan", "comparison")
-            if getattr(draft, name) not in ("", before[name])
-        }
-        addendum = Addendum(
-            report=report,
-            author=author,
-            author_name=str(author),
-            text=text,
-            urgent=draft.urgent,
-            entered_in_error=draft.entered_in_error,
-        )
-        draft.delete()
-        if addendum.entered_in_error:
-            _withdraw(addendum, urgent=addendum.urgent or before["urgent"])
-            if new_words:  # They belong to the report that is to take its place.
-                save_draft(exam, author, **new_words)
-        else:
-            _amend(addendum, proposal, **new_words)
-        signers = {report.signer_id, *report.addenda.values_list("author_id", flat=True)}
-        UnseenAddendum.objects.bulk_create(
-            UnseenAddendum(addendum=addendum, physician_id=pk) for pk in signers - {author.pk}
-        )
+    with locked_for_signing(exam := report.exam):
+        if revision != exam.revision and _repeats_last(report, author, text=text, **fields):
+            raise Conflict(SIGNED_TWICE)
+        # First, so that a refusal loses no typing.
+        draft = save_draft(exam, author, version, impression=text, **fields)
+        return _sign(report, draft, revision, answers)
+
+
+def _repeats_last(
+    report: Report, author: User, plan: str = "", comparison: str = "", **fields: Any
+) -> bool:
+    """As after a double click: all of it has been signed, or kept for the next report."""
+    last = report.addenda.last()
+    if last is None or last.author != author:
+        return False
+    new_words = _new_words(amended_content(report), plan=plan, comparison=comparison)
+    kept = report.exam.drafts.filter(physician=author, **new_words)
+    is_same = all(getattr(last, name) == value for name, value in fields.items())
+    return is_same and (not new_words or (last.entered_in_error and kept.exists()))
+
+
+@transaction.atomic
+def _sign(report: Report, draft: Draft, revision: int, answers: list[UUID] | None) -> Addendum:
+    exam, author = report.exam, draft.physician
+    if not reports_in_force().filter(pk=report.pk).exists():
+        raise Conflict("This report has been marked as entered in error. Your text is kept.")
+    proposal = Proposal(exam, author, clip_statuses(author, exam))
+    proposal.check_seen(revision, answers)
+    before = amended_content(report)
+    new_words = _new_words(before, plan=draft.plan, comparison=draft.comparison)
+    addendum = Addendum(
+        report=report,
+        author=author,
+        author_name=str(author),
+        text=draft.impression,
+        urgent=draft.urgent,
+        entered_in_error=draft.entered_in_error,
+    )
+    draft.delete()
+    if addendum.entered_in_error:
+        _withdraw(addendum, urgent=addendum.urgent or before["urgent"])
+        if new_words:  # They belong to the report that is to take its place.
+            save_draft(exam, author, None, **new_words)
+    else:
+        _amend(addendum, proposal, **new_words)
+    signers = {report.signer_id, *report.addenda.values_list("author_id", flat=True)}
+    UnseenAddendum.objects.bulk_create(
+        UnseenAddendum(addendum=addendum, physician_id=pk) for pk in signers - {author.pk}
+    )
     return addendum
+
+
+def _new_words(in_force: dict[str, Any], **words: str) -> dict[str, str]:
+    """One that is blank or unchanged keeps what is in force."""
+    return {name: value for name, value in words.items() if value not in ("", in_force[name])}
 
 
 def _amend(addendum: Addendum, proposal: Proposal, plan: str = "", comparison: str = "") -> None:

@@ -87,7 +87,7 @@ def report_bundle(report: Report) -> Resource:
         report.pk,
         status="entered-in-error" if in_error else "appended" if addenda else "final",
         code=_concept(LOINC, CHEST_ULTRASOUND, f"Lung ultrasound, {content['protocol']} protocol"),
-        issued=content["signed_at"],
+        issued=addenda[-1]["at"] if addenda else content["signed_at"],
         performer=[
             add("Organization", report.service_id, name=content["service"]),
             add("Practitioner", "operator", name=[{"text": content["operator"]}]),

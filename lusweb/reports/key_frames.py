@@ -18,14 +18,14 @@ LONG_SIDE_PX = 480
 
 
 def choose_key_frames(report: Report, answers: list[Answer]) -> None:
-    """Of each readable clip, the frame that its signer graded highest, or the model's worst."""
+    """Of each readable clip, a frame that its signer graded as high as the clip, or the model's worst."""
     report.key_frames.all().delete()
     for answer in answers:
         if answer.unreadable:
             continue
-        ranges = answer.clip.answers.filter(is_signed=True, grade__gte=0).exclude(first_frame=None)
+        as_bad = answer.clip.answers.filter(is_signed=True, grade__gte=answer.grade or 0)
         b_lines = summaries(answer.shown).get(B_LINES.name, {}) if answer.shown else {}
-        if worst := ranges.order_by("-grade").first():
+        if worst := as_bad.exclude(first_frame=None).order_by("-grade").first():
             frame = ((worst.first_frame or 0) + (worst.last_frame or 0)) // 2
         elif b_lines.get("grade") is not None:
             frame = b_lines["key_frame"]

@@ -17,6 +17,7 @@ from lusweb.reports.signed import amended_content, amendments, zone_lines
 from lusweb.storage.scratch import scratch_folder
 
 MOST_MISSING_GLYPHS = 200
+TAB = "   "  # Typst gives a tab no width.
 
 
 def report_pdf(report: Report) -> bytes:
@@ -36,7 +37,7 @@ def report_pdf(report: Report) -> bytes:
             "key_frames": key_frames,
             "addenda": amendments(report),
         }
-        return _compile(folder, printable(data), int(report.created_at.timestamp()))
+        return _compile(folder, printable(data, tab=TAB), int(report.created_at.timestamp()))
 
 
 @cache

@@ -11,12 +11,13 @@ def code_of(letter: str) -> str:
     return f"[U+{ord(letter):04X}]"
 
 
-def printable(value: Any) -> Any:
-    """The same JSON value, with no control character in its strings but tabs and plain line breaks."""
+def printable(value: Any, *, tab: str = "\t") -> Any:
+    """The same JSON value, with no control character in its strings but `tab` and plain line breaks."""
     if isinstance(value, dict):
-        return {key: printable(each) for key, each in value.items()}
+        return {key: printable(each, tab=tab) for key, each in value.items()}
     if isinstance(value, list):
-        return [printable(each) for each in value]
+        return [printable(each, tab=tab) for each in value]
     if isinstance(value, str):
-        return CONTROL.sub(lambda found: code_of(found[0]), LINE_BREAK.sub("\n", value))
+        spaced = LINE_BREAK.sub("\n", value).replace("\t", tab)
+        return CONTROL.sub(lambda found: code_of(found[0]), spaced)
     return value

@@ -23,4 +23,4 @@ def mark_rest_normal(
     for answer in proposal.lacking_signs:
         findings = {name: getattr(answer, name) for name in FINDINGS}
         findings |= {sign: value for sign, value in NORMAL_SIGNS.items() if findings[sign] is None}
-        save_answer(clip=answer.clip, reader=physician, **findings)
+        save_answer(clip=answer.clip, reader=physician, seconds=answer.seconds, **findings)

@@ -11,8 +11,8 @@ from lusweb.analysis.status import clip_statuses
 from lusweb.audit.log import record
 from lusweb.exams.models import Exam
 from lusweb.exams.waiting import revise_exam
-from lusweb.reading.drafts import save_draft
-from lusweb.reading.models import Answer
+from lusweb.reading.drafts import locked_for_signing, save_draft
+from lusweb.reading.models import Answer, Draft
 from lusweb.reports.findings import report_heading
 from lusweb.reports.key_frames import choose_key_frames
 from lusweb.reports.models import Notice, Report
@@ -34,29 +34,34 @@ def sign_report(
     version: int | None = None,
     **text: Any,
 ) -> Report:
-    hers = reports_in_force().filter(exam=exam, signer=physician).first()
-    if hers and all(hers.content[name] == text[name] for name in WORDS if name in text):
-        raise Conflict(SIGNED_TWICE)
-    # First, so that a refusal loses no typing. If a colleague has signed, it is an addendum's.
-    draft = save_draft(exam, physician, version, **text | {"is_addendum": bool(exam.signed_at)})
-    with transaction.atomic():
-        exam.lock()
-        exam.refuse_if_withdrawn()
-        if exam.signed_at:
-            raise Conflict("This exam has been signed already. Your text is kept, for an addendum.")
-        proposal = Proposal(exam, physician, clip_statuses(physician, exam))
-        proposal.check_seen(revision, answers)
-        if unread := [status.clip.zone for status in proposal.unread if status.anonymised]:
-            raise Refused(f"Answer every clip before signing. Still to read: {', '.join(unread)}.")
-        if not draft.impression or not draft.plan:
-            raise Refused("Write an impression and a plan before signing.")
-        words = {name: getattr(draft, name) for name in WORDS}
-        content = report_heading(exam, physician) | proposal.findings | words
-        report = Report.objects.create(exam=exam, signer=physician, content=content)
-        put_in_force(report, proposal)
-        draft.delete()
-        record(physician, "report.signed", report, exam=exam.pk)
-        tell_of_report(report, physician, Notice.Part.PLAN, draft.plan, urgent=draft.urgent)
+    with locked_for_signing(exam):
+        hers = reports_in_force().filter(exam=exam, signer=physician).first()
+        if hers and all(hers.content[name] == text[name] for name in WORDS if name in text):
+            raise Conflict(SIGNED_TWICE)
+        # First, so that a refusal loses no typing. If a colleague has signed, it is an addendum's.
+        draft = save_draft(exam, physician, version, is_addendum=bool(exam.signed_at), **text)
+        return _sign(exam, draft, revision, answers)
+
+
+@transaction.atomic
+def _sign(exam: Exam, draft: Draft, revision: int, answers: list[UUID] | None) -> Report:
+    exam.refuse_if_withdrawn()
+    if exam.signed_at:
+        raise Conflict("This exam has been signed already. Your text is kept, for an addendum.")
+    physician = draft.physician
+    proposal = Proposal(exam, physician, clip_statuses(physician, exam))
+    proposal.check_seen(revision, answers)
+    if unread := [status.clip.zone for status in proposal.unread if status.anonymised]:
+        raise Refused(f"Answer every clip before signing. Still to read: {', '.join(unread)}.")
+    if not draft.impression or not draft.plan:
+        raise Refused("Write an impression and a plan before signing.")
+    words = {name: getattr(draft, name) for name in WORDS}
+    content = report_heading(exam, physician) | proposal.findings | words
+    report = Report.objects.create(exam=exam, signer=physician, content=content)
+    put_in_force(report, proposal)
+    draft.delete()
+    record(physician, "report.signed", report, exam=exam.pk)
+    tell_of_report(report, physician, Notice.Part.PLAN, draft.plan, urgent=draft.urgent)
     return report
 
 

@@ -14,7 +14,7 @@
 #let starts-rtl = regex("^\\P{L}*[\\p{L}&&[\\p{Arabic}\\p{Hebrew}\\p{Syriac}\\p{Thaana}\\p{Nko}]]")
 #let typed(value) = stack(spacing: 0.65em, ..value.split("\n").map(line => {
   set text(dir: if line.contains(starts-rtl) { rtl } else { ltr })
-  block(width: 100%, par(if line == "" { " " } else { wrapped(line.replace("\t", "   ")) }))
+  block(width: 100%, par(if line == "" { " " } else { wrapped(line) }))
 }))
 #let given(value) = if value == "" { text(fill: quiet)[Not recorded] } else { typed(value) }
 #let changes(rows) = table(
@@ -46,7 +46,7 @@
 #if r.urgent { text(fill: red, weight: "bold")[Urgent finding] }
 
 #if r.addenda != () and not withdrawn [
-  *Amended.* The plan and the findings are given as they now stand. Each addendum says what it changed.
+  *Amended.* The plan and the findings below are those now in force. Each addendum says what it changed.
 ]
 
 #grid(

@@ -10,12 +10,16 @@ URGENT = 2
 
 
 def mark_retakes(apps, editor):
-    """A file that could not be shown replaces nothing."""
+    """A file that could not be shown replaces nothing.
+
+    A retake used to hide every clip of its zone, whatever that showed. Until signed, all are read.
+    """
     clips, runs = apps.get_model("exams", "Clip").objects, apps.get_model("analysis", "Run").objects
     earlier = clips.filter(superseded_by=OuterRef("pk")).order_by("-created_at")
     clips.filter(Exists(earlier)).update(replaces=Subquery(earlier.values("pk")[:1]))
     is_shown = Exists(runs.filter(clip=OuterRef("superseded_by"), is_current=True))
     clips.exclude(superseded_by=None).filter(~is_shown).update(superseded_by=None)
+    clips.exclude(superseded_by=None).filter(exam__signed_at=None).update(superseded_by=None)
 
 
 def mark_reports(apps, editor):

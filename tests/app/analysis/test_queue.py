@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from lusweb.clips.models import Run
+from lusweb.clips.models import AnonymisedClip, Run
 from lusweb.exams.models import Clip
 from lusweb.jobs import leases, turns
 from lusweb.jobs.work import PAUSED
@@ -49,6 +49,7 @@ def queued(exam, *, size_bytes=100, again=False, queue="clips"):
     clip = Clip.objects.create(exam=exam, zone="R1", size_bytes=size_bytes)
     if again:
         Run.objects.create(clip=clip, queue=queue, state="done", is_current=True)
+        AnonymisedClip.objects.create(clip=clip, begun_at=clip.created_at, facts={}, checksums={})
     return Run.objects.create(clip=clip, queue=queue).pk
 
 

@@ -48,3 +48,16 @@ def test_a_repair_whose_run_was_replaced_is_still_made(clinic):
     clinic.physician.call("put", f"clips/{clip.pk}/repair/", {"boxes": [[300, 200, 340, 220]]})
     assert len(read_again(clinic, clip)["facts"]["covered"]) == 1
     assert Clip.objects.get().hold and orphans() == []
+
+
+def test_a_failed_new_reading_does_not_keep_a_checked_picture_held(clinic):
+    clip = clinic.clip(content=clip_bytes(intrusion="brief_label"))
+    checked = {"run": clip.runs.get().pk}
+    clinic.physician.call("post", f"clips/{clip.pk}/runs/")
+    clip.runs.filter(state="queued").update(state="failed")
+    clinic.admin.call("post", f"clips/{clip.pk}/confirm/", checked)
+
+    clinic.physician.call("put", f"clips/{clip.pk}/repair/", {"boxes": [[300, 200, 340, 220]]})
+    clinic.admin.call("post", f"clips/{clip.pk}/confirm/", checked, 409)
+    work_off()
+    clinic.admin.call("post", f"clips/{clip.pk}/confirm/", checked, 409)

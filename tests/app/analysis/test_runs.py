@@ -32,8 +32,8 @@ from tests.media import NAME
 @pytest.fixture
 def sent(monkeypatch):
     messages = []
-    monkeypatch.setattr("lusweb.storage.models.wake_a_worker", messages.append)
-    monkeypatch.setattr("lusweb.storage.models.backlog", messages.count)
+    monkeypatch.setattr("lusweb.jobs.work.wake_a_worker", messages.append)
+    monkeypatch.setattr("lusweb.jobs.work.backlog", messages.count)
     return messages
 
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from lusweb.audit.models import Event
 from lusweb.exams.models import Exam, Patient
+from tests.media import clip_bytes
 from tests.pdfs import text_of
 
 pytestmark = pytest.mark.nurse
@@ -128,3 +129,18 @@ def test_an_exam_is_sent_only_by_whoever_recorded_it(clinic):
     )
     clinic.nurse.call("put", path, body, 409)
     assert clinic.nurse2.call("put", path, body, 201)["exam"]["operator"] == "Nurse2"
+
+
+def test_a_time_that_reads_the_same_is_no_correction(clinic):
+    exam = clinic.exam(scanned_at=timezone.now().replace(second=30) - timedelta(hours=1))
+    clinic.sign(exam)
+    clinic.correct(exam, scanned_at=exam.scanned_at.replace(second=0))
+    assert listed(clinic) == []
+
+
+def test_the_model_raises_an_exam_once_its_clips_are_in_their_right_zones(clinic):
+    exam, wet = clinic.exam(), clip_bytes(aim=3)
+    *_, misplaced = (clinic.clip(exam, zone, wet) for zone in ("R1", "R2", "L1", "R3"))
+    assert listed(clinic)[0]["priority"] == 0
+    clinic.correct(exam, zones={str(misplaced.pk): "L2"})
+    assert listed(clinic)[0]["priority"] == 1

@@ -1,7 +1,13 @@
 """What happens after signing, and when two physicians or two pages meet."""
 
-import pytest
+from datetime import datetime, timedelta
 
+import pytest
+from django.utils import timezone
+
+from lusweb.reports.signing import sign_report
+from lusweb.web.errors import Conflict
+from tests.clinic import work_off
 from tests.pdfs import pictures_in, text_of
 
 pytestmark = pytest.mark.physician
@@ -146,3 +152,41 @@ def test_a_double_click_signs_once_and_leaves_no_draft(clinic):
     clinic.amend(exam), clinic.amend(exam, expect=409, revision=revision)
     reading = clinic.reading(exam)
     assert reading["draft"] is None and len(reading["notices"]) == 2
+
+
+@pytest.mark.parametrize("more", [{"plan": "Admit."}, {"urgent": True}, {"entered_in_error": True}])
+def test_an_addendum_is_called_signed_already_only_if_all_of_it_is(clinic, signed, more):
+    revision = clinic.reading(signed.exam)["exam"]["revision"]
+    clinic.amend(signed.exam)
+    refusal = clinic.amend(signed.exam, expect=409, revision=revision, **more)
+    assert "Your text is kept" in refusal["detail"]
+    assert more.items() <= clinic.reading(signed.exam)["draft"].items()
+
+
+def test_a_colleagues_signature_a_moment_earlier_still_makes_her_text_an_addendum(clinic):
+    as_her_request_found_it = clinic.exam()
+    clinic.sign(as_her_request_found_it)
+    with pytest.raises(Conflict):
+        sign_report(
+            exam=as_her_request_found_it,
+            physician=clinic.physician2.user,
+            revision=1,
+            plan="Admit.",
+        )
+    draft = clinic.reading(as_her_request_found_it, clinic.physician2)["draft"]
+    assert (draft["plan"], draft["is_addendum"]) == ("Admit.", True)
+
+
+def test_a_clip_that_fails_under_the_sign_dialog_must_be_seen_first(clinic):
+    exam = clinic.upload(clinic.exam(), content=b"%PDF").exam
+    revision = clinic.reading(exam)["exam"]["revision"]
+    work_off()
+    clinic.sign(exam, expect=409, revision=revision)
+
+
+def test_fhir_dates_an_amended_report_by_its_last_addendum(clinic, signed):
+    later = timezone.now().replace(microsecond=0) + timedelta(hours=1)
+    report = signed.exam.reports.get()
+    report.addenda.create(author=report.signer, text="Noted.", created_at=later)
+    bundle = clinic.nurse.call("get", f"reports/{report.pk}/fhir/")
+    assert datetime.fromisoformat(bundle["entry"][0]["resource"]["issued"]) == later

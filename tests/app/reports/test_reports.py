@@ -228,3 +228,24 @@ def test_a_key_frame_is_the_frame_that_playing_from_the_start_reaches(tmp_path):
     with open_clip(path) as source:
         played = [frame.pixels for frame in source.frames()]
     assert np.array_equal([frame_of(path, at) for at in range(60)], played)
+
+
+def test_a_tab_joins_no_words_in_a_name_either(clinic):
+    exam = clinic.exam(clinic.patient("Ada\tAlder", identifier="12\t34"))
+    text = text_of(pdf_of(clinic.nurse, clinic.sign(exam)))
+    assert "Ada Alder" in text and "12 34" in text
+
+
+def test_a_healthy_range_is_not_the_key_frame_of_a_diseased_clip(clinic):
+    clip = clinic.clip()
+    clinic.answer(clip, grade=3), clinic.answer(clip, grade=0, first_frame=0, last_frame=1)
+    clinic.sign(clip.exam)
+    assert clip.key_frames.get().frame > 1
+
+
+def test_calling_the_rest_normal_keeps_the_time_spent_reading(clinic):
+    clip = clinic.clip()
+    clinic.answer(clip, grade=0, seconds=12)
+    revision = clinic.reading(clip.exam)["exam"]["revision"]
+    clinic.physician.call("post", f"exams/{clip.exam_id}/rest-normal/", {"revision": revision})
+    assert [each["seconds"] for each in clinic.reading(clip.exam)["answers"]] == [12]
