@@ -10,9 +10,9 @@ VIEW_CHOICES = {view: view for view in VIEWS}
 
 
 class Prediction(Record):
-    """What one task's model said of one clip. A trigger keeps it unchanged; a new model makes a new run.
+    """One task's result for one clip. A trigger keeps it unchanged.
 
-    A model that failed leaves none.
+    A new model makes a new run, and a model that failed leaves no prediction.
     """
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="predictions", db_index=False)

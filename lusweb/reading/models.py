@@ -31,7 +31,7 @@ class Answer(Record):
     is_signed = models.BooleanField(default=False)  # It is in force, in a report or an addendum.
     # The run whose predictions were on her screen.
     shown = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="+")
-    # What the model had said at that time, seen or not, so that the two can be compared.
+    # The current run at that time, seen or not, so that the two can be compared.
     against = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="+")
     blind = models.BooleanField(default=False)  # The prediction was being withheld.
     seconds = models.FloatField(default=0)

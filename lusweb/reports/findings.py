@@ -1,5 +1,6 @@
 """What a report says, put together from the signer's own answers and never from a prediction."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -76,15 +77,16 @@ def count_rule(protocol: str, zones: list[dict[str, Any]]) -> str:
     """From counts that the physician entered. A zone with no count could be either way."""
     if protocol != "8-zone" or all(zone["count"] is None for zone in zones):
         return ""
-    counts = [[zone["count"] for zone in zones if zone["side"] == side] for side in SIDES]
-    positive = [sum((count or 0) >= POSITIVE_COUNT for count in side) for side in counts]
-    at_most = [found + side.count(None) for found, side in zip(positive, counts, strict=True)]
-    if min(positive) >= POSITIVE_ZONES:
+    positive = Counter(zone["side"] for zone in zones if (zone["count"] or 0) >= POSITIVE_COUNT)
+    uncounted = Counter(zone["side"] for zone in zones if zone["count"] is None)
+    if all(positive[side] >= POSITIVE_ZONES for side in SIDES):
         outcome = "positive"
+    elif any(positive[side] + uncounted[side] < POSITIVE_ZONES for side in SIDES):
+        outcome = "negative"
     else:
-        outcome = "negative" if min(at_most) < POSITIVE_ZONES else "undecided, for lack of counts"
+        outcome = "undecided, for lack of counts"
     return (
-        f"Zones with {POSITIVE_COUNT} or more B-lines: {positive[0]} right, {positive[1]} left. "
+        f"Zones with {POSITIVE_COUNT} or more B-lines: {positive['R']} right, {positive['L']} left. "
         f"The 8-zone rule is {outcome}."
     )
 

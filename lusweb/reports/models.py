@@ -21,7 +21,7 @@ class Report(OfExam):
 
 
 class Addendum(Record):
-    """`content` is the findings as they stand with it. A trigger keeps the row unchanged."""
+    """`content` is the findings as it amends them. A trigger keeps the row unchanged."""
 
     report = models.ForeignKey(Report, models.CASCADE, related_name="addenda")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")

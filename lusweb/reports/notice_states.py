@@ -5,14 +5,18 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
 from lusweb.reports.models import Addendum, Notice
 
-IN_FORCE, SUPERSEDED, WITHDRAWN = "in_force", "superseded", "withdrawn"
-OWED, SENT, DECLINED = "owed", "sent", "declined"
+IN_FORCE = "in_force"
+SUPERSEDED = "superseded"
+WITHDRAWN = "withdrawn"
+OWED = "owed"
+SENT = "sent"
+DECLINED = "declined"
 STATES = (IN_FORCE, SUPERSEDED, WITHDRAWN, OWED, SENT, DECLINED)
 
 
@@ -58,10 +62,16 @@ class Plan(NamedTuple):
 def plans_in_force(patients: Iterable[UUID]) -> dict[UUID, Plan]:
     """Each patient's one plan. That of an older scan, read late, takes over only if it is urgent."""
     signed = Notice.objects.filter(exam__patient__in=patients, part=Notice.Part.PLAN)
-    columns = "pk", "exam__patient", "kind", "created_at", "exam__scanned_at"
+    rows = signed.exclude(is_of_withdrawn_report()).values(
+        "kind",
+        notice=F("pk"),
+        patient=F("exam__patient"),
+        signed_at=F("created_at"),
+        scanned_at=F("exam__scanned_at"),
+    )
     in_force: dict[UUID, Plan] = {}
-    for row in signed.exclude(is_of_withdrawn_report()).values_list(*columns):
-        plan = Plan(*row)
+    for row in rows:
+        plan = Plan(**row)
         last = in_force.get(plan.patient, plan)
         if plan.scanned_at >= last.scanned_at or plan.kind == Notice.Kind.URGENT:
             in_force[plan.patient] = plan
@@ -77,11 +87,13 @@ def with_states(rows: QuerySet[Notice]) -> list[Notice]:
     settled |= dict.fromkeys(withdrawn, WITHDRAWN)
     plans = plans_in_force({notice.exam.patient_id for notice in notices})
     for notice in notices:
-        notice.state = settled.get(notice.pk) or _beside(plans.get(notice.exam.patient_id), notice)
+        notice.state = settled.get(notice.pk) or _state_given(
+            plans.get(notice.exam.patient_id), notice
+        )
     return notices
 
 
-def _beside(plan: Plan | None, notice: Notice) -> str:
+def _state_given(plan: Plan | None, notice: Notice) -> str:
     """An urgent finding that was sent on its own is no plan, and no plan takes its place."""
     if plan and notice.part == Notice.Part.PLAN:
         return IN_FORCE if plan.notice == notice.pk else SUPERSEDED

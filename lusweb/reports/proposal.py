@@ -47,7 +47,7 @@ class Proposal:
         signed = list(signed_answers(self.exam).filter(first_frame=None, clip__withdrawn_at=None))
         by_clip = {each.clip_id: each for each in (*signed, *self.open_answers) if each.is_complete}
         unread = {each.clip.zone for each in unread_clips(self.statuses, list(by_clip.values()))}
-        # A signed finding stands until the retake that replaces it has been read.
+        # A signed finding stays in force until the retake that replaces it has been read.
         kept = [
             each for each in by_clip.values() if each.clip.is_to_read or each.clip.zone in unread
         ]

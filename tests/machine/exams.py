@@ -25,6 +25,7 @@ FILES = {
 zones, files = st.sampled_from(ZONES), st.sampled_from(["lung", "lung", "base", "paper"])
 either, grades, twice = st.integers(0, 1), st.integers(0, 3), st.booleans()
 pick = st.integers(0, 5)
+repair_steps = st.sampled_from(["repair", "confirm", "report-identifier", "runs"])
 
 
 @dataclass
@@ -42,7 +43,7 @@ class SentExam:
     patient: str
     clips: dict = field(default_factory=dict)
     withdrawn: bool = False
-    report: dict | None = None  # as it was first signed, while it stands
+    report: dict | None = None  # as it was first signed, until it is withdrawn
     signed: dict | None = None  # what the last signer's dialog showed, and her plan
     signed_grades: dict = field(default_factory=dict)  # by clip
     corrected: bool = False  # since the last signature
@@ -86,12 +87,13 @@ class Exams(World):
 
     @initialize(file=files, unsigned=st.sampled_from([False, False, True]))
     def begin(self, file, unsigned):
-        """Most runs start from a signed exam, which random steps alone seldom reach."""
+        """Most runs start from a signed exam with a retake owed, which random steps seldom reach."""
         self.send(0, 0, 1, False)
         self.add(0, 0, "R1", "lung", False)
         self.add(0, 0, "R2", file, True)
         if not unsigned:
             self.sign(0, 0, 1, False, False)
+        self.tell_the_nurse(0, 0, "R4", 0)
 
     @rule(nurse=either, patient=either, days_ago=st.integers(0, 2), twice=twice)
     def send(self, nurse, patient, days_ago, twice):
@@ -287,31 +289,33 @@ class Exams(World):
             exam.report, exam.signed, exam.signed_grades = None, None, {}
             exam.withdrawn = bool(self.reading(exam)["exam"]["withdrawn_at"])
 
-    @rule(exam=pick, physician=either, zone=st.none() | zones)
-    def tell_the_nurse(self, exam, physician, zone):
+    @rule(exam=pick, physician=either, zone=zones | st.none(), acknowledged_by=either | st.none())
+    def tell_the_nurse(self, exam, physician, zone, acknowledged_by):
         body = {
             "kind": "retake" if zone else "urgent",
             "zone": zone or "",
             "text": self.new_words("Notice"),
         }
-        path = f"exams/{chosen(self.exams, exam).id}/notices/"
-        assert self.ask(self.physicians[physician], "post", path, body)
+        exam = chosen(self.exams, exam)
+        notice = self.ask(self.physicians[physician], "post", f"exams/{exam.id}/notices/", body)
+        assert notice
+        if acknowledged_by is not None:
+            self.acknowledge_notice(exam, acknowledged_by, notice["id"], False)
 
     @rule(exam=pick, nurse=either, notice=pick, twice=twice)
     def acknowledge(self, exam, nurse, notice, twice):
         exam = chosen(self.exams, exam)
         if notice := chosen(exam.notices, notice):
-            self.ask(self.nurses[nurse], "post", f"notices/{notice}/acknowledge/", None, twice)
-            if self.nurses[nurse] is exam.nurse:
-                exam.seen.add(notice)
+            self.acknowledge_notice(exam, nurse, notice, twice)
 
-    @rule(exam=pick, physician=either, clip=pick, step=st.sampled_from([1, 2, 0, 3]), twice=twice)
+    def acknowledge_notice(self, exam, nurse, notice, twice):
+        self.ask(self.nurses[nurse], "post", f"notices/{notice}/acknowledge/", None, twice)
+        if self.nurses[nurse] is exam.nurse:
+            exam.seen.add(notice)
+
+    @rule(exam=pick, physician=either, clip=pick, step=repair_steps, twice=twice)
     def repair(self, exam, physician, clip, step, twice):
         if clip := chosen(self.reading(chosen(self.exams, exam))["clips"], clip):
-            method, path, body = [
-                ("post", "report-identifier", None),
-                ("put", "repair", {"boxes": [[280, 200, 300, 210]]}),
-                ("post", "confirm", {"run": clip["run"]}),
-                ("post", "runs", None),
-            ][step]
-            self.ask(self.physicians[physician], method, f"clips/{clip['id']}/{path}/", body, twice)
+            bodies = {"repair": {"boxes": [[280, 200, 300, 210]]}, "confirm": {"run": clip["run"]}}
+            method, body = "put" if step == "repair" else "post", bodies.get(step)
+            self.ask(self.physicians[physician], method, f"clips/{clip['id']}/{step}/", body, twice)

@@ -22,10 +22,8 @@ def batches(rows):
 
 
 def split_pictures(apps, editor):
-    model, runs = (
-        apps.get_model("analysis", "AnonymisedClip"),
-        apps.get_model("analysis", "Run").objects,
-    )
+    model = apps.get_model("analysis", "AnonymisedClip")
+    runs = apps.get_model("analysis", "Run").objects
     for batch in batches(runs.filter(is_current=True).order_by("pk")):
         pictures = [
             model(
@@ -45,10 +43,8 @@ def split_pictures(apps, editor):
 
 
 def split_predictions(apps, editor):
-    pairs, model = (
-        apps.get_model("analysis", "Prediction").objects,
-        apps.get_model("analysis", "TaskPrediction"),
-    )
+    pairs = apps.get_model("analysis", "Prediction").objects
+    model = apps.get_model("analysis", "TaskPrediction")
 
     def halves(pair):
         common = {"run_id": pair.run_id, "created_at": pair.created_at}

@@ -39,7 +39,9 @@ from lusweb.reports.serializers import NoticeSerializer
 from lusweb.reports.signed import reports_in_force
 from lusweb.web.api import parsed
 
-RECENT, MOST_RECENT, MOST_PATIENTS = timedelta(days=7), 20, 300
+RECENT = timedelta(days=7)
+MOST_RECENT = 20
+MOST_PATIENTS = 300
 
 
 class ServiceSerializer(serializers.ModelSerializer):
