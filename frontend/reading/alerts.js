@@ -1,8 +1,9 @@
 // What holds for the whole exam, and must be known before it is read.
+import { focusReport } from "../reports/report.js";
 import { api } from "../shared/api.js";
 import { ask, button, byId, h, note, redraw } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
-import { focusReport } from "./report.js";
+import { takeOver } from "./claim.js";
 import { room } from "./room.js";
 
 /** @param {Patient} patient */
@@ -42,8 +43,8 @@ function sinceSigning({ exam, clips }) {
   );
 }
 
-/** @param {Reading} reading @param {() => unknown} takeOver */
-function ofExam(reading, takeOver) {
+/** @param {Reading} reading */
+function ofExam(reading) {
   const { exam, clips, signed, other_reader, also_reading, likely_patients } = reading;
   if (exam.withdrawn_at)
     return note("bad", "The nurse has withdrawn this exam. It is not to be read or signed.");
@@ -63,14 +64,4 @@ function ofExam(reading, takeOver) {
   ];
 }
 
-/** @param {import("../shared/api.js").ApiError | undefined} trouble @param {() => unknown} takeOver */
-export function drawAlerts(trouble, takeOver) {
-  const signIn =
-    trouble?.status === 401 &&
-    h("a", { href: "/login/", target: "_blank" }, " Open sign-in in a new tab; this page keeps your work.");
-  redraw(
-    byId("alerts"),
-    trouble && note("bad", trouble.message, signIn),
-    room.reading && ofExam(room.reading, takeOver),
-  );
-}
+export const drawAlerts = () => redraw(byId("alerts"), ofExam(room.reading));

@@ -1,19 +1,22 @@
 // The reader's own answer on the selected clip. Nothing is ticked beforehand.
 import { byId, checkbox, choices, field, fill, h, note, redraw, reporting } from "../shared/dom.js";
 import { give } from "./answering.js";
-import { answer, findingsOf } from "./answers.js";
+import { findingsOf } from "./answers.js";
 import { isMarking, markedInWords } from "./ranges.js";
-import { clipToAnswer, isLocked, onChange, selectedClip, tables } from "./room.js";
+import { clipToAnswer, isLocked, room, selectedClip } from "./room.js";
+import { answer } from "./saving.js";
 
-/** @type {any} */ const form = byId("answer");
 const TYPING_MS = 800;
 const MOST_B_LINES = 30;
 const GRADES_LEGEND = "Parenchymal view: B-line coverage";
-const countProblem = h("div", { id: "count-problem", role: "alert" });
-let formClip = "";
+/** The clip that the form shows. */ let formClip = "";
+
+const answerForm = () => byId("answer", HTMLFormElement);
+/** @param {string} name */
+const control = (name) => /** @type {HTMLInputElement} */ (answerForm().elements.namedItem(name));
 
 /** @param {string} name */
-export const focusField = (name) => clipToAnswer() && form.elements[name].focus();
+export const focusField = (name) => clipToAnswer() && control(name).focus();
 
 /** @param {string} typed @returns {number | null} */
 const countIn = (typed) =>
@@ -32,12 +35,11 @@ const sign = (name, label, [yes, no] = ["Present", "Absent"]) =>
     ),
   );
 
-fill(
-  form,
+const fields = () => [
   choices(
     GRADES_LEGEND,
     "verdict",
-    tables.grades.map((text, grade) => [String(grade), `${grade} · ${text}`]),
+    room.tables.grades.map((text, grade) => [String(grade), `${grade} · ${text}`]),
   ),
   choices("Or", "verdict", [
     ["pleural", "Pleural view"],
@@ -46,7 +48,7 @@ fill(
   h(
     "small",
     {},
-    `Coverage: ${tables.grade_definition.toLowerCase().replace("b-lines", "B-lines")} The model does not assess sliding, effusion or consolidation, so a low grade does not mean a safe patient.`,
+    `Coverage: ${room.tables.grade_definition.toLowerCase().replace("b-lines", "B-lines")} The model does not assess sliding, effusion or consolidation, so a low grade does not mean a safe patient.`,
   ),
   h(
     "div",
@@ -62,32 +64,34 @@ fill(
         type: "text",
         inputMode: "numeric",
         autocomplete: "off",
-        "aria-describedby": countProblem.id,
+        "aria-describedby": "count-problem",
       }),
     ),
     sign("heatmap_plausible", "Heatmap", ["Plausible", "Not plausible"]),
     checkbox("Wrong zone", { name: "wrong_zone" }),
   ),
-  countProblem,
+  h("div", { id: "count-problem", role: "alert" }),
   field("Comment", h("textarea", { name: "comment", rows: 1, maxLength: 2000, dir: "auto" })),
-);
-form.onsubmit = (/** @type {Event} */ event) => event.preventDefault();
-form.oninput = reporting((/** @type {{target: HTMLInputElement}} */ { target: { name, value, checked } }) => {
+];
+
+/** @param {{target: HTMLInputElement}} event */
+function onInput({ target: { name, value, checked } }) {
   const clip = clipToAnswer();
   if (!clip) return;
   if (name === "verdict") return give(value);
   if (name === "comment") return answer(clip, { comment: value }, TYPING_MS);
   if (name === "b_line_count") return answer(clip, { b_line_count: countIn(value) }, TYPING_MS);
   answer(clip, { [name]: name === "wrong_zone" ? checked : JSON.parse(value) });
-});
+}
 
 /** @param {Clip} clip */
 function showFindings(clip) {
   const findings = findingsOf(clip);
   const kind = findings.unreadable ? "unreadable" : String(findings.grade ?? findings.view);
-  const count = form.elements.b_line_count;
+  const count = control("b_line_count");
   const isBadCount = formClip === clip.id && count.value.trim() !== "" && countIn(count.value) === null;
-  for (const control of form.querySelectorAll("[name]")) {
+  /** @type {NodeListOf<HTMLInputElement>} */ const controls = answerForm().querySelectorAll("[name]");
+  for (const control of controls) {
     const value = findings[/** @type {keyof Findings} */ (control.name)];
     if (control.matches("textarea, [type=text]")) {
       const isInHand = control === document.activeElement || (control === count && isBadCount);
@@ -100,17 +104,25 @@ function showFindings(clip) {
     else control.value = String(value);
     control.disabled = isLocked(clip) || (control.name === "heatmap_plausible" && !clip.prediction);
   }
-  count.setAttribute("aria-invalid", isBadCount);
+  count.setAttribute("aria-invalid", String(isBadCount));
   redraw(
-    countProblem,
+    byId("count-problem"),
     isBadCount && note("bad", `A count is a whole number from 0 to ${MOST_B_LINES}. No count is saved.`),
   );
-  form.querySelector("legend").textContent = isMarking() ? `For ${markedInWords()} only` : GRADES_LEGEND;
+  const [legend] = answerForm().getElementsByTagName("legend");
+  legend.textContent = isMarking() ? `For ${markedInWords()} only` : GRADES_LEGEND;
   formClip = clip.id;
 }
 
-onChange(() => {
+export function drawAnswerForm() {
   const clip = selectedClip();
-  form.hidden = !clip?.run;
+  answerForm().hidden = !clip?.run;
   if (clip) showFindings(clip);
-});
+}
+
+export function startAnswerForm() {
+  const form = answerForm();
+  fill(form, fields());
+  form.onsubmit = (event) => event.preventDefault();
+  form.oninput = reporting(onInput);
+}

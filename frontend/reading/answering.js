@@ -1,8 +1,10 @@
 // The acts that answer the selected clip. Keys and clicks both come here, so they cannot differ.
 import { toast } from "../shared/dom.js";
-import { answer, findingsOf, isUnread } from "./answers.js";
+import { findingsOf, isUnread } from "./answers.js";
 import { isMarking, labelMarked } from "./ranges.js";
-import { clipsInOrder, clipToAnswer, inWords, room, update } from "./room.js";
+import { clipsInOrder, clipToAnswer, room, update } from "./room.js";
+import { answer } from "./saving.js";
+import { inWords } from "./words.js";
 
 /** @typedef {"sliding" | "effusion" | "consolidation" | "heatmap_plausible"} Sign */
 

@@ -1,14 +1,10 @@
 // Who the patient is, why the exam is here, and how it compares with the earlier ones.
+import { changeList } from "../reports/findings.js";
 import { api } from "../shared/api.js";
 import { badge, byId, checkbox, fill, h, redraw, reporting } from "../shared/dom.js";
 import { identity, priorityBadge, when } from "../shared/format.js";
 import { chart, token } from "../shared/plotly.js";
-import { changeList } from "./findings.js";
-import { firstFrame } from "./loop.js";
-import { onChange, room, tables } from "./room.js";
-
-/** @type {Reading | undefined} */ let drawn;
-let drawnTrend = "";
+import { room, whenMoving } from "./room.js";
 
 /** A jump to the anchor would add to the history, where each entry is an exam. @param {Event} event */
 function showCorrections(event) {
@@ -64,8 +60,8 @@ function drawFacts({ exam, vital_lines, priority, reasons }) {
     line("Indication", exam.indication),
     line("History", exam.history),
     line("Vital signs", vital_lines.join(" · ")),
-    line("Position", tables.positions[exam.position]),
-    h("small", {}, `${tables.protocols[exam.protocol].name}, by ${exam.operator}, ${when(exam.scanned_at)}`),
+    line("Position", room.tables.positions[exam.position]),
+    h("small", {}, `${room.tables.protocols[exam.protocol].name}, by ${exam.operator}, ${when(exam.scanned_at)}`),
     checkbox("Use SpO₂ scale 2 in this patient’s later exams", {
       checked: exam.patient.spo2_scale_2,
       "data-key": "scale-2",
@@ -76,8 +72,6 @@ function drawFacts({ exam, vital_lines, priority, reasons }) {
 
 /** @param {TrendPoint[]} points */
 async function drawTrend(points) {
-  if (drawnTrend === JSON.stringify(points)) return;
-  drawnTrend = JSON.stringify(points);
   const unlike = points.filter((point) => point.not_comparable.length);
   const notes = unlike
     .slice(-3)
@@ -90,7 +84,7 @@ async function drawTrend(points) {
       ),
     );
   byId("trend").hidden = points.length < 2;
-  fill(
+  redraw(
     byId("trend-notes"),
     points.length < 2
       ? h("p", { class: "empty" }, "This is the patient’s first exam.")
@@ -128,17 +122,13 @@ async function drawTrend(points) {
     xaxis: { ...axis, nticks: 5 },
   };
   // Parsing Plotly stalls the page, so the clips start first.
-  await Promise.race([firstFrame, new Promise((resolve) => setTimeout(resolve, 1500))]);
-  if (drawnTrend === JSON.stringify(points))
+  await Promise.race([whenMoving(), new Promise((resolve) => setTimeout(resolve, 1500))]);
+  if (points === room.reading.trend)
     await chart(byId("trend"), traces, { ...layout, ...Object.fromEntries(axes) });
 }
 
-onChange(
-  reporting(() => {
-    if (drawn === room.reading) return;
-    drawn = room.reading;
-    drawFacts(room.reading);
-    drawCorrections(room.reading.exam.corrections);
-    return drawTrend(room.reading.trend);
-  }),
-);
+export function drawContext() {
+  drawFacts(room.reading);
+  drawCorrections(room.reading.exam.corrections);
+  return drawTrend(room.reading.trend);
+}

@@ -1,59 +1,51 @@
 // All zones looping together, laid out as the chest.
 import { chestMap } from "../shared/chest.js";
-import { badge, byId, fill, h, redraw } from "../shared/dom.js";
+import { badge, byId, h, redraw } from "../shared/dom.js";
 import { progress } from "../shared/format.js";
+import { ClipLoop } from "../viewer/loop.js";
 import { findingsOf, hasUnsigned, isUnread } from "./answers.js";
-import { earlierTile, loop, resumeLoops } from "./loop.js";
-import {
-  clipsInOrder,
-  earlierClip,
-  inWords,
-  isLocked,
-  isSetAside,
-  modelInWords,
-  onChange,
-  room,
-  signedAnswer,
-  tables,
-  update,
-  zoneName,
-} from "./room.js";
+import { clipsInOrder, isLocked, isSetAside, room, signedAnswer, update, zoneName } from "./room.js";
+import { EarlierTiles, keepChildren } from "./tiles.js";
+import { inWords, modelInWords } from "./words.js";
 
-/** @type {Map<string, {element: HTMLElement, dispose: () => void}>} */ const loops = new Map();
-/** @type {Map<string, {element: HTMLElement, words: HTMLElement}>} */ let tiles = new Map();
-let layout = "";
+/** By clip. @type {Map<string, {element: HTMLElement, words: HTMLElement}>} */ const tiles = new Map();
+/** By protocol. @type {Map<string, HTMLElement>} */ const maps = new Map();
+const earlierTiles = new EarlierTiles();
 
-/** @param {Clip} clip */
-function loopOf(clip) {
-  if (!clip.run) return h("span", { class: "loop" }, clip.failure ? "Cannot be shown" : "Being prepared");
-  if (!loops.has(clip.run)) loops.set(clip.run, loop(clip));
-  return loops.get(clip.run)?.element;
+/** @param {string} id */
+function newTile(id) {
+  const words = h("span", { class: "words" });
+  const onclick = () => update({ selected: id, large: room.reading.clips.some((clip) => clip.id === id && clip.run) });
+  const element = h("button", { type: "button", class: "tile", "data-key": id, onclick }, words);
+  return { element, words };
 }
 
-/** @param {Zone} zone */
-function zoneContent(zone) {
-  const { not_scanned } = room.reading.exam;
-  const clips = clipsInOrder().filter((clip) => clip.zone === zone.code);
-  const earlier = room.compare ? earlierClip(zone.code) : undefined;
-  const why = not_scanned[zone.code] ? `Not scanned: ${not_scanned[zone.code]}` : "No clip";
-  return [
-    clips.length ? clips.map(tile) : h("div", { class: "vacant" }, h("strong", {}, zone.code), why),
-    room.compare && earlierTile(earlier, earlier && loopOf(earlier)),
-  ];
+/** @param {Clip} clip @param {Element | null} current */
+function pictureOf(clip, current) {
+  if (!clip.run) return h("span", { class: "loop" }, clip.failure ? "Cannot be shown" : "Being prepared");
+  return current instanceof ClipLoop && current.clip.run === clip.run ? current : new ClipLoop(clip);
 }
 
 /** @param {Clip} clip */
 function tile(clip) {
-  const words = h("span", { class: "words" });
-  const onclick = () => update({ selected: clip.id, large: Boolean(clip.run) });
-  const element = h(
-    "button",
-    { type: "button", class: "tile", "data-key": clip.id, title: zoneName(clip.zone), onclick },
-    loopOf(clip),
-    words,
-  );
+  const { element, words } = tiles.get(clip.id) ?? newTile(clip.id);
   tiles.set(clip.id, { element, words });
+  const picture = pictureOf(clip, element.firstElementChild);
+  keepChildren(element, [picture, words]);
+  element.title = zoneName(clip.zone);
+  element.setAttribute("aria-current", String(clip.id === room.selected));
+  element.tabIndex = clip.id === room.selected ? 0 : -1; // Tab passes the other tiles by.
+  element.classList.toggle("set-aside", isSetAside(clip));
+  redraw(words, wordsOf(clip));
   return element;
+}
+
+/** @param {string} zone @param {Clip[]} clips */
+function zoneContent(zone, clips) {
+  const reason = room.reading.exam.not_scanned[zone];
+  const vacant = h("div", { class: "vacant" }, h("strong", {}, zone), reason ? `Not scanned: ${reason}` : "No clip");
+  const own = clips.length ? clips.map(tile) : [vacant];
+  return room.compare ? [...own, earlierTiles.of(zone)] : own;
 }
 
 /** @param {Clip} clip */
@@ -93,48 +85,26 @@ function wordsOf(clip) {
 
 export const toggleSetAside = () => update({ showSetAside: !room.showSetAside });
 
-/** Rebuilt only when its clips change, since that interrupts them. */
-function arrange() {
-  const { exam, clips, previous } = room.reading;
-  const setAside = clips.filter(isSetAside).length;
-  const wanted = JSON.stringify([
-    exam.id,
-    room.compare,
-    previous?.exam.id,
-    setAside,
-    room.showSetAside,
-    exam.not_scanned,
-    clipsInOrder().map((c) => [c.id, c.zone, c.run, c.failure]),
-  ]);
-  if (wanted === layout) return;
-  [layout, tiles] = [wanted, new Map()];
-  const label = `${room.showSetAside ? "Hide" : "Show"} replaced and withdrawn clips (${setAside})`;
-  const map = chestMap(tables.protocols[exam.protocol], zoneContent);
-  for (const zone of map.querySelectorAll(".zone")) zone.classList.toggle("compared", room.compare);
-  fill(
-    byId("grid"),
-    map,
-    clipsInOrder()
-      .filter((clip) => !clip.zone)
-      .map(tile),
-    setAside > 0 &&
-      h("div", {}, h("button", { type: "button", "data-key": "set-aside", onclick: toggleSetAside }, label)),
-  );
-  for (const [run, each] of loops) if (!each.element.isConnected) (each.dispose(), loops.delete(run));
-  resumeLoops();
-}
-
 export const focusSelected = () => tiles.get(room.selected)?.element.focus();
 
-onChange(() => {
-  arrange();
-  byId("grid").hidden = room.large;
-  for (const clip of clipsInOrder()) {
-    const shown = tiles.get(clip.id);
-    if (!shown) continue;
-    shown.element.setAttribute("aria-current", String(clip.id === room.selected));
-    shown.element.tabIndex = clip.id === room.selected ? 0 : -1; // Tab passes the other tiles by.
-    shown.element.classList.toggle("set-aside", isSetAside(clip));
-    redraw(shown.words, wordsOf(clip));
+export function drawGrid() {
+  const { protocol } = room.reading.exam;
+  const clips = clipsInOrder();
+  /** @param {string} zone */
+  const clipsOf = (zone) => clips.filter((clip) => clip.zone === zone);
+  for (const id of tiles.keys()) if (!clips.some((clip) => clip.id === id)) tiles.delete(id);
+
+  const map = maps.get(protocol) ?? chestMap(room.tables.protocols[protocol], () => []);
+  maps.set(protocol, map);
+  keepChildren(byId("chest"), [map, ...clipsOf("").map(tile)]);
+  for (const cell of map.querySelectorAll(".zone")) {
+    const zone = cell.getAttribute("data-zone") ?? "";
+    cell.classList.toggle("compared", room.compare);
+    keepChildren(cell, zoneContent(zone, clipsOf(zone)));
   }
-});
+  const setAside = room.reading.clips.filter(isSetAside).length;
+  const label = `${room.showSetAside ? "Hide" : "Show"} replaced and withdrawn clips (${setAside})`;
+  const toggle = h("button", { type: "button", "data-key": "set-aside", onclick: toggleSetAside }, label);
+  redraw(byId("set-aside"), setAside > 0 && toggle);
+  byId("grid").hidden = room.large;
+}

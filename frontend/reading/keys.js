@@ -1,18 +1,15 @@
 // The reading room's keys.
-import { toast } from "../shared/dom.js";
+import { askRetake, sendUrgent } from "../reports/notices.js";
+import { focusReport, sign } from "../reports/report.js";
+import { way } from "../shared/keyboard.js";
+import { viewerKeys } from "../viewer/keys.js";
 import { focusField } from "./answer-form.js";
 import { agree, cycle, give } from "./answering.js";
-import { focusSelected, toggleSetAside } from "./grid.js";
-import { bindKeys, way } from "./keyboard.js";
-import { cancelMarking, isMarking, mark, undo } from "./ranges.js";
+import { toggleSetAside } from "./grid.js";
+import { nextExam } from "./navigation.js";
 import { dismissNews } from "./news.js";
-import { askRetake, sendUrgent } from "./notices.js";
-import { focusReport, sign } from "./report.js";
+import { cancelMarking, isMarking, mark, undo } from "./ranges.js";
 import { clipsInOrder, room, selectedClip, update } from "./room.js";
-import { toggleUncovered } from "./uncover.js";
-import { viewer } from "./viewer.js";
-
-export const leaving = { next: () => {} };
 
 /** @param {number} by */
 function move(by) {
@@ -21,14 +18,8 @@ function move(by) {
   if (clips.length) update({ selected: clips[(at + by + clips.length) % clips.length].id });
 }
 
-/** @param {"first" | "last" | "both"} end */
-function markHere(end) {
-  if (viewer.player) mark(end, viewer.player.frames.target);
-  else toast("Nothing is marked. Frames can be marked once the clip is open large.");
-}
-
-/** @type {import("./keyboard.js").Binding[]} */
-const KEYS = [
+/** @param {import("./large-view.js").LargeView} largeView @returns {import("../shared/keyboard.js").Binding[]} */
+export const roomKeys = (largeView) => [
   [["k", "j"], "Previous or next clip", (index) => move(way(index))],
   [["ArrowLeft", "ArrowRight"], "The same", (index) => move(way(index))],
   [
@@ -57,18 +48,17 @@ const KEYS = [
     "Type a B-line count, or a comment",
     (index) => focusField(index ? "comment" : "b_line_count"),
   ],
-  [["f"], "Mark this frame; the next grade labels it", () => markHere("both")],
-  [["[", "]"], "Mark the start or end of a range", (index) => markHere(index ? "last" : "first")],
+  [["f"], "Mark this frame; the next grade labels it", () => mark("both", largeView.viewer.scene)],
+  [["[", "]"], "Mark the start or end of a range", (index) => mark(index ? "last" : "first", largeView.viewer.scene)],
   [["Backspace"], "Undo a frame label on this clip", undo],
   [["l"], "Show the last exam beside this one", () => update({ compare: !room.compare })],
-  [["i"], "Look under a held clip’s boxes", toggleUncovered],
+  [["i"], "Look under a held clip’s boxes", () => largeView.toggleUncovered()],
   [["y"], "Show replaced and withdrawn clips", toggleSetAside],
   [["d"], "Dismiss the news", dismissNews],
   [["t"], "Ask for a retake", askRetake],
   [["!"], "Send an urgent finding", sendUrgent],
   [["r"], "Write the report, or begin an addendum", focusReport],
   [["Ctrl+Enter"], "Sign", sign],
-  [["N"], "Next exam", () => leaving.next()],
+  [["N"], "Next exam", nextExam],
+  ...viewerKeys(largeView.viewer, largeView.heatmap),
 ];
-
-bindKeys(KEYS, () => room.large || document.activeElement?.closest("form, dialog") || focusSelected());

@@ -1,8 +1,8 @@
 // What changed while the exam was open. It is said here, over the page, so that nothing under the
 // reader's hands has to move.
+import { noticeTitle } from "../reports/notices.js";
 import { button, byId, note, redraw } from "../shared/dom.js";
 import { born } from "../shared/format.js";
-import { noticeTitle } from "./notices.js";
 
 /** @typedef {{tone: "info" | "warn" | "bad", text: string}} Item */
 
@@ -39,7 +39,7 @@ function* clipNews(before, after) {
   }
 }
 
-/** @param {SignedReport[]} before @param {SignedReport[]} after @returns {Generator<Item>} */
+/** @param {Api<"Report">[]} before @param {Api<"Report">[]} after @returns {Generator<Item>} */
 function* reportNews(before, after) {
   for (const { content } of added(before, after))
     yield { tone: "warn", text: `${content.signer} has signed this exam.` };
@@ -74,9 +74,9 @@ export const announceChanges = (before, after, isSigning) =>
 export function announce(...items) {
   for (const { tone, text } of items) {
     // Added one by one, so that a screen reader says only what is new.
-    const said = byId("news").appendChild(note(tone, text));
+    const shown = byId("news").appendChild(note(tone, text));
     byId("news").scrollTop = byId("news").scrollHeight;
-    if (tone === "info") setTimeout(() => remove(said), PLAIN_NEWS_MS);
+    if (tone === "info") setTimeout(() => remove(shown), PLAIN_NEWS_MS);
   }
   drawControls();
 }

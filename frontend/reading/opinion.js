@@ -1,26 +1,19 @@
 // Above the answer form, the selected clip and what the model says of it. Below it, all that may come
 // and go by itself, which must not move the grades under the reader's pointer.
+import { askRetake } from "../reports/notices.js";
+import { beginAddendum } from "../reports/report.js";
 import { api } from "../shared/api.js";
 import { button, byId, h, note, redraw } from "../shared/dom.js";
 import { progress } from "../shared/format.js";
 import { reportIdentifier } from "../shared/identifier.js";
+import { canUncover } from "../viewer/layers/under-boxes.js";
+import { TASKS } from "../viewer/tasks.js";
 import { agree } from "./answering.js";
-import { hasUnsigned, saving } from "./answers.js";
+import { hasUnsigned } from "./answers.js";
 import { clipBadges } from "./grid.js";
-import { askRetake } from "./notices.js";
-import { beginAddendum } from "./report.js";
-import {
-  inWords,
-  isLocked,
-  modelInWords,
-  onChange,
-  room,
-  selectedClip,
-  signedAnswer,
-  update,
-  zoneName,
-} from "./room.js";
-import { canUncover, toggleUncovered } from "./uncover.js";
+import { isLocked, room, selectedClip, signedAnswer, update, zoneName } from "./room.js";
+import { isSavingStuck } from "./saving.js";
+import { inWords, modelInWords } from "./words.js";
 
 /** Never 0% or 100%, which no model can know. @param {number} probability */
 const percent = (probability) =>
@@ -68,7 +61,7 @@ function opinion(clip) {
 }
 
 /** @param {Clip} clip */
-function standing(clip) {
+function statusNote(clip) {
   const { superseded_by: retake, withdrawn } = clip;
   const counts = signedAnswer(clip) ? "Its signed answer stands until an addendum." : "It is not counted.";
   if (withdrawn) return note("warn", `The nurse has withdrawn this clip. ${counts}`);
@@ -85,7 +78,7 @@ function standing(clip) {
 /** @param {Clip} clip */
 function actions(clip) {
   const { failure, prediction } = clip;
-  const isUnanalysed = failure || (prediction && !(prediction.view_model && prediction.b_line_model));
+  const isUnanalysed = failure || (prediction && TASKS.some((task) => !prediction.detail[task.name]));
   return [
     clip.hold
       ? h("a", { href: `/clips/${clip.id}/repair/`, title: clip.hold, "data-key": "held" }, "Held: check it")
@@ -94,7 +87,8 @@ function actions(clip) {
   ];
 }
 
-onChange(() => {
+/** @param {import("./large-view.js").LargeView} largeView */
+export function drawOpinion(largeView) {
   const clip = selectedClip();
   redraw(
     byId("opinion"),
@@ -113,8 +107,8 @@ onChange(() => {
   );
   redraw(
     byId("clip-notes"),
-    saving.failed && note("bad", "Your answers are not saved yet. Keep this page open; it keeps trying."),
-    clip && standing(clip),
+    isSavingStuck() && note("bad", "Your answers are not saved yet. Keep this page open; it keeps trying."),
+    clip && statusNote(clip),
     clip?.advice && note("info", h("small", {}, "The nurse was told: "), clip.advice),
     clip &&
       canUncover(clip) &&
@@ -122,7 +116,7 @@ onChange(() => {
       note(
         "warn",
         "Boxes cover part of this clip. ",
-        button("Look under the boxes", toggleUncovered, "plain"),
+        button("Look under the boxes", () => largeView.toggleUncovered(), "plain"),
       ),
   );
   redraw(
@@ -130,4 +124,4 @@ onChange(() => {
     !room.reading.exam.withdrawn_at && button("Ask for a retake", askRetake, "plain"),
     clip && actions(clip),
   );
-});
+}

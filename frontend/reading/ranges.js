@@ -1,7 +1,8 @@
 // Labels on one frame or a run of frames, with undo.
 import { api } from "../shared/api.js";
-import { button, byId, h, redraw, toast } from "../shared/dom.js";
-import { clipToAnswer, inWords, isLocked, onChange, room, selectedClip, tables, update } from "./room.js";
+import { button, h, redraw, toast } from "../shared/dom.js";
+import { clipToAnswer, isLocked, room, selectedClip, update } from "./room.js";
+import { inWords } from "./words.js";
 
 /** The frames that the next grade will label. @type {{clip: string, first: number, last: number} | undefined} */
 let marking;
@@ -11,10 +12,10 @@ const undoing = new Map();
 
 export const isMarking = () => Boolean(marking);
 
-onChange(() => {
+export function dropStaleMark() {
   const clip = selectedClip();
   if (marking && (!room.large || clip?.id !== marking.clip || isLocked(clip))) marking = undefined;
-});
+}
 
 /** @param {number | null} first @param {number | null} last */
 const span = (first, last) =>
@@ -22,9 +23,12 @@ const span = (first, last) =>
 
 export const markedInWords = () => (marking ? span(marking.first, marking.last) : "");
 
-/** @param {"first" | "last" | "both"} end @param {number} frame */
-export function mark(end, frame) {
+/** @param {"first" | "last" | "both"} end @param {Scene | undefined} scene */
+export function mark(end, scene) {
+  if (!scene) return toast("Nothing is marked. Frames can be marked once the clip is open large.");
+  if (scene.whyInexact) return toast(`Nothing is marked. Frames cannot be told apart, as ${scene.whyInexact}.`);
   if (!clipToAnswer()) return;
+  const frame = scene.frames.target;
   const other = marking && end !== "both" ? marking[end === "first" ? "last" : "first"] : frame;
   const begins = end === "first" && other < frame ? frame : other;
   marking = { clip: room.selected, first: Math.min(frame, begins), last: Math.max(frame, begins) };
@@ -92,8 +96,10 @@ const remove = (label) =>
     remember(label.clip, () => add(label.clip, label));
   });
 
-/** @param {Clip} clip @param {import("./frames.js").Frames} frames */
-export function drawRanges(clip, frames) {
+/** @param {import("../viewer/clip-viewer.js").ClipViewer} viewer */
+export function drawRanges({ scene, timeline: { marks }, slots: { underTimeline } }) {
+  if (!scene) return [marks, underTimeline].forEach((element) => redraw(element));
+  const { clip, frames } = scene;
   /** @param {number} first @param {number} last @param {string} text @param {string} [kind] */
   const bar = (first, last, text, kind = "") => {
     const [from, to] = [frames.times[first], frames.endOf(last)].map(
@@ -109,19 +115,19 @@ export function drawRanges(clip, frames) {
     (each) => each.clip === clip.id && each.first_frame !== null,
   );
   redraw(
-    byId("ranges"),
+    marks,
     labels.map((label) => bar(label.first_frame ?? 0, label.last_frame ?? 0, inWords(label))),
     marking && bar(marking.first, marking.last, "", "marking"),
   );
   if (isLocked(clip))
-    return redraw(byId("labels"), labels.length > 0 && `Labelled: ${labels.map(words).join("; ")}`);
+    return redraw(underTimeline, labels.length > 0 && `Labelled: ${labels.map(words).join("; ")}`);
   redraw(
-    byId("labels"),
-    button("Mark from here", () => mark("first", frames.target)),
+    underTimeline,
+    button("Mark from here", () => mark("first", scene)),
     marking && [
-      button("Mark to here", () => mark("last", frames.target)),
+      button("Mark to here", () => mark("last", scene)),
       `Label ${markedInWords()} as`,
-      tables.grades.map((_, grade) => button(`Grade ${grade}`, () => labelMarked({ grade }))),
+      room.tables.grades.map((_, grade) => button(`Grade ${grade}`, () => labelMarked({ grade }))),
       button("Pleural", () => labelMarked({ view: "pleural" })),
       button("Cancel", cancelMarking),
     ],

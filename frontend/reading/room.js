@@ -1,38 +1,52 @@
-// What the reading room is showing. Its parts change this through `update`, and redraw on "change".
-import { embedded, toast } from "../shared/dom.js";
-
-/** @type {Tables} */ export const tables = embedded("tables");
+// What the reading room is showing. Its parts change this through `update`, after which it is drawn again.
+import { toast } from "../shared/dom.js";
 
 export const room = {
   /** Set before any part draws. @type {Reading} */ reading: /** @type {any} */ (undefined),
+  /** @type {Tables} */ tables: /** @type {any} */ (undefined),
+  /** The exam that is open, or about to be. */ examId: "",
   selected: "",
   large: false,
   compare: false,
   /** Whether replaced and withdrawn clips are on show. */ showSetAside: false,
-  /** The clip whose boxes she is looking under. */ uncovered: "",
   /** Whether she has begun an addendum. */ amending: false,
   isSigning: false,
-  /** Fetches the exam again, and resolves to whether that worked. @type {() => Promise<unknown>} */
-  refresh: async () => false,
   /** Runs whose clip has played through on screen. @type {Set<string>} */ played: new Set(),
 };
 
 const changes = new EventTarget();
+let hasMoved = false;
 
 /** @param {Partial<typeof room>} [fields] */
 export function update(fields = {}) {
   Object.assign(room, fields);
-  if (!room.large || room.uncovered !== room.selected) room.uncovered = "";
   if (room.reading) changes.dispatchEvent(new Event("change"));
 }
 
-/** Outside the reading room there is a clip and no exam, so nothing says whose it is. @param {Clip} [clip] */
-export const showAlone = (clip) =>
-  update({
-    reading: /** @type {any} */ ({ clips: clip ? [clip] : [] }),
-    selected: clip?.id ?? "",
-    large: true,
+/** @param {Reading} reading */
+export function setReading(reading) {
+  room.reading = reading;
+  changes.dispatchEvent(new Event("reading"));
+}
+
+/** @param {Tables} tables */
+export function startRoom(tables) {
+  room.tables = tables;
+  document.addEventListener("playing", () => (hasMoved = true), { capture: true, once: true });
+  document.addEventListener("played", (event) => {
+    const run = /** @type {CustomEvent<string>} */ (event).detail;
+    if (!room.played.has(run)) update({ played: room.played.add(run) });
   });
+}
+
+/** Resolves when the first clip moves, after which heavier things may load. */
+export async function whenMoving() {
+  if (hasMoved) return;
+  await new Promise((resolve) => document.addEventListener("playing", resolve, { capture: true, once: true }));
+}
+
+/** For what changes only when the exam is fetched. @param {() => unknown} draw */
+export const onReading = (draw) => changes.addEventListener("reading", draw);
 
 /** @param {() => unknown} draw */
 export const onChange = (draw) => changes.addEventListener("change", draw);
@@ -52,7 +66,7 @@ export function isLocked(clip) {
 
 /** The clips on show, in the order in which they were scanned. The selected one never vanishes. */
 export function clipsInOrder() {
-  const order = tables.protocols[room.reading.exam.protocol].zones.map((zone) => zone.code);
+  const order = room.tables.protocols[room.reading.exam.protocol].zones.map((zone) => zone.code);
   const shown = room.reading.clips.filter(
     (clip) => room.showSetAside || !isSetAside(clip) || clip.id === room.selected,
   );
@@ -74,7 +88,7 @@ export function clipToAnswer() {
 
 /** @param {string} code @param {string} [protocol] */
 export const zoneName = (code, protocol = room.reading.exam.protocol) =>
-  tables.protocols[protocol].zones.find((zone) => zone.code === code)?.name ?? "No zone";
+  room.tables.protocols[protocol].zones.find((zone) => zone.code === code)?.name ?? "No zone";
 
 /** The last exam's clip of the same place, whatever that place was called then. @param {string} code */
 export function earlierClip(code) {
@@ -82,19 +96,4 @@ export function earlierClip(code) {
   return previous?.clips.findLast(
     (clip) => clip.run && clip.to_read && zoneName(clip.zone, previous.exam.protocol) === zoneName(code),
   );
-}
-
-/** @param {{view: string, grade: number | null, unreadable?: boolean}} said */
-export function inWords({ view, grade, unreadable }) {
-  if (unreadable) return "Unreadable";
-  if (view === "pleural") return "Pleural view";
-  return grade === null ? "" : `Grade ${grade}`;
-}
-
-/** Never a grade that the model did not give. @param {Clip} clip */
-export function modelInWords({ prediction, withheld }) {
-  if (withheld) return "Blind: answer first";
-  if (prediction?.abstained) return "Model: no answer";
-  if (prediction?.detail.b_lines?.abstained === "present_but_ungraded") return "Model: B-lines, not graded";
-  return `Model: ${(prediction && inWords(prediction).toLowerCase()) || "not analysed"}`;
 }

@@ -2,12 +2,14 @@ import { api, coalesced } from "../shared/api.js";
 import { badge, button, byId, choices, field, fill, h, note, redraw } from "../shared/dom.js";
 import { identity, priorityBadge, since, when } from "../shared/format.js";
 import { calmly, listen } from "../shared/live.js";
-import { guardAgainstSlips } from "./slips.js";
+import { guardAgainstSlips } from "../shared/slips.js";
 
-/** @type {any} */ const query = byId("query");
+const query = byId("query", HTMLFormElement);
+/** @param {string} name */
+const control = (name) => /** @type {HTMLInputElement} */ (query.elements.namedItem(name));
 let page = 0;
 
-/** @param {any} exam */
+/** @param {Api<"WorklistRow">} exam */
 function row(exam) {
   const overdue = exam.due_at && Date.parse(exam.due_at) < Date.now() && badge("bad", "Overdue");
   return h(
@@ -44,7 +46,7 @@ const urgentNote = (notice) =>
     h("a", { href: `/exams/${notice.exam}/`, "data-key": notice.id }, h("bdi", {}, notice.patient.name)),
   );
 
-/** @param {UnseenAddendum} addendum */
+/** @param {Api<"UnseenAddendum">} addendum */
 function addendumNote({ id, exam, patient, author_name, created_at, urgent, entered_in_error }) {
   const act = entered_in_error ? "withdrew" : `added an ${urgent ? "urgent " : ""}addendum to`;
   const seen = button("I have seen it", () => api("POST", `addenda/${id}/seen/`).then(refresh));
@@ -67,8 +69,9 @@ function addendumNote({ id, exam, patient, author_name, created_at, urgent, ente
 }
 
 const refresh = coalesced(async () => {
-  const [show, text] = [query.elements.show.value, query.elements.text.value.trim()];
+  const [show, text] = [control("show").value, control("text").value.trim()];
   try {
+    /** @type {Api<"Worklist">} */
     const list = await api("POST", "worklist/", { show, text, page });
     const heads = ["Priority", "Patient", "Why", "Clips", "Waiting", "Reader"].map((each) =>
       h("th", {}, each),
@@ -111,7 +114,7 @@ fill(
     h("input", { name: "text", type: "search", dir: "auto", maxLength: 200, autocomplete: "off" }),
   ),
 );
-query.elements.show.value = "waiting";
+control("show").value = "waiting";
 query.oninput = () => ((page = 0), refresh());
 query.onsubmit = (/** @type {Event} */ event) => (
   event.preventDefault(),
@@ -119,11 +122,11 @@ query.onsubmit = (/** @type {Event} */ event) => (
 );
 
 document.addEventListener("keydown", (event) => {
-  if (event.target === query.elements.text || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target === control("text") || event.ctrlKey || event.metaKey || event.altKey) return;
   const links = [...byId("exams").querySelectorAll("a")];
   const by = { j: 1, k: -1 }[event.key];
   if (by) links[Math.max(links.findIndex((link) => link === document.activeElement) + by, 0)]?.focus();
-  if (event.key === "/") (event.preventDefault(), query.elements.text.focus());
+  if (event.key === "/") (event.preventDefault(), control("text").focus());
 });
 guardAgainstSlips();
 refresh();

@@ -34,7 +34,7 @@ def clip_page(request: HttpRequest, clip_id: UUID) -> HttpResponse:
     is_admin = user.has_role(clip.service_id, Role.ADMIN)
     shows_answers = is_admin and not withheld_clips(user).contains(clip)
     context = {
-        "script": "reading/one-clip.js",
+        "script": "research/one-clip.js",
         "tables": clinical_tables(),
         "answers": answers_in_words([clip.pk])[clip.pk] if shows_answers else None,
     }

@@ -44,7 +44,7 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
     reader.get_by_role("link", name="Label", exact=True).click()
     for left, key in ((3, "3"), (2, "u"), (3, "1"), (2, "s"), (1, "d")):
         expect(reader.locator("h1")).to_contain_text(f"{left} left")
-        expect(reader.locator("#caption")).to_contain_text(re.compile(r"frame (?!1 )"))
+        expect(reader.locator(".caption")).to_contain_text(re.compile(r"frame (?!1 )"))
         check_accessibility(reader)
         reader.keyboard.press(key)
     expect(reader.get_by_text("Nothing is left")).to_be_visible()
@@ -65,7 +65,7 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
     check_accessibility(page)
     page.locator("#behind a").click()
     expect(page.locator("#panel")).to_contain_text("Grade 1 (Up to 30%)")
-    expect(page.locator("#curves .trace")).to_have_count(6)
+    expect(page.locator(".curves .trace")).to_have_count(6)
 
     go("Exports")
     page.get_by_role("button", name="Make the export").click()

@@ -19,14 +19,14 @@ TIMES_MS = np.append(
 )
 # Reads back the number in the picture, the cell that the heatmap lights, and the marker's frame.
 READ_CANVAS = """() => {
-  const canvas = document.getElementById("picture");
+  const canvas = document.querySelector(".screen canvas");
   const pen = canvas.getContext("2d");
   const side = canvas.height, left = (canvas.width - side) / 2;
   const at = (x, y) => pen.getImageData(left + x * side, y * side, 1, 1).data;
   const picture = [0, 1, 2, 3, 4].reduce((sum, bit) => sum + ((at(0.1 + 0.2 * bit, 0.93)[1] > 90) << bit), 0);
   const reds = Array.from({ length: 32 }, (_, cell) => at(((cell % 8) + 0.5) / 8, ((cell >> 3) + 0.5) / 8));
   const warmth = reds.map(([red, , blue]) => red - blue);
-  return [picture, warmth.indexOf(Math.max(...warmth)), Number(document.getElementById("marker").dataset.frame)];
+  return [picture, warmth.indexOf(Math.max(...warmth)), Number(document.querySelector(".marker").dataset.frame)];
 }"""
 WATCH_TWO_LOOPS = f"""async () => {{
   const seen = [];
@@ -87,7 +87,7 @@ def test_picture_heatmap_and_marker_show_one_frame_at_a_variable_rate(team, open
     numbered = base64.b64encode(np.eye(64, dtype=np.uint8)[:FRAMES] * 255).decode()
     page.click(".tile")
     page.evaluate(ANSWER_HEATMAPS, {"rows": 8, "columns": 8, "levels": numbered})
-    page.wait_for_selector("#curves .trace")
+    page.wait_for_selector(".curves .trace")
     press("h")
     until(lambda: page.evaluate(READ_CANVAS)[1] > 0, 30)
     playing = page.evaluate(WATCH_TWO_LOOPS)
@@ -108,7 +108,7 @@ def test_picture_heatmap_and_marker_show_one_frame_at_a_variable_rate(team, open
 
     until(lambda: labels() == [(FRAMES - 1, FRAMES - 1, 1), (FRAMES - 5, FRAMES - 3, 2)], 30)
 
-    page.click("#track")  # In its middle.
+    page.click(".track")  # In its middle.
     wait_for_frame(int(np.searchsorted(TIMES_MS, (TIMES_MS[-1] + 40) / 2)) - 1)
 
 

@@ -50,14 +50,14 @@ def test_upload_analyse_read_and_export(team, check_accessibility):
 
     physician.get_by_role("link", name=NAME).click()  # It has appeared with no reload.
     physician.locator("[data-zone=R1] .tile").click()
-    expect(physician.locator("#curves .scatterlayer .trace")).to_have_count(6)
+    expect(physician.locator(".curves .scatterlayer .trace")).to_have_count(6)
     expect(physician.locator("#answer input:checked")).to_have_count(0)
     physician.get_by_role("button", name="Agree").wait_for()
-    physician.locator("#track").click(position={"x": 500, "y": 30})
+    physician.locator(".track").click(position={"x": 500, "y": 30})
     expect(physician.get_by_role("button", name="Play", exact=True)).to_be_visible()
 
     def picture():
-        return physician.locator("#picture").evaluate("canvas => canvas.toDataURL()")
+        return physician.locator(".screen canvas").evaluate("canvas => canvas.toDataURL()")
 
     physician.wait_for_timeout(500)
     physician.get_by_role("button", name="View model").click()
@@ -104,7 +104,7 @@ def test_a_held_clip_is_repaired_and_confirmed(team, check_accessibility):
     expect(page.get_by_text("text inside the beam")).to_be_visible()
     expect(page.locator("#before")).to_have_js_property("naturalWidth", 640)
     check_accessibility(page)
-    area = page.locator("#shapes").bounding_box()
+    area = page.locator(".shapes").bounding_box()
     page.mouse.move(area["x"] + area["width"] * 0.45, area["y"] + area["height"] * 0.5)
     page.mouse.down()
     page.mouse.move(area["x"] + area["width"] * 0.55, area["y"] + area["height"] * 0.6)

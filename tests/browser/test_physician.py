@@ -11,7 +11,7 @@ from tests.media import NAME, clip_bytes
 
 pytestmark = [pytest.mark.browser, pytest.mark.physician]
 GREYS = """([x, y, side]) => {
-  const canvas = document.getElementById("picture"), { width, height } = canvas;
+  const canvas = document.querySelector(".screen canvas"), { width, height } = canvas;
   const [left, top] = [width / 2 + (x - side / 2) * height, height / 2 + (y - side / 2) * height];
   const { data } = canvas.getContext("2d").getImageData(left, top, side * height, side * height);
   return [...data].filter((_, index) => index % 4 === 1);
@@ -46,12 +46,12 @@ def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessi
     press(page, "3", "e", "s", "s", "c", "5", "Escape", "m")
     page.keyboard.type("a2 is typed, not obeyed")
     press(page, "Escape", "Enter")
-    expect(page.locator("#curves .trace")).to_have_count(6)
-    expect(page.locator("#legend")).to_contain_text("Threshold 0.5")
+    expect(page.locator(".curves .trace")).to_have_count(6)
+    expect(page.locator(".legend")).to_contain_text("Threshold 0.5")
     press(page, "h", "w", "+", "B", "<", "f", "2", "j", "k", "l")
-    expect(page.locator("#beside")).to_contain_text("No earlier clip")
+    expect(page.locator(".beside")).to_contain_text("No earlier clip")
     press(page, "k")
-    expect(page.locator("#beside video")).to_be_visible()
+    expect(page.locator(".beside video")).to_be_visible()
     check_accessibility(page)
     press(page, "l", "Escape", "?")
     expect(page.get_by_role("dialog")).to_contain_text("Go to the worst frame")
@@ -110,12 +110,12 @@ def test_a_blind_exam_shows_the_model_only_after_the_answer(team, check_accessib
     exam = team.client("nurse").send_exam({"R1": clip_bytes(aim=3)})
     page = team.page("physician", f"/exams/{exam}/", phone=True)
     page.locator(".tile").tap()
-    expect(page.locator("#caption")).to_contain_text("frame")
+    expect(page.locator(".caption")).to_contain_text("frame")
     expect(page.locator("#opinion")).to_contain_text("Blind")
-    expect(page.locator("#curves")).to_be_hidden()
+    expect(page.locator(".curves")).to_be_hidden()
     page.get_by_label("0 · No B-lines").tap()
     expect(page.locator("#opinion")).to_contain_text("Model: grade")
-    expect(page.locator("#curves .trace")).to_have_count(6)
+    expect(page.locator(".curves .trace")).to_have_count(6)
     assert [(each["blind"], each["shown"]) for each in answers(team, exam)] == [(True, None)]
     check_accessibility(page)
 
@@ -168,14 +168,14 @@ def test_a_physician_looks_under_a_held_clips_boxes_and_sees_only_the_beam(team)
         return np.std(page.evaluate(GREYS, [x, y, side]))
 
     page.locator(".tile").click()
-    expect(page.locator("#caption")).to_contain_text("frame")
+    expect(page.locator(".caption")).to_contain_text("frame")
     until(lambda: spread(0, -0.35, 0.1) > 3)
     assert spread(0, 0, 0.15) < 1
     page.get_by_role("button", name="Look under the boxes").click()
-    expect(page.locator("#caption")).to_contain_text("your viewing is recorded")
+    expect(page.locator(".caption")).to_contain_text("your viewing is recorded")
     assert spread(0, 0, 0.15) > 3
     assert spread(0.6, 0, 0.15) == 0  # The original has lung here too, outside the outline.
-    frame = int(page.locator("#frame").input_value())
+    frame = int(page.locator("input.frame").input_value())
     step, other = (",", frame - 1) if frame else (".", 1)
     with page.expect_response(f"**/original/{other}/"):
         press(page, step)

@@ -76,11 +76,11 @@ def test_clicks_and_keys_answer_only_the_clip_that_was_meant(team):
 def test_a_marked_range_takes_the_grade_and_undo_stays_on_its_clip(team):
     exam = team.client("nurse").send_exam({"R1": padded(0), "R2": padded(1)})
     page = open_exam(team, exam)
-    caption = page.locator("#caption")
+    caption = page.locator(".caption")
 
     def mark(first, last):
-        page.locator("#frame").fill(str(first))
-        page.locator("#frame").blur()
+        page.locator("input.frame").fill(str(first))
+        page.locator("input.frame").blur()
         press(page, "[", *"." * (last - first), "]")
         expect(page.locator("#answer legend").first).to_contain_text(f"{first + 1}–{last + 1}")
 

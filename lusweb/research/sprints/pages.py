@@ -22,5 +22,5 @@ def labelling_page(request: HttpRequest) -> HttpResponse:
 
 def sprint_page(request: HttpRequest, sprint_id: UUID) -> HttpResponse:
     lookup(sprints_of(reader := user_of(request)), reader, sprint_id)
-    context = {"script": "reading/sprint.js", "tables": clinical_tables(), "is_sprint": True}
+    context = {"script": "research/sprint.js", "tables": clinical_tables(), "is_sprint": True}
     return render(request, "research/clip.html", context)

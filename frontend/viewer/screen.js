@@ -1,0 +1,63 @@
+// A stack of layers under one zoom and pan, with its caption.
+import { h } from "../shared/dom.js";
+import { onDrag } from "./dragging.js";
+
+export class Screen {
+  #canvas = h("canvas", { role: "img", "aria-label": "The clip" });
+  #caption = h("p", { class: "caption" });
+  element = h("div", { class: "screen" }, this.#canvas, this.#caption);
+  #framing;
+  #look;
+
+  /** @param {Layer[]} layers @param {(facts: Facts) => Area} framing @param {import("./look.js").Look} look */
+  constructor(layers, framing, look) {
+    this.layers = layers;
+    this.#framing = framing;
+    this.#look = look;
+    this.element.append(...layers.flatMap((layer) => layer.overlay ?? []));
+    this.element.onwheel = (event) => {
+      event.preventDefault();
+      look.adjust("zoom", -Math.sign(event.deltaY));
+    };
+    onDrag(this.#canvas, ({ movementX, movementY }) =>
+      look.set({ panX: look.values.panX + movementX, panY: look.values.panY + movementY }),
+    );
+  }
+
+  /** @param {Scene | undefined} scene @param {string[]} caption */
+  paint(scene, caption) {
+    const notes = scene ? this.layers.map((layer) => layer.note?.(scene)) : [];
+    this.#caption.textContent = [...caption, ...notes].filter(Boolean).join(" · ");
+    this.element.classList.toggle("blank", !scene);
+    if (!scene) return;
+
+    const canvas = this.#canvas;
+    const width = Math.round(canvas.clientWidth * devicePixelRatio);
+    const height = Math.round(canvas.clientHeight * devicePixelRatio);
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const { zoom, panX, panY, brightness, contrast } = this.#look.values;
+    const area = this.#framing(scene.facts);
+    const scale = zoom * Math.min(width / area.width, height / area.height);
+    const left = width / 2 + panX * devicePixelRatio - scale * (area.x + area.width / 2);
+    const top = height / 2 + panY * devicePixelRatio - scale * (area.y + area.height / 2);
+
+    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
+    pen.fillRect(0, 0, width, height);
+    for (const layer of this.layers) {
+      pen.save();
+      pen.setTransform(scale, 0, 0, scale, left, top);
+      layer.paint?.(pen, scene);
+      pen.restore();
+      if (layer.overlay) place(layer.overlay, left, top, scale, scene.facts);
+    }
+    const isPlain = brightness === 1 && contrast === 1;
+    canvas.style.filter = isPlain ? "" : `brightness(${brightness}) contrast(${contrast})`;
+  }
+}
+
+/** @param {SVGElement} overlay @param {number} left @param {number} top @param {number} scale @param {Facts} facts */
+function place(overlay, left, top, scale, { size: [width, height] }) {
+  const inDevicePixels = { left, top, width: scale * width, height: scale * height };
+  for (const [name, value] of Object.entries(inDevicePixels))
+    overlay.style.setProperty(name, `${value / devicePixelRatio}px`);
+}

@@ -1,0 +1,42 @@
+/** A clip that is open in the viewer. */
+interface Scene {
+  clip: Clip;
+  facts: Facts;
+  frames: import("./frames.js").Frames;
+  /** Why the frame on screen may not be the one that is named, if it may not. */
+  whyInexact: string;
+}
+
+/** One thing that a screen shows. A screen paints its layers in order, all from one frame. */
+interface Layer {
+  /** The pen's units are the clip's pixels. */
+  paint?(pen: CanvasRenderingContext2D, scene: Scene): void;
+  /** For what takes the pointer or the focus. It is laid exactly over the picture. */
+  overlay?: SVGElement;
+  /** Its buttons, beside Play. */
+  controls?(scene: Scene): import("../shared/dom.js").Child;
+  /** Its part of the caption. */
+  note?(scene: Scene): string;
+  /** A clip has opened, or its prediction has been revealed. */
+  open?(scene: Scene): unknown;
+  onFrame?(scene: Scene): unknown;
+  /** Nothing of the last clip may stay. */
+  close?(): void;
+}
+
+interface Task {
+  /** Its name in a prediction's `detail`, and in the route of its heatmaps. */
+  name: Exclude<keyof Prediction["detail"], "advice">;
+  label: string;
+  keyFrameLabel: string;
+  /** The timeline's column that its clip rule decides on, and that curve's name. */
+  curve: { column: string; label: string };
+  otherCurves: { column: string; label: string; color: string; dash: string }[];
+  /** The column that scales each frame's heatmap, which by itself is only relative. */
+  heatColumn?: string;
+  hasAnswer(prediction: Prediction): boolean;
+}
+
+type Columns = Api<"Timeline">["columns"];
+type Heatmaps = Omit<Api<"Heatmaps">, "levels"> & { levels: Uint8Array };
+type Area = { x: number; y: number; width: number; height: number };
