@@ -61,7 +61,11 @@ function drawFacts({ exam, vital_lines, priority, reasons }) {
     line("History", exam.history),
     line("Vital signs", vital_lines.join(" · ")),
     line("Position", room.tables.positions[exam.position]),
-    h("small", {}, `${room.tables.protocols[exam.protocol].name}, by ${exam.operator}, ${when(exam.scanned_at)}`),
+    h(
+      "small",
+      {},
+      `${room.tables.protocols[exam.protocol].name}, by ${exam.operator}, ${when(exam.scanned_at)}`,
+    ),
     checkbox("Use SpO₂ scale 2 in this patient’s later exams", {
       checked: exam.patient.spo2_scale_2,
       "data-key": "scale-2",

@@ -27,8 +27,7 @@ export const refresh = coalesced(async () => {
     drawTrouble();
     caughtUp();
     takeDraft(reading);
-    if (lastFetched?.exam.id === id)
-      announceChanges(lastFetched, reading, room.isSigning);
+    if (lastFetched?.exam.id === id) announceChanges(lastFetched, reading, room.isSigning);
     lastFetched = reading;
     show(reading);
     return true;

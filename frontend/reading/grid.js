@@ -15,7 +15,8 @@ const earlierTiles = new EarlierTiles();
 /** @param {string} id */
 function newTile(id) {
   const words = h("span", { class: "words" });
-  const onclick = () => update({ selected: id, large: room.reading.clips.some((clip) => clip.id === id && clip.run) });
+  const onclick = () =>
+    update({ selected: id, large: room.reading.clips.some((clip) => clip.id === id && clip.run) });
   const element = h("button", { type: "button", class: "tile", "data-key": id, onclick }, words);
   return { element, words };
 }
@@ -43,7 +44,12 @@ function tile(clip) {
 /** @param {string} zone @param {Clip[]} clips */
 function zoneContent(zone, clips) {
   const reason = room.reading.exam.not_scanned[zone];
-  const vacant = h("div", { class: "vacant" }, h("strong", {}, zone), reason ? `Not scanned: ${reason}` : "No clip");
+  const vacant = h(
+    "div",
+    { class: "vacant" },
+    h("strong", {}, zone),
+    reason ? `Not scanned: ${reason}` : "No clip",
+  );
   const own = clips.length ? clips.map(tile) : [vacant];
   return room.compare ? [...own, earlierTiles.of(zone)] : own;
 }

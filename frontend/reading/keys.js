@@ -49,7 +49,11 @@ export const roomKeys = (largeView) => [
     (index) => focusField(index ? "comment" : "b_line_count"),
   ],
   [["f"], "Mark this frame; the next grade labels it", () => mark("both", largeView.viewer.scene)],
-  [["[", "]"], "Mark the start or end of a range", (index) => mark(index ? "last" : "first", largeView.viewer.scene)],
+  [
+    ["[", "]"],
+    "Mark the start or end of a range",
+    (index) => mark(index ? "last" : "first", largeView.viewer.scene),
+  ],
   [["Backspace"], "Undo a frame label on this clip", undo],
   [["l"], "Show the last exam beside this one", () => update({ compare: !room.compare })],
   [["i"], "Look under a held clip’s boxes", () => largeView.toggleUncovered()],

@@ -26,7 +26,8 @@ export const markedInWords = () => (marking ? span(marking.first, marking.last) 
 /** @param {"first" | "last" | "both"} end @param {Scene | undefined} scene */
 export function mark(end, scene) {
   if (!scene) return toast("Nothing is marked. Frames can be marked once the clip is open large.");
-  if (scene.whyInexact) return toast(`Nothing is marked. Frames cannot be told apart, as ${scene.whyInexact}.`);
+  if (scene.whyInexact)
+    return toast(`Nothing is marked. Frames cannot be told apart, as ${scene.whyInexact}.`);
   if (!clipToAnswer()) return;
   const frame = scene.frames.target;
   const other = marking && end !== "both" ? marking[end === "first" ? "last" : "first"] : frame;

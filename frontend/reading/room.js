@@ -42,7 +42,9 @@ export function startRoom(tables) {
 /** Resolves when the first clip moves, after which heavier things may load. */
 export async function whenMoving() {
   if (hasMoved) return;
-  await new Promise((resolve) => document.addEventListener("playing", resolve, { capture: true, once: true }));
+  await new Promise((resolve) =>
+    document.addEventListener("playing", resolve, { capture: true, once: true }),
+  );
 }
 
 /** For what changes only when the exam is fetched. @param {() => unknown} draw */

@@ -22,7 +22,8 @@ export class EarlierTiles {
     if (!clip?.run || !previous) return h("div", { class: "vacant" }, "No earlier clip");
     const date = h("small", {}, `Earlier: ${when(previous.exam.scanned_at)}`);
     const tile =
-      this.#tiles.get(clip.run) ?? h("div", { class: "earlier", "data-run": clip.run }, new ClipLoop(clip), date);
+      this.#tiles.get(clip.run) ??
+      h("div", { class: "earlier", "data-run": clip.run }, new ClipLoop(clip), date);
     this.#tiles.set(clip.run, tile);
     return tile;
   }

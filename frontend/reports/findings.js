@@ -21,10 +21,10 @@ export function zoneTable(zones) {
   return h("table", { class: "zones" }, h("thead", {}, head), h("tbody", {}, rows));
 }
 
-/** @param {Api<"ReportFindings">} findings */
+/** @param {ReportFindings} findings */
 export const totals = ({ total, count_rule }) => h("p", {}, total, " ", count_rule);
 
-/** @param {Api<"ReportFindings">} findings */
+/** @param {ReportFindings} findings */
 export const limitationList = ({ limitations }) =>
   h(
     "div",

@@ -4,8 +4,33 @@ import { refresh } from "../reading/fetching.js";
 import { clipsInOrder, room } from "../reading/room.js";
 import { flush } from "../reading/saving.js";
 import { api } from "../shared/api.js";
-import { ask, button, byId, checkbox, field, fill, h, note, redraw, reporting, toast } from "../shared/dom.js";
-import { clashes, control, discardDraft, draft, hasText, inForm, isUnsaved, saveAsAddendum, saveDraft, saveSoon, settleRival, TEXTS } from "./draft.js";
+import {
+  ask,
+  button,
+  byId,
+  checkbox,
+  field,
+  fill,
+  h,
+  note,
+  redraw,
+  reporting,
+  toast,
+} from "../shared/dom.js";
+import {
+  clashes,
+  control,
+  discardDraft,
+  draft,
+  hasText,
+  inForm,
+  isUnsaved,
+  saveAsAddendum,
+  saveDraft,
+  saveSoon,
+  settleRival,
+  TEXTS,
+} from "./draft.js";
 import { passage } from "./findings.js";
 import { confirmSignature, whatWasSeen } from "./sign-dialog.js";
 
@@ -142,33 +167,33 @@ export function drawReportForm() {
 }
 
 export function startReportForm() {
-const form = reportForm();
-fill(
-  form,
-  h("h2", { id: "report-title" }),
-  TEXTS.map((name) =>
-    field(
-      REPORT[name],
-      h("textarea", {
-        name,
-        rows: name === "comparison" ? 1 : 2,
-        required: name === "impression",
-        maxLength: 5000,
-        dir: "auto",
-      }),
+  const form = reportForm();
+  fill(
+    form,
+    h("h2", { id: "report-title" }),
+    TEXTS.map((name) =>
+      field(
+        REPORT[name],
+        h("textarea", {
+          name,
+          rows: name === "comparison" ? 1 : 2,
+          required: name === "impression",
+          maxLength: 5000,
+          dir: "auto",
+        }),
+      ),
     ),
-  ),
-  checkbox("Urgent: the nurse must acknowledge this at once", { name: "urgent" }),
-  checkbox("The report was entered in error: withdraw it", { name: "entered_in_error" }),
-  h("div", { id: "report-notes", class: "stack", role: "alert" }),
-  h("div", { id: "report-actions", class: "actions" }),
-  h("small", { id: "report-status", role: "status" }),
-);
-form.onsubmit = reporting((event) => (event.preventDefault(), sign()));
-form.oninput = () => {
-  draft.status = "";
-  redraw(byId("report-status"));
-  saveSoon();
-};
-addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
+    checkbox("Urgent: the nurse must acknowledge this at once", { name: "urgent" }),
+    checkbox("The report was entered in error: withdraw it", { name: "entered_in_error" }),
+    h("div", { id: "report-notes", class: "stack", role: "alert" }),
+    h("div", { id: "report-actions", class: "actions" }),
+    h("small", { id: "report-status", role: "status" }),
+  );
+  form.onsubmit = reporting((event) => (event.preventDefault(), sign()));
+  form.oninput = () => {
+    draft.status = "";
+    redraw(byId("report-status"));
+    saveSoon();
+  };
+  addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
 }

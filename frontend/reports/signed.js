@@ -19,7 +19,8 @@ function addendumNote({
   author_name,
   created_at,
 }) {
-  const changed = content.zones?.filter((zone) => zone.changed) ?? [];
+  /** @type {Partial<typeof content>} */ const { zones = [], corrections = [] } = content;
+  const changed = zones.filter((zone) => zone.changed);
   return note(
     urgent || entered_in_error ? "bad" : "info",
     h("strong", {}, entered_in_error ? "Entered in error" : urgent ? "Urgent addendum" : "Addendum"),
@@ -29,7 +30,7 @@ function addendumNote({
     changed.map(({ code, findings, limitation }) =>
       passage(code, findings.join("\n") || `Not assessed: ${limitation}`),
     ),
-    content.corrections?.map(changeList),
+    corrections.map(changeList),
     h("p", {}, signature(author_name, created_at)),
   );
 }

@@ -35,7 +35,8 @@ await reporting(async () => {
   fill(
     byId("panel"),
     h("h2", {}, clip.run ? modelInWords(clip) : clip.failure || progress(clip)),
-    clip.prediction && h("small", {}, TASKS.flatMap((task) => clip.prediction?.detail[task.name]?.model ?? []).join(" and ")),
+    clip.prediction &&
+      h("small", {}, TASKS.flatMap((task) => clip.prediction?.detail[task.name]?.model ?? []).join(" and ")),
     answers && h("h2", {}, "Physicians"),
     answers && (answers.length ? answers.map(answerLine) : h("p", {}, "Nobody has given a final answer.")),
     [clip.advice, clip.hold].map((text) => text && note("warn", text)),

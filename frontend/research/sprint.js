@@ -118,7 +118,9 @@ async function load() {
 }
 
 const viewer = startClipPage([
-  ...CHOICES.map(([key, text, act]) => /** @type {import("../shared/keyboard.js").Binding} */ ([[key], text, act])),
+  ...CHOICES.map(
+    ([key, text, act]) => /** @type {import("../shared/keyboard.js").Binding} */ ([[key], text, act]),
+  ),
   [["u", "Ctrl+z"], "Take back your last answer", undo],
 ]);
 viewer.addEventListener("playing", () => (since ??= performance.now()));

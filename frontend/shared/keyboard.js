@@ -54,25 +54,25 @@ function wouldChangeAnswer(target, key) {
 /** @param {Binding[]} ownKeys @param {{isReady?: () => boolean, afterKey?: () => void}} [page]
  * @returns {() => unknown} shows the help sheet */
 export function bindKeys(ownKeys, { isReady = () => true, afterKey = () => {} } = {}) {
-const help = () => showHelp(bindings);
-/** @type {Binding[]} */ const bindings = [...ownKeys, [["?"], "This sheet", help]];
-guardAgainstSlips();
-document.addEventListener("keydown", (event) => {
-  const target = /** @type {HTMLElement} */ (event.target);
-  const isControl = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
-  const key = `${isControl ? "Ctrl+" : event.shiftKey && event.key.startsWith("Arrow") ? "Shift+" : ""}${event.key}`;
-  if (!isReady() || target.closest("dialog") || isOwnKey(target, key)) return;
-  if (event.altKey && event.key.length > 1) return;
-  if (wouldChangeAnswer(target, key)) event.preventDefault();
-  const found = bindings.find(([keys]) => keys.includes(key));
-  if (!found) return;
-  event.preventDefault();
-  const [keys, , act, repeats] = found;
-  if (event.repeat && !repeats) return; // A key held down must not answer clip after clip.
-  const wasInForm = target.closest("form");
-  if (key === "Escape" && wasInForm) target.blur();
-  else reporting(act)(keys.indexOf(key));
-  afterKey();
-});
-return help;
+  const help = () => showHelp(bindings);
+  /** @type {Binding[]} */ const bindings = [...ownKeys, [["?"], "This sheet", help]];
+  guardAgainstSlips();
+  document.addEventListener("keydown", (event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    const isControl = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
+    const key = `${isControl ? "Ctrl+" : event.shiftKey && event.key.startsWith("Arrow") ? "Shift+" : ""}${event.key}`;
+    if (!isReady() || target.closest("dialog") || isOwnKey(target, key)) return;
+    if (event.altKey && event.key.length > 1) return;
+    if (wouldChangeAnswer(target, key)) event.preventDefault();
+    const found = bindings.find(([keys]) => keys.includes(key));
+    if (!found) return;
+    event.preventDefault();
+    const [keys, , act, repeats] = found;
+    if (event.repeat && !repeats) return; // A key held down must not answer clip after clip.
+    const wasInForm = target.closest("form");
+    if (key === "Escape" && wasInForm) target.blur();
+    else reporting(act)(keys.indexOf(key));
+    afterKey();
+  });
+  return help;
 }

@@ -8,7 +8,10 @@ const RETRY_MS = 3000;
 
 /** @param {TimeRanges} ranges */
 const totalSeconds = (ranges) =>
-  Array.from({ length: ranges.length }, (_, at) => ranges.end(at) - ranges.start(at)).reduce((a, b) => a + b, 0);
+  Array.from({ length: ranges.length }, (_, at) => ranges.end(at) - ranges.start(at)).reduce(
+    (a, b) => a + b,
+    0,
+  );
 
 /** Fires "played". */
 export class ClipLoop extends HTMLElement {

@@ -26,7 +26,7 @@ interface Layer {
 
 interface Task {
   /** Its name in a prediction's `detail`, and in the route of its heatmaps. */
-  name: Exclude<keyof Prediction["detail"], "advice">;
+  name: Model;
   label: string;
   keyFrameLabel: string;
   /** The timeline's column that its clip rule decides on, and that curve's name. */

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from inference.tasks import TASKS
 from inference.tasks.advice import ADVICE
 from lusweb.analysis.predictions import OUTPUTS, by_api_key, summaries
+from lusweb.analysis.shapes import FactsField, PredictionDetailField
 from lusweb.analysis.status import ONE_MORE, RETAKE
 from lusweb.clips.models import Run
 from lusweb.exams.serializers import ExamSerializer
@@ -17,7 +18,7 @@ class PredictionSerializer(serializers.Serializer):
 
     id = serializers.UUIDField()
     abstained = serializers.CharField()
-    detail = serializers.DictField(help_text="Each task's summary, and the advice.")
+    detail = PredictionDetailField(help_text="Each task's summary, and the advice.")
 
     def get_fields(self) -> dict[str, serializers.Field]:
         field_for: dict[type, Callable[[], serializers.Field]] = {
@@ -50,7 +51,7 @@ class ClipSerializer(serializers.Serializer):
     stage = serializers.CharField(source="latest.stage")
     failure = serializers.CharField(source="latest.failure")
     run = serializers.UUIDField(source="current.pk", allow_null=True)
-    facts = serializers.DictField(source="anonymised.facts", allow_null=True)
+    facts = FactsField(source="anonymised.facts", allow_null=True)
     warnings = serializers.ListField(child=serializers.CharField())
     checked = serializers.BooleanField()
     advice = serializers.CharField(source="advice.text", allow_null=True)

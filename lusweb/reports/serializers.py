@@ -1,5 +1,6 @@
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from lusweb.exams.serializers import PatientSerializer
@@ -7,6 +8,7 @@ from lusweb.reading.models import Draft
 from lusweb.reading.serializers import version_field
 from lusweb.reports.models import Addendum, Notice, Report
 from lusweb.reports.notice_states import STATES
+from lusweb.reports.shapes import AddendumContentField, ReportContentField, ReportContentSerializer
 from lusweb.reports.signed import amended_content
 
 
@@ -73,6 +75,8 @@ class NoticeSerializer(serializers.ModelSerializer):
 
 
 class AddendumSerializer(serializers.ModelSerializer):
+    content = AddendumContentField()
+
     class Meta:
         model = Addendum
         fields = [
@@ -89,6 +93,7 @@ class AddendumSerializer(serializers.ModelSerializer):
 
 
 class ReportSerializer(serializers.ModelSerializer):
+    content = ReportContentField()
     addenda = AddendumSerializer(many=True)
     amended = serializers.SerializerMethodField(help_text="`content`, with its addenda applied.")
 
@@ -96,5 +101,6 @@ class ReportSerializer(serializers.ModelSerializer):
         model = Report
         fields = ["id", "exam", "content", "addenda", "amended"]
 
+    @extend_schema_field(ReportContentSerializer)
     def get_amended(self, report: Report) -> dict[str, Any]:
         return amended_content(report)

@@ -102,7 +102,7 @@ def test_a_held_clip_is_repaired_and_confirmed(team, check_accessibility):
     page = team.page("admin", "/held/")
     page.get_by_role("link", name="Check").click()
     expect(page.get_by_text("text inside the beam")).to_be_visible()
-    expect(page.locator("#before")).to_have_js_property("naturalWidth", 640)
+    expect(page.locator(".caption").first).to_contain_text("your viewing is recorded")
     check_accessibility(page)
     area = page.locator(".shapes").bounding_box()
     page.mouse.move(area["x"] + area["width"] * 0.45, area["y"] + area["height"] * 0.5)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reading import answers, press, reading
+from tests.browser.reading import answers, open_exam, press, reading
 from tests.browser.server import until
 from tests.browser.test_nurse import ZONES, padded
 from tests.media import NAME, clip_bytes
@@ -16,6 +16,8 @@ GREYS = """([x, y, side]) => {
   const { data } = canvas.getContext("2d").getImageData(left, top, side * height, side * height);
   return [...data].filter((_, index) => index % 4 === 1);
 }"""
+PRESS_NEXT_TWICE = """() => [1, 2].forEach(() => document.body.dispatchEvent(
+  new KeyboardEvent("keydown", { key: "N", bubbles: true })))"""
 
 
 def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessibility):
@@ -184,3 +186,64 @@ def test_a_physician_looks_under_a_held_clips_boxes_and_sees_only_the_beam(team)
 
     physician.call("post", f"clips/{clip['id']}/confirm/", {"run": clip["run"]})
     expect(page.get_by_role("button", name="Look under the boxes")).to_have_count(0)
+
+
+def test_without_webcodecs_a_clip_still_plays_and_no_frame_is_labelled(team):
+    """As on a demo that is served by plain HTTP."""
+    exam = team.client("nurse").send_exam({"R1": clip_bytes()})
+    page = open_exam(team, exam)
+    page.evaluate("() => { delete window.VideoDecoder }")
+    press(page, "Enter")
+    expect(page.locator(".caption")).to_contain_text("frame numbers may be out")
+    pictures = set()
+    until(lambda: pictures.add(tuple(page.evaluate(GREYS, [0, 0, 0.1]))) or len(pictures) > 3)
+    press(page, "f")
+    expect(page.get_by_text("Nothing is marked")).to_be_visible()
+    press(page, "2")
+    until(lambda: [(a["grade"], a["first_frame"]) for a in answers(team, exam)] == [(2, None)])
+
+
+def test_with_no_signal_nothing_of_the_last_clip_shows_under_the_next_ones_name(team):
+    exam = team.client("nurse").send_exam({"R1": padded(0), "R2": padded(1)})
+    page = open_exam(team, exam)
+    caption, label = page.locator(".caption"), page.get_by_role("button", name="Remove: grade 2")
+    heatmap = page.get_by_role("button", name="Heatmap")
+    press(page, "Enter")
+    expect(page.locator(".curves")).to_be_visible()
+    press(page, "f", "2")
+    expect(label).to_be_visible()
+
+    page.route(re.compile("/(timeline|heatmaps)/"), lambda route: route.abort())
+    press(page, "h")
+    expect(page.get_by_text("The heatmap could not be fetched")).to_be_visible()
+    expect(heatmap).to_have_attribute("aria-pressed", "false")
+    press(page, "j")
+    expect(caption).to_contain_text(re.compile("R2.*could not be fetched"))
+    for of_the_last in (label, heatmap, page.locator(".curves"), page.locator(".screen canvas")):
+        expect(of_the_last).to_be_hidden()
+
+    page.unroute_all()
+    page.get_by_role("button", name="Try again").click()
+    expect(caption).to_contain_text(re.compile("R2.*frame"))
+    expect(page.locator(".curves")).to_be_visible()
+
+
+def test_moving_on_passes_no_exam_by_and_leaves_no_work_behind(team):
+    first, second, _ = (team.client("nurse").send_exam({}, vitals={"pulse": 80}) for _ in range(3))
+    page = open_exam(team, first)
+    impression = page.get_by_label("Impression")
+    page.evaluate(PRESS_NEXT_TWICE)
+    expect(page).to_have_url(re.compile(second))
+    expect(page.locator("#report")).to_have_js_property("inert", False)
+
+    page.route("**/draft/", lambda route: route.abort())
+    impression.fill("Wet")
+    page.go_back()
+    expect(page.locator("#toast")).to_contain_text("No connection")
+    expect(page).to_have_url(re.compile(second))
+    page.unroute_all()
+    expect(page.get_by_text("Draft saved")).to_be_visible()
+    assert reading(team, second)["draft"]["impression"] == "Wet"
+    page.go_back()
+    expect(page).to_have_url(re.compile(first))
+    expect(impression).to_have_value("")

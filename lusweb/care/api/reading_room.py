@@ -26,6 +26,7 @@ from lusweb.reading.serializers import AnswerSerializer, DraftSerializer, Signed
 from lusweb.reports.notice_states import with_states
 from lusweb.reports.proposal import Proposal
 from lusweb.reports.serializers import NoticeSerializer, ReportSerializer
+from lusweb.reports.shapes import ReportContentField, ReportFindingsSerializer
 from lusweb.reports.signed import amended_content, reports_in_force, signed_answers
 
 
@@ -41,15 +42,11 @@ class TrendPoint(serializers.Serializer):
 
 class SignedSerializer(serializers.Serializer):
     report = serializers.UUIDField()
-    content = serializers.DictField(help_text="The report, as its addenda have amended it.")
+    content = ReportContentField(help_text="The report, as its addenda have amended it.")
     answers = SignedAnswerSerializer(many=True)
 
 
-class PreviewSerializer(serializers.Serializer):
-    zones = serializers.ListField(child=serializers.DictField())
-    limitations = serializers.ListField(child=serializers.CharField())
-    total = serializers.CharField()
-    count_rule = serializers.CharField()
+class PreviewSerializer(ReportFindingsSerializer):
     unread = serializers.ListField(child=serializers.CharField(), help_text="A zone for each clip.")
     unassessed = serializers.IntegerField(help_text="How many of your answers lack a sign.")
 
