@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import click
 
-from lusweb.cli.options import device_option, expect_an_install
+from lusweb.cli.options import data_option, device_option, expect_an_install
 from lusweb.cli.supervisor import end_with_supervisor
 from lusweb.storage.data_folder import ADDRESS
 
@@ -43,13 +43,17 @@ def check_exposure(host: str) -> None:
 
 
 @click.command()
+@data_option(must_exist=False)
 def migrate() -> None:
     """Bring the database up to date, and create the stores."""
     start_django()
+    from django.conf import settings
     from django.core.management import call_command
 
     from lusweb.storage import files
 
+    if settings.DATA_FOLDER.is_new:
+        click.echo(f"Making a new, empty install in {settings.DATA}.", err=True)
     for alias in files.STORES:
         files.store(alias).prepare()
     call_command("migrate", verbosity=0, skip_checks=True)

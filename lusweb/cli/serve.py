@@ -9,8 +9,9 @@ from typing import Any
 
 import click
 
-from lusweb.cli.options import FOLDER, device_option
+from lusweb.cli.options import FOLDER, device_option, expect_an_install
 from lusweb.cli.processes import check_exposure, local_url, migrate, start_django
+from lusweb.cli.served_folders import note_served, was_served
 from lusweb.cli.supervisor import Supervisor
 
 
@@ -32,7 +33,10 @@ def serve(data: Path, port: int, host: str, device: str) -> None:
         raise click.ClickException(
             f"{data} belongs to the demo. Choose another folder with --data."
         )
+    if was_served(data):
+        expect_an_install()
     url = _prepare(data, host, port)
+    note_served(data)
     from lusweb.accounts.links import setup_token
 
     token = setup_token()
@@ -79,8 +83,6 @@ def _prepare(data: Path, host: str, port: int) -> str:
     check_exposure(host)
     from django.conf import settings
 
-    if settings.DATA_FOLDER.is_new:
-        click.echo(f"Making a new, empty install in {settings.DATA}.")
     click.get_current_context().invoke(migrate)
     return settings.PUBLIC_URL
 

@@ -52,7 +52,7 @@ class DataFolder:
         if not may_create:
             raise PlainError(
                 f"There is no install in {self.path}. Check the path and that its disk is "
-                "mounted. `lusweb serve` or `lusweb migrate` makes a new one."
+                f"mounted. To begin a new, empty one, run `lusweb migrate --data {self.path}`."
             )
 
     def _prepare(self) -> None:
@@ -69,5 +69,5 @@ class DataFolder:
                 draft.write(secrets.token_urlsafe(48))
                 draft.flush()
                 os.fsync(draft.fileno())  # Or a power cut could leave it empty.
-                with suppress(FileExistsError):  # Another process was first, and its key stands.
+                with suppress(FileExistsError):  # Another process was first, and its key is kept.
                     key.hardlink_to(draft.name)

@@ -113,7 +113,7 @@ class Server(Install):
             f"--port={self.port}",
         ]
         self.environment = plain_environment() | {"LUSWEB_LEASE_S": "8", "PYTHONUNBUFFERED": "1"}
-        self.environment["LUSWEB_DATA"] = str(self.data)
+        self.environment |= {"LUSWEB_DATA": str(self.data), "XDG_STATE_HOME": str(folder / "state")}
 
     def start(self):
         with self.log.open("a") as log:

@@ -177,3 +177,15 @@ def test_the_first_admin_enrols_an_authenticator_and_a_signed_out_page_is_covere
         assert modes == {0}
     finally:
         server.kill()
+
+
+def test_a_folder_that_is_missing_at_the_next_start_is_not_made_anew(tmp_path):
+    server = Server(tmp_path).start()
+    server.kill()
+    server.data.rename(tmp_path / "unmounted")
+    server.data.mkdir()  # as a mount point is left
+    with pytest.raises(AssertionError, match="There is no install"):
+        server.start()
+    assert not any(server.data.iterdir())
+    assert "new, empty install" in server.lusweb("migrate", f"--data={server.data}").stderr
+    server.start().kill()
