@@ -14,6 +14,7 @@ def test_an_admin_invites_corrects_removes_and_starts_a_service(team, phone, che
     page.get_by_label("Full name").fill("Nia Okafor")
     page.get_by_label("User name").fill(f"nia-{team.number}")
     page.get_by_label("Email").fill("typo@example.org")
+    page.get_by_role("group", name="Roles", exact=True).first.get_by_label("Nurse").check()
     page.get_by_role("button", name="Add and make a link").dblclick()
     astray = re.search(r"http\S+", page.get_by_text("It works once").inner_text())[0]
 
@@ -22,6 +23,11 @@ def test_an_admin_invites_corrects_removes_and_starts_a_service(team, phone, che
     check_accessibility(page)
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("row", name="Nia Okafor")).to_contain_text("nia@example.org")
+
+    page.get_by_role("group", name="Roles of Admin").get_by_label("Physician").check()
+    page.get_by_role("button", name="Save the roles of Admin").click()
+    expect(page.get_by_text("Admin is now physician and admin.")).to_be_visible()
+    expect(page.get_by_role("link", name="Worklist")).to_be_visible()
 
     page.get_by_role("row", name="Nurse2").get_by_role("button", name="Remove").click()
     question = page.get_by_role("dialog", name="Remove Nurse2 from Care?")
