@@ -1,7 +1,6 @@
 """The web process: static files, pages, the API and sockets. It loads no model."""
 
 import atexit
-import gc
 import os
 import tempfile
 from contextlib import ExitStack
@@ -23,7 +22,8 @@ from lusweb.web.handler import Handler  # noqa: E402
 
 UNUSED = ["datasets", "templates", "widgetbundle.js", "rest_framework", "account", "mfa", "*.d.ts"]
 
-connection.settings_dict["CONN_MAX_AGE"] = None  # for the handler's threads
+# The handler's threads keep their connections, but SQLite reads new statistics only in a new one.
+connection.settings_dict["CONN_MAX_AGE"] = 600
 tempfile.tempdir = str(settings.SCRATCH)  # where Django spools bodies
 clear_abandoned()
 # Each process compresses the static files for itself, so that it shares no disk with another.
@@ -42,7 +42,3 @@ application = ProtocolTypeRouter(
         "websocket": URLRouter(socket_patterns),
     }
 )
-
-# A full collection would otherwise walk every loaded module, and stop all requests while it did.
-gc.freeze()
-gc.set_threshold(20_000)

@@ -1,4 +1,4 @@
-"""Whom a token or a session cookie stands for."""
+"""Whose a token or a session cookie is."""
 
 from typing import Any
 

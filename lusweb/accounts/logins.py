@@ -1,4 +1,4 @@
-"""A login stands once it has passed its second factor, until it is idle or twelve hours old."""
+"""A login is valid from its second factor until it is idle or twelve hours old."""
 
 import time
 from typing import Any
@@ -47,7 +47,7 @@ def has_run_out(session: SessionBase, user: User) -> bool:
     return time.time() > min(ends)
 
 
-def standing_logins_only(answer: View) -> View:
+def valid_logins_only(answer: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         user, session = request.user, request.session
         if not isinstance(user, User):
@@ -68,16 +68,16 @@ def standing_logins_only(answer: View) -> View:
 
 def _note_activity(request: HttpRequest) -> None:
     """Pages also fetch by themselves, so they say how long ago their user last did anything."""
-    said = request.headers.get("X-Idle-Seconds", "")
-    active = time.time() - (int(said[:9]) if said.isdecimal() else 0)
+    header = request.headers.get("X-Idle-Seconds", "")
+    active = time.time() - (int(header[:9]) if header.isdecimal() else 0)
     if active > request.session[ACTIVE] + ACTIVITY_NOTED_EVERY_S:
         request.session[ACTIVE] = active
 
 
 def end_logins(user: User, *, but: str | None = None) -> None:
     """`but` is the key of a session to spare."""
-    standing = Session.objects.filter(expire_date__gt=timezone.now()).exclude(pk=but)
-    for session in standing.iterator():
+    unexpired = Session.objects.filter(expire_date__gt=timezone.now()).exclude(pk=but)
+    for session in unexpired.iterator():
         if session.get_decoded().get(SESSION_KEY) == str(user.pk):
             session.delete()
 

@@ -38,11 +38,9 @@ def revoke_token(row: ApiToken) -> None:
 
 def user_of_token(token: str) -> User | None:
     now = timezone.now()
-    standing = ApiToken.objects.filter(
-        digest=_digest(token), expires_at__gt=now, user__is_active=True
-    )
-    if (row := standing.select_related("user").first()) is None:
+    valid = ApiToken.objects.filter(digest=_digest(token), expires_at__gt=now, user__is_active=True)
+    if (row := valid.select_related("user").first()) is None:
         return None
     if not row.last_used_at or row.last_used_at < now - USE_NOTED_EVERY:
-        standing.update(last_used_at=now)
+        valid.update(last_used_at=now)
     return row.user

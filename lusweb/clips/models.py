@@ -6,8 +6,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, When
 
 from inference.outputs import CLIP
 from lusweb.accounts.models import User
-from lusweb.exams.models import Clip, Exam
-from lusweb.exams.waiting import EMERGENCY
+from lusweb.exams.models import EMERGENCY, Clip, Exam
 from lusweb.jobs.work import CLINICAL_QUEUE, FRONT, Work, is_put_off
 from lusweb.storage.models import Record
 

@@ -13,7 +13,13 @@ from lusweb.storage.models import Record
 from lusweb.web.errors import Conflict
 
 # For each priority, from routine to emergency: how soon the exam should be read.
-READ_WITHIN = (timedelta(hours=24), timedelta(hours=4), timedelta(hours=1), timedelta(minutes=15))
+ROUTINE, SOON, URGENT, EMERGENCY = range(4)
+READ_WITHIN = {
+    ROUTINE: timedelta(hours=24),
+    SOON: timedelta(hours=4),
+    URGENT: timedelta(hours=1),
+    EMERGENCY: timedelta(minutes=15),
+}
 TO_READ = Q(superseded_by=None, withdrawn_at=None)  # of clips
 
 

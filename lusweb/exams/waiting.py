@@ -4,11 +4,10 @@ from typing import Any
 
 from django.utils import timezone
 
-from lusweb.exams.models import Exam
+from lusweb.exams.models import EMERGENCY, ROUTINE, SOON, URGENT, Exam
 
-SOON, URGENT, EMERGENCY = 1, 2, 3
 # The chart wants a single red score reviewed within the hour, like a total of 5 or 6.
-PRIORITY_BY_NEWS2 = {"low": 0, "low-medium": URGENT, "urgent": URGENT, "emergency": EMERGENCY}
+PRIORITY_BY_NEWS2 = {"low": ROUTINE, "low-medium": URGENT, "urgent": URGENT, "emergency": EMERGENCY}
 
 
 def priority_of(exam: Exam) -> int:

@@ -78,7 +78,7 @@ def carry_out(work: Work, between_steps: Callable[[], None] = lambda: None) -> N
 @contextmanager
 def _time_limit(seconds: int) -> Iterator[None]:
     """The lease is renewed from a thread, so it is this that ends work that hangs: an alarm kills
-    the process. The clock of work that has been paused for this stands still meanwhile."""
+    the process. Work that has been paused for this has its clock stopped meanwhile."""
     left_s = signal.alarm(seconds)
     try:
         yield

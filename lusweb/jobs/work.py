@@ -1,4 +1,4 @@
-"""The row that stands for a piece of background work."""
+"""The row that records a piece of background work."""
 
 import logging
 import math

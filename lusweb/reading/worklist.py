@@ -1,8 +1,11 @@
 """What is waiting to be read, most urgent first, and why."""
 
+from collections import Counter
+from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -10,18 +13,16 @@ from django.utils import timezone
 from lusweb.accounts.models import Role, User
 from lusweb.analysis import triage
 from lusweb.analysis.visibility import may_see_predictions
-from lusweb.exams.models import READ_WITHIN, TO_READ, Clip, Correction, Exam, Patient
+from lusweb.exams.models import READ_WITHIN, TO_READ, URGENT, Clip, Correction, Exam, Patient
 from lusweb.exams.patients import matching
-from lusweb.exams.serializers import PatientSerializer
-from lusweb.exams.waiting import URGENT
 
 FILTERS = ("waiting", "urgent", "overdue", "mine", "signed", "withdrawn")
 
 
 def overdue() -> Q:
     late = [
-        Q(priority=p, waiting_since__lt=timezone.now() - limit)
-        for p, limit in enumerate(READ_WITHIN)
+        Q(priority=priority, waiting_since__lt=timezone.now() - limit)
+        for priority, limit in READ_WITHIN.items()
     ]
     return reduce(or_, late)
 
@@ -49,28 +50,32 @@ def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet
     return waiting.order_by("-priority", "waiting_since")
 
 
-def rows(user: User, exams: list[Exam]) -> list[dict[str, Any]]:
-    """As the API's WorklistRow. Every open worklist asks for these, and a serializer is too slow."""
-    clips = Clip.objects.filter(exam__in=[exam.pk for exam in exams]).values_list("exam_id")
-    counted = clips.annotate(
-        arrived=Count("pk", filter=Q(replaces=None)),
-        to_read=Count("pk", filter=TO_READ),
-        ready=Count("pk", filter=Q(TO_READ, anonymised__isnull=False)),
-    )
-    tally = {pk: counts for pk, *counts in counted}
-    return [_row(user, exam, *tally.get(exam.pk, (0, 0, 0))) for exam in exams]
+@dataclass(frozen=True)
+class Row:
+    exam: Exam
+    reasons: list[str]
+    clips_ready: int
+    clips_expected: int
 
 
-def _row(user: User, exam: Exam, arrived: int, to_read: int, ready: int) -> dict[str, Any]:
-    plain = ("id", "indication", "priority", "waiting_since", "due_at", "signed_at")
-    return {name: getattr(exam, name) for name in plain} | {
-        "patient": {name: getattr(exam.patient, name) for name in PatientSerializer.Meta.fields},
-        "operator": str(exam.operator),
-        "reasons": reasons(user, exam),
-        "reader": exam.reader and str(exam.reader),
-        "clips_ready": ready,
-        "clips_expected": to_read + exam.clips_missing(arrived),
-    }
+def rows(user: User, exams: list[Exam]) -> list[Row]:
+    clips = Clip.objects.filter(exam__in=[exam.pk for exam in exams])
+    arrived = _count_by_exam(clips.filter(replaces=None))
+    to_read = _count_by_exam(clips.filter(TO_READ))
+    ready = _count_by_exam(clips.filter(TO_READ, anonymised__isnull=False))
+    return [
+        Row(
+            exam=exam,
+            reasons=reasons(user, exam),
+            clips_ready=ready[exam.pk],
+            clips_expected=to_read[exam.pk] + exam.clips_missing(arrived[exam.pk]),
+        )
+        for exam in exams
+    ]
+
+
+def _count_by_exam(clips: QuerySet[Clip]) -> Counter[UUID]:
+    return Counter(dict(clips.values_list("exam_id").annotate(Count("pk"))))
 
 
 def next_exam(physician: User, after: Exam) -> Any:

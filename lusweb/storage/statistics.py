@@ -9,6 +9,3 @@ def refresh_statistics() -> None:
         with connection.cursor() as cursor:
             for table in connection.introspection.table_names():  # Each holds writers up briefly.
                 cursor.execute(f"ANALYZE {connection.ops.quote_name(table)}")
-            # Other connections read the new statistics only when the schema has changed.
-            cursor.execute("CREATE VIEW IF NOT EXISTS new_statistics AS SELECT 1")
-            cursor.execute("DROP VIEW IF EXISTS new_statistics")

@@ -10,7 +10,6 @@ from lusweb.clips.models import Run
 from lusweb.exams.models import Exam
 from lusweb.jobs.work import QUEUES
 
-LAST_STAGE, EXPECTED_WITHIN = "checking", timedelta(seconds=1)
 LATE_COMMIT = timedelta(seconds=5)  # A row is stamped before its transaction ends.
 News = dict[str, Any]
 
@@ -18,11 +17,7 @@ News = dict[str, Any]
 class Changes:
     def __init__(self) -> None:
         self._told: dict[UUID, datetime] = {}
-        self._since = self._expected_until = timezone.now()
-
-    @property
-    def expects_a_result(self) -> bool:
-        return self._since < self._expected_until
+        self._since = timezone.now()
 
     def read(self) -> list[tuple[UUID, News]]:
         """Those since the last call, each with its service."""
@@ -37,8 +32,6 @@ class Changes:
             )
             for exam_id, clip_id, stage in busy.values_list("clip__exam_id", "clip_id", "stage"):
                 stages[exam_id][str(clip_id)] = stage
-                if stage == LAST_STAGE:
-                    self._expected_until = now + EXPECTED_WITHIN
         self._since, self._told = now, {pk: at for pk, at, *_ in rows}
         return [
             (service_id, {"exam": str(pk), "revision": revision, "stages": stages[pk]})

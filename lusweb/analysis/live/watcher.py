@@ -9,11 +9,11 @@ from uuid import UUID
 
 from channels.layers import get_channel_layer
 
-from lusweb.accounts.endings import Endings
+from lusweb.accounts.revocations import Revocations
 from lusweb.analysis.live.changes import Changes, News
 from lusweb.web.handler import with_database
 
-PAUSE_S, EXPECTANT_PAUSE_S = 0.1, 0.03  # the second while a result is about to come
+PAUSE_S = 0.1
 ROUND_UP_S = 1  # A service's sockets are many, so they hear of each exam once in this time at most.
 EVERYONE = "everyone"
 log = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ class Watcher:
 
 
 async def _watch() -> None:
-    changes, endings, round_up_at = Changes(), Endings(), 0.0
+    changes, revocations, round_up_at = Changes(), Revocations(), 0.0
     untold: dict[UUID, dict[str, News]] = defaultdict(dict)
     while True:
         try:
@@ -48,7 +48,7 @@ async def _watch() -> None:
                 untold[service_id][news["exam"]] = news
             if time.monotonic() > round_up_at:
                 round_up_at = time.monotonic() + ROUND_UP_S
-                if await with_database(endings.any_new):
+                if await with_database(revocations.any_new):
                     await _tell(EVERYONE, "recheck", [])
                 while untold:
                     service_id, by_exam = untold.popitem()
@@ -56,7 +56,7 @@ async def _watch() -> None:
         except Exception:
             log.exception("Could not read changed exams")
             await asyncio.sleep(2)
-        await asyncio.sleep(EXPECTANT_PAUSE_S if changes.expects_a_result else PAUSE_S)
+        await asyncio.sleep(PAUSE_S)
 
 
 async def _tell(group: str, kind: str, news: list[News]) -> None:

@@ -27,16 +27,16 @@ class WorklistQuery(serializers.Serializer):
 
 
 class WorklistRow(serializers.Serializer):
-    id = serializers.UUIDField()
-    patient = PatientSerializer()
-    operator = serializers.CharField()
-    indication = serializers.CharField()
-    priority = serializers.IntegerField()
+    id = serializers.UUIDField(source="exam.id")
+    patient = PatientSerializer(source="exam.patient")
+    operator = serializers.CharField(source="exam.operator")
+    indication = serializers.CharField(source="exam.indication")
+    priority = serializers.IntegerField(source="exam.priority")
     reasons = serializers.ListField(child=serializers.CharField())
-    waiting_since = serializers.DateTimeField(allow_null=True)
-    due_at = serializers.DateTimeField(allow_null=True)
-    signed_at = serializers.DateTimeField(allow_null=True)
-    reader = serializers.CharField(allow_null=True)
+    waiting_since = serializers.DateTimeField(source="exam.waiting_since", allow_null=True)
+    due_at = serializers.DateTimeField(source="exam.due_at", allow_null=True)
+    signed_at = serializers.DateTimeField(source="exam.signed_at", allow_null=True)
+    reader = serializers.CharField(source="exam.reader", allow_null=True)
     clips_ready = serializers.IntegerField()
     clips_expected = serializers.IntegerField()
 
@@ -79,11 +79,10 @@ class Worklist(APIView):
             unseen__physician=user, report__exam__service_id__in=services
         )
         addenda = unseen.select_related("report__exam__patient").order_by("-urgent", "created_at")
-        return Response(
-            {
-                "exams": worklist.rows(user, exams[:PAGE]),
-                "more": len(exams) > PAGE,
-                "unacknowledged": NoticeSerializer(urgent, many=True).data,
-                "addenda": UnseenAddendumSerializer(addenda[:PAGE], many=True).data,
-            }
-        )
+        page = {
+            "exams": worklist.rows(user, exams[:PAGE]),
+            "more": len(exams) > PAGE,
+            "unacknowledged": urgent,
+            "addenda": addenda[:PAGE],
+        }
+        return Response(WorklistSerializer(page).data)

@@ -102,7 +102,7 @@ class Uploads(TusView):
             replaces=chosen_for_retake(exam, given["zone"], given["replaces"], given["retake"]),
             metadata=",".join(f"{key} {text}" for key, text in pairs.items()),
         )
-        return _standing(upload, 201, Location=reverse("api-upload", args=[upload.pk]))
+        return _offset_response(upload, 201, Location=reverse("api-upload", args=[upload.pk]))
 
 
 class UploadDetail(TusView):
@@ -114,7 +114,7 @@ class UploadDetail(TusView):
     def head(self, request: Request, upload_id: UUID) -> Response:
         upload = uploads.settled(self._upload(request, upload_id))
         headers = {"Upload-Metadata": upload.metadata} if upload.metadata else {}
-        return _standing(upload, 200, **headers)
+        return _offset_response(upload, 200, **headers)
 
     @extend_schema(
         parameters=_headers("Upload-Offset"),
@@ -132,7 +132,7 @@ class UploadDetail(TusView):
         checksum = (algorithm, _decoded(digest)) if algorithm else None
         body: Any = request._request  # `request.stream` is None for a chunked body.
         uploads.append(upload, _number(request, "Upload-Offset"), body, checksum)
-        return _standing(upload, 204)
+        return _offset_response(upload, 204)
 
     @extend_schema(parameters=_headers(), responses={204: None, 412: None})
     def delete(self, request: Request, upload_id: UUID) -> Response:
@@ -140,7 +140,7 @@ class UploadDetail(TusView):
         return Response(status=204)
 
 
-def _standing(upload: Upload, status: int, **headers: str) -> Response:
+def _offset_response(upload: Upload, status: int, **headers: str) -> Response:
     headers["Upload-Offset"], headers["Upload-Length"] = str(upload.offset), str(upload.length)
     headers["Upload-Expires"] = http_date(upload.expires_at.timestamp())
     return Response(status=status, headers=headers)

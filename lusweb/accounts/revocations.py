@@ -18,7 +18,7 @@ ACTIONS = (
 LOOKS_BACK = 5  # PostgreSQL may commit an event after others that have higher ids.
 
 
-class Endings:
+class Revocations:
     def __init__(self) -> None:
         self._last_ids: deque[int] = deque(maxlen=LOOKS_BACK)
         self._known: set[int] = set()
