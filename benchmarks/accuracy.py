@@ -39,7 +39,7 @@ def analysed(out):
         command = [sys.executable, "-m", "lusweb", "analyse", *paths, "--out", out]
         saved.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     results = {each["input"]: each for each in map(json.loads, saved.read_text().splitlines())}
-    return {name: [row | {"said": results[row["path"]]} for row in rows[name]] for name in SETS}
+    return {name: [row | {"result": results[row["path"]]} for row in rows[name]] for name in SETS}
 
 
 def patients(rows):
@@ -54,10 +54,10 @@ def share(measure, rows, test, method=DEVELOPMENT):
     return Figure(measure=measure, count=len(rows), method=method, **found["share"])
 
 
-def from_probabilities(measure, key, rows, truth, said, method=DEVELOPMENT):
-    positive, chances = (np.array([each(row) for row in rows]) for each in (truth, said))
-    called = (chances >= 0.5).astype(int)
-    outcomes = Outcomes(np.column_stack([~positive, positive]), called, chances, patients(rows))
+def from_probabilities(measure, key, rows, truth, probability, method=DEVELOPMENT):
+    positive, chances = (np.array([each(row) for row in rows]) for each in (truth, probability))
+    predicted = (chances >= 0.5).astype(int)
+    outcomes = Outcomes(np.column_stack([~positive, positive]), predicted, chances, patients(rows))
     found = outcomes.summary()["measures"][key]
     return Figure(measure=measure, count=len(rows), method=method, **found)
 
@@ -68,16 +68,16 @@ def b_line_auc(measure, rows):
         "auc",
         rows,
         lambda row: row["b_lines"] == "1",
-        lambda row: row["said"]["b_lines"]["probability"],
+        lambda row: row["result"]["b_lines"]["probability"],
     )
 
 
 def gate_cross_validated(lung, not_lung):
     """The gate's threshold was chosen on these files, so choose it again without each fold's patients."""
     rows, thresholds = lung + not_lung, np.arange(3, 10) / 10
-    said = np.array([row["said"]["view"]["not_lung_probability"] for row in rows])
+    probabilities = np.array([row["result"]["view"]["not_lung_probability"] for row in rows])
     is_lung = np.arange(len(rows)) < len(lung)
-    declined = said[:, None] > thresholds
+    declined = probabilities[:, None] > thresholds
     folds = patient_folds(patients(rows), is_lung.astype(int), 5, 0)
     for fold in range(5):
         mistakes = (declined[folds != fold] == is_lung[folds != fold, None]).sum(0)
@@ -99,7 +99,7 @@ def heatmap_peaks(frames=400):
         frame = SimulatedClip(seed := seed + 1, aim=1, height_px=256, cropped=seed % 2 == 0).frame(
             0
         )
-        if frame.grade == 1:
+        if frame.label.grade == 1:
             heat = classifier([frame.picture]).heatmaps[0]
             large = cv2.resize(heat, frame.picture.shape[::-1])
             y, x = np.unravel_index(large.argmax(), large.shape)
@@ -122,10 +122,10 @@ def heatmap_peaks(frames=400):
 
 def figures(blues, pocus, dicom, screens):
     def view(row):
-        return row["said"]["view"]["label"]
+        return row["result"]["view"]["label"]
 
     def abstained(row):
-        return row["said"]["abstained"]
+        return row["result"]["abstained"]
 
     viewed = [row for row in pocus if row["view_model_labelled"]]
     upper = [row for row in blues if row["zone"][1] == "1"]
@@ -144,7 +144,7 @@ def figures(blues, pocus, dicom, screens):
                 "calibration_error",
                 viewed,
                 lambda row: row["view_model_labelled"] == "pleural",
-                lambda row: row["said"]["view"]["pleural_probability"],
+                lambda row: row["result"]["view"]["pleural_probability"],
                 DEVELOPMENT + MODEL_LABELLED,
             ),
             share(
@@ -168,7 +168,7 @@ def figures(blues, pocus, dicom, screens):
 def main(out, write_cards):
     sets = analysed(out)
     for name, rows in sets.items():
-        held = [row["file"] for row in rows if row["said"]["status"] == "held"]
+        held = [row["file"] for row in rows if row["result"]["status"] == "held"]
         print(f"Held, {name}: {len(held)} of {len(rows)}", held)
     for task, measured in figures(**sets).items():
         for figure in measured:

@@ -81,8 +81,8 @@ def beam_pictures(dice, seed, is_real):
 def make_case(seed, folder):
     dice = Dice(seed, 20)
     name, language, fonts = NAMES[dice.count(0, len(NAMES) - 1)]
-    layout = str(dice.rng.choice(["single", "dual", "m_mode"], p=[0.92, 0.04, 0.04]))
-    form = dice.rng.choice(["clip", "frozen", "still"], p=[0.76, 0.08, 0.16])
+    layout = dice.weighted({"single": 0.92, "dual": 0.04, "m_mode": 0.04})
+    form = dice.weighted({"clip": 0.76, "frozen": 0.08, "still": 0.16})
     intrusions = ["label"] if form == "still" else ["label", "brief_label", "notification"]
     intrusion = str(dice.rng.choice(intrusions)) if dice.chance(0.36) else None
     subtle = ("small", None, None, "faint", None, None)[seed % 6]

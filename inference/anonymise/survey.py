@@ -60,7 +60,7 @@ def stroke_map(grey: Picture) -> Picture:
 def survey_clip(frames: Iterable[Frame]) -> Survey:
     """Most of a screen never changes, so each frame is worked on only where it differs."""
     times_s: list[float] = []
-    strokes = bytearray()  # An array for each frame would pin the heap's holes between frames.
+    strokes = bytearray()  # An array for each frame would cause heap fragmentation.
     glances = bytearray()
     samples: list[Picture] = []
     stride, steps = 1, 0

@@ -63,7 +63,7 @@ class Outcomes:
     """Frames or clips. "Positive" is any label but the first: a pleural view, or any B-lines."""
 
     allowed: Mask  # (rows, labels)
-    called: Integers
+    predicted: Integers
     probability: Floats  # of positive
     patient: Integers
 
@@ -76,24 +76,24 @@ class Outcomes:
         exact = self.allowed.sum(1) == 1
         # If positives are known only as "present", the exact rows would be the negatives alone.
         exact &= bool((exact & self.positive).any())
-        return exact, self.allowed.argmax(1) * self.allowed.shape[1] + self.called
+        return exact, self.allowed.argmax(1) * self.allowed.shape[1] + self.predicted
 
     @cached_property
     def _ranks(self) -> Integers:
         return np.unique(self.probability, return_inverse=True)[1]
 
     def confusion(self, weights: Floats) -> Floats:
-        """True labels down, called ones across; of the rows whose exact label is known."""
+        """True labels down, predicted ones across; of the rows whose exact label is known."""
         (exact, cells), size = self._exact, self.allowed.shape[1]
         return np.bincount(cells, weights * exact, size**2).reshape(size, size)
 
     def binary_confusion(self, weights: Floats) -> Floats:
-        return np.bincount(2 * self.positive + (self.called > 0), weights, 4).reshape(2, 2)
+        return np.bincount(2 * self.positive + (self.predicted > 0), weights, 4).reshape(2, 2)
 
     def _by_rank(self, weights: Floats) -> tuple[Floats, Floats]:
-        return tuple(
-            np.bincount(self._ranks, weights * side) for side in (~self.positive, self.positive)
-        )  # type: ignore[return-value]
+        """The weight of the negatives at each rank of probability, and of the positives."""
+        negatives = np.bincount(self._ranks, weights * ~self.positive)
+        return negatives, np.bincount(self._ranks, weights * self.positive)
 
     def auc(self, weights: Floats) -> float:
         negatives, positives = self._by_rank(weights)
@@ -102,15 +102,14 @@ class Outcomes:
         )
 
     def roc(self) -> dict[str, list[float]]:
-        counts = (
-            np.append(0, side[::-1].cumsum()) for side in self._by_rank(np.ones(len(self.called)))
-        )
-        rates = [side / max(side[-1], 1) for side in counts]
-        points = np.unique(np.linspace(0, len(rates[0]) - 1, 400).astype(int))
-        return {
-            name: side[points].round(4).tolist()
-            for name, side in zip(("fpr", "tpr"), rates, strict=True)
-        }
+        negatives, positives = self._by_rank(np.ones(len(self.predicted)))
+        points = np.unique(np.linspace(0, len(negatives), 400).astype(int))
+
+        def rates(by_rank: Floats) -> list[float]:
+            counts = np.append(0, by_rank[::-1].cumsum())
+            return list((counts / max(counts[-1], 1))[points].round(4).tolist())
+
+        return {"fpr": rates(negatives), "tpr": rates(positives)}
 
     def calibration(self, weights: Floats) -> Floats:
         """For each tenth of probability: the rows, their summed probability, and their positives."""
@@ -121,8 +120,8 @@ class Outcomes:
 
     def measures(self, weights: Floats) -> dict[str, float]:
         (tn, fp), (fn, tp) = self.binary_confusion(weights)
-        confusion, (_, said, seen) = self.confusion(weights), self.calibration(weights)
-        right = self.allowed[np.arange(len(weights)), self.called]
+        confusion, (_, expected, observed) = self.confusion(weights), self.calibration(weights)
+        right = self.allowed[np.arange(len(weights)), self.predicted]
         f1 = map(_ratio, 2 * confusion.diagonal(), confusion.sum(0) + confusion.sum(1))
         return {
             "auc": self.auc(weights),
@@ -133,13 +132,13 @@ class Outcomes:
             "npv": _ratio(tn, tn + fn),
             "weighted_kappa": weighted_kappa(confusion),
             "brier": _ratio(weights @ (self.probability - self.positive) ** 2, weights.sum()),
-            "calibration_error": _ratio(np.abs(said - seen).sum(), weights.sum()),
+            "calibration_error": _ratio(np.abs(expected - observed).sum(), weights.sum()),
             **{f"f1_label_{label}": value for label, value in enumerate(f1)},
         }
 
     def summary(self) -> dict[str, Any]:
-        once = np.ones(len(self.called))
-        rows, said, seen = (bins := self.calibration(once))[:, bins[0] > 0]
+        once = np.ones(len(self.predicted))
+        rows, expected, observed = (bins := self.calibration(once))[:, bins[0] > 0]
         return {
             "count": len(once),
             "patients": len(np.unique(self.patient)),
@@ -149,7 +148,7 @@ class Outcomes:
             "roc": self.roc(),
             "calibration": {
                 "count": rows.astype(int).tolist(),
-                "predicted": (said / rows).round(4).tolist(),
-                "observed": (seen / rows).round(4).tolist(),
+                "predicted": (expected / rows).round(4).tolist(),
+                "observed": (observed / rows).round(4).tolist(),
             },
         }

@@ -124,15 +124,14 @@ def _charts(levels: dict[str, Any], labels: tuple[str, ...]) -> list[str]:
 
 
 def _mistake(scored: Scored, facts: dict[str, Any]) -> str:
-    beam = next(itertools.islice(scored.clip.opened().pictures, facts["key_frame"], None))
+    with scored.clip.open() as beams:
+        beam = next(itertools.islice(beams.frames, facts["key_frame"], None)).pixels
     beam = cv2.resize(beam, (256, 256 * len(beam) // beam.shape[1]), interpolation=cv2.INTER_AREA)
     beam = beam if beam.ndim == 3 else cv2.cvtColor(beam, cv2.COLOR_GRAY2RGB)
     pair = np.hstack([beam, with_heatmap(beam, scored.scores.heatmaps[facts["key_frame"]], 1)])
     picture = base64.b64encode(cv2.imencode(".jpg", pair[..., ::-1])[1].tobytes()).decode()
-    caption = (
-        "{clip}: labelled {label}; called {called}, with P(positive) {probability:.2f}".format(
-            **facts
-        )
+    caption = "{clip}: labelled {label}; the model answered {called}, with P(positive) {probability:.2f}".format(
+        **facts
     )
     return (
         f"<figure><img alt='The key frame and its heatmap' src='data:image/jpeg;base64,{picture}'>"

@@ -2,52 +2,16 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-import cv2
-import numpy as np
-from tqdm import tqdm
-
-from inference.anonymise.layout import find_layout
-from inference.anonymise.shapes import Box, outline_mask
-from inference.anonymise.survey import survey_clip
-from inference.arrays import Floats, Picture
+from inference.arrays import Mask
 from inference.errors import BadTrainingData, UnreadableClip
-from inference.labelled.label_words import Allowed
-from inference.media.readers import open_clip
-from inference.media.readers.replay import replayed
-from inference.training.examples import Example
-from inference.training.recipes import Recipe
-
-
-@dataclass(frozen=True)
-class Beams:
-    times_s: Floats
-    duration_s: float
-    pictures: Iterator[Picture]
-
-
-def file_beams(path: Path) -> Beams:
-    """The beam of each frame, fitted as the pipeline fits it. Its text is not looked for."""
-    with ExitStack() as stack:
-        source = replayed(stack.enter_context(open_clip(path)))
-        survey = survey_clip(source.frames())
-        layout = find_layout(survey, source)
-        still_open = stack.pop_all()
-    outline = Box(0, 0, *survey.size).corners if layout.outline is None else layout.outline
-    where = Box.around(outline).within(*survey.size).slices
-    inside = outline_mask(outline, *survey.size)[where]
-
-    def pictures() -> Iterator[Picture]:
-        with still_open:
-            for frame in source.frames():
-                beam = cv2.copyTo(frame.pixels[where], inside)
-                yield np.ascontiguousarray(np.rot90(beam, layout.turns))
-
-    return Beams(survey.times_s, survey.duration_s, pictures())
+from inference.labelled.beams import Beams
+from inference.labelled.target import Target
+from inference.tasks.label import Label
 
 
 def file_mark(path: Path) -> str:
@@ -59,25 +23,30 @@ def file_mark(path: Path) -> str:
 class LabelledClip:
     name: str
     patient: str
-    beams: Callable[[], Beams]
+    beams: Callable[[], AbstractContextManager[Beams]]
     marks: tuple[str, ...] = ()
-    label: Allowed | None = None
-    ranges: list[tuple[int, int, Allowed]] = field(default_factory=list)  # first and last, from 0
+    # Only labels that answer the task are kept.
+    label: Label | None = None
+    ranges: list[tuple[int, int, Label]] = field(default_factory=list)  # first and last, from 0
 
-    def frame_labels(self, count: int) -> list[Allowed | None]:
+    def frame_labels(self, shows_beam: Mask) -> dict[int, Label]:
         """Where some frames have labels of their own, the clip's says nothing of the others."""
-        labels = [None if self.ranges else self.label] * count
-        for first, last, label in self.ranges:
+        count = len(shows_beam)
+        whole = [(0, count - 1, self.label)] if self.label else []
+        labels: dict[int, Label] = {}
+        for first, last, label in self.ranges or whole:
             if last >= count:
                 raise BadTrainingData(
                     f"{self.name} has {count} frames, but a label runs past that."
                 )
-            labels[first : last + 1] = [label] * (last + 1 - first)
-        return labels
+            labels |= dict.fromkeys(range(first, last + 1), label)
+        return {frame: labels[frame] for frame in sorted(labels) if shows_beam[frame]}
 
-    def opened(self) -> Beams:
+    @contextmanager
+    def open(self) -> Iterator[Beams]:
         try:
-            return self.beams()
+            with self.beams() as beams:
+                yield beams
         except UnreadableClip as error:
             raise BadTrainingData(f"{self.name}: {error}") from None
 
@@ -85,8 +54,7 @@ class LabelledClip:
 @dataclass(frozen=True)
 class ClipData:
     clips: list[LabelledClip]
-    labels: tuple[str, ...]
-    scale: str
+    target: Target
     origin: str
 
     @cached_property
@@ -95,16 +63,26 @@ class ClipData:
 
     @property
     def description(self) -> str:
+        """For the card, so with no names or paths."""
         return f"{len(self.clips):,} clips of {len(self.patients):,} patients, from {self.origin}"
 
     @property
     def marks(self) -> tuple[str, ...]:
+        """What a card's `trained_on` lists."""
         return tuple(mark for clip in self.clips for mark in clip.marks)
 
     @property
     def fingerprint(self) -> str:
-        facts = [(clip.marks, clip.patient, clip.label, clip.ranges) for clip in self.clips]
-        return hashlib.sha256(repr((self.scale, facts)).encode()).hexdigest()
+        """Changes when what would be learned does, so that a run never resumes on other data."""
+
+        def allowed(label: Label | None) -> tuple[bool, ...] | None:
+            return tuple(self.target.allowed(label).tolist()) if label else None
+
+        facts = []
+        for clip in self.clips:
+            ranges = [(first, last, allowed(label)) for first, last, label in clip.ranges]
+            facts.append((clip.marks, clip.patient, allowed(clip.label), ranges))
+        return hashlib.sha256(repr((self.target.scale, facts)).encode()).hexdigest()
 
     def only(self, patients: set[str]) -> "ClipData":
         return replace(self, clips=[clip for clip in self.clips if clip.patient in patients])
@@ -113,17 +91,3 @@ class ClipData:
         known = set(trained_on)
         seen = {clip.patient for clip in self.clips if known.intersection(clip.marks)}
         return self.only(set(self.patients) - seen)
-
-    def examples(self, recipe: Recipe) -> Iterator[Example]:
-        numbers = {patient: number for number, patient in enumerate(self.patients)}
-        for number, clip in enumerate(tqdm(self.clips, desc="reading clips", mininterval=2)):
-            beams = clip.opened()
-            labels = clip.frame_labels(len(beams.times_s))
-            chosen = set()
-            for label in set(labels) - {None}:  # Each label apart, so that a short range counts.
-                frames = [index for index, each in enumerate(labels) if each == label]
-                count = min(recipe.frames_per_clip or len(frames), len(frames))
-                chosen |= {frames[at] for at in np.linspace(0, len(frames) - 1, count).astype(int)}
-            for index, (beam, label) in enumerate(zip(beams.pictures, labels, strict=True)):
-                if label and index in chosen:
-                    yield Example(beam, label, number, numbers[clip.patient])

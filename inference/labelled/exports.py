@@ -2,16 +2,22 @@
 
 import csv
 import io
+import json
 import shutil
 import zipfile
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 
+from inference.anonymise.geometry import Geometry
 from inference.errors import BadTrainingData
-from inference.labelled.clips import Beams, ClipData, LabelledClip, file_beams
-from inference.labelled.label_words import COVERAGE, Allowed, LabelScheme
-from inference.tasks.scales import COVERAGE_GRADES, COVERAGE_SCALE, PRESENCE_SCALE, VIEWS
+from inference.labelled.beams import Beams, open_beams
+from inference.labelled.clips import ClipData, LabelledClip
+from inference.labelled.target import Target
+from inference.tasks.label import Label
+from inference.tasks.scales import COVERAGE_SCALE
+from inference.tasks.task import Task
 
 Root = Path | zipfile.Path
 
@@ -20,31 +26,29 @@ def is_export(path: Path) -> bool:
     return zipfile.is_zipfile(path) or (path / "SHA256SUMS").exists()
 
 
-def read_export(task: str, path: Path, splits: tuple[str, ...], scratch: Path) -> ClipData:
-    root: Root = zipfile.Path(path) if path.is_file() else path
-    scheme = (
-        LabelScheme("view", VIEWS) if task == "view" else LabelScheme(COVERAGE, COVERAGE_GRADES)
-    )
-    clips = {}
+def read_export(task: Task, path: Path, splits: tuple[str, ...], scratch: Path) -> ClipData:
+    target, clips = Target.of(task), {}
     try:
+        root: Root = zipfile.Path(path) if path.is_file() else path
         for row in _rows(root, "clips.csv"):
             if row["split"] in splits:
-                beams = partial(_beams, root, f"clips/{Path(row['clip']).name}.mp4", scratch)
-                marks = row["clip"], row["patient"]
-                clips[row["clip"]] = LabelledClip(
-                    row["clip"], row["patient"], beams, marks, _label(scheme, row)
+                name, patient = row["clip"], row["patient"]
+                file = f"clips/{Path(name).name}.mp4"
+                beams = partial(_open_beams, root, file, _geometry(row), scratch)
+                clips[name] = LabelledClip(
+                    name, patient, beams, (name, patient), _label(row, target)
                 )
         for row in _rows(root, "frames.csv"):
-            if row["clip"] in clips and (label := _label(scheme, row)):
+            if row["clip"] in clips and (label := _label(row, target)):
                 clips[row["clip"]].ranges.append((int(row["frame"]), int(row["frame"]), label))
-    except (KeyError, OSError, ValueError, zipfile.BadZipFile):
+    except (KeyError, OSError, TypeError, ValueError, csv.Error, zipfile.BadZipFile):
         raise BadTrainingData(f"{path} is not a lusweb export, or has been changed.") from None
     labelled = [clip for clip in clips.values() if clip.label or clip.ranges]
     if not labelled:
         raise BadTrainingData(
             f"The export has no labelled clips in its {' or '.join(splits)} split."
         )
-    return ClipData(labelled, scheme.labels, scheme.scale, "a lusweb export")
+    return ClipData(labelled, target, "a lusweb export")
 
 
 def _rows(root: Root, name: str) -> Iterator[dict[str, str]]:
@@ -52,18 +56,22 @@ def _rows(root: Root, name: str) -> Iterator[dict[str, str]]:
         yield from csv.DictReader(io.TextIOWrapper(file, "utf-8-sig", newline=""))
 
 
-def _label(scheme: LabelScheme, row: dict[str, str]) -> Allowed | None:
-    if scheme.kind == "view":
-        return scheme.read(row["label_view"])
-    scale = row.get("label_scale", COVERAGE_SCALE)
-    if scale == PRESENCE_SCALE:
-        return scheme.read({"0": "no", "1": "yes"}.get(row["label_grade"], ""))
-    return scheme.read(row["label_grade"]) if scale == COVERAGE_SCALE else None
+def _label(row: dict[str, str], target: Target) -> Label | None:
+    grade = int(float(row["label_grade"])) if row["label_grade"] else None
+    label = Label(row["label_view"], grade, row.get("label_scale", COVERAGE_SCALE))
+    return label if target.is_answered_by(label) else None
 
 
-def _beams(root: Root, name: str, scratch: Path) -> Beams:
+def _geometry(row: dict[str, str]) -> Geometry | None:
+    """Exports of earlier releases have none."""
+    return Geometry.from_facts(json.loads(row["geometry"])) if row.get("geometry") else None
+
+
+def _open_beams(
+    root: Root, name: str, geometry: Geometry | None, scratch: Path
+) -> AbstractContextManager[Beams]:
     if isinstance(root, Path):
-        return file_beams(root / name)
+        return open_beams(root / name, geometry)
     with (root / name).open("rb") as packed, (scratch / "clip").open("wb") as file:
         shutil.copyfileobj(packed, file)
-    return file_beams(scratch / "clip")
+    return open_beams(scratch / "clip", geometry)

@@ -44,8 +44,8 @@ class FileFinder:
         return {name for name in found if self._fits(parts[:-1], self._key(name).split("/")[:-1])}
 
     @staticmethod
-    def _fits(said: list[str], actual: list[str]) -> bool:
-        return all(one == other for one, other in zip(said[::-1], actual[::-1], strict=False))
+    def _fits(listed: list[str], actual: list[str]) -> bool:
+        return all(one == other for one, other in zip(listed[::-1], actual[::-1], strict=False))
 
 
 def patient_key(text: str) -> str:

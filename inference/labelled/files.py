@@ -1,7 +1,7 @@
 """What a label sheet says of each file. Importing and training both read it here."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from inference.labelled.file_names import FileFinder, patient_key
@@ -9,9 +9,9 @@ from inference.labelled.label_words import (
     COVERAGE_NAMES,
     NO,
     YES,
-    Allowed,
-    LabelScheme,
-    label_scheme,
+    GradeScheme,
+    grade_scheme,
+    read_view,
 )
 from inference.labelled.sheets import (
     Choices,
@@ -24,9 +24,9 @@ from inference.labelled.sheets import (
     read_sheet,
     whole_number,
 )
+from inference.tasks.label import Label
 from inference.tasks.scales import VIEWS
 
-VIEW_SCHEME = LabelScheme("view", VIEWS)
 Frames = tuple[int, int] | None  # the first and the last, from 0; None is the whole clip
 
 
@@ -79,12 +79,6 @@ FIELDS = {
 }
 
 
-@dataclass(frozen=True)
-class Said:
-    view: Allowed | None = None
-    label: Allowed | None = None
-
-
 @dataclass
 class ListedFile:
     name: str
@@ -92,7 +86,7 @@ class ListedFile:
     copies: set[str] = field(default_factory=set)  # every name that it is listed by
     patient: str = ""
     zone: str = ""  # as it was typed
-    labels: dict[Frames, Said] = field(default_factory=dict)
+    labels: dict[Frames, Label] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -107,7 +101,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Listing:
-    scheme: LabelScheme
+    schemes: dict[str, GradeScheme]  # by field, for those whose scale the sheet decides
     files: list[ListedFile]
     problems: list[Problem]
 
@@ -125,7 +119,7 @@ def list_files(
     """Files of one `identity` are one clip, of which all rows must agree."""
     rows = sheet.rows()
     cells = [row["label"] for row in rows]
-    scheme = label_scheme("b_lines", sheet.name_of("label"), cells, scale)
+    scheme = grade_scheme(sheet.name_of("label"), cells, scale)
     finder, files, problems = FileFinder(names), dict[str, ListedFile](), []
     for row in rows:
         found = finder.find(row["file"])
@@ -138,7 +132,7 @@ def list_files(
             _add(file, row, scheme)
         except ValueError as cause:
             problems.append(Problem(row.number, str(cause), found))
-    return Listing(scheme, list(files.values()), problems)
+    return Listing({"label": scheme}, list(files.values()), problems)
 
 
 def _not_found(row: Row, found: set[str]) -> str:
@@ -147,7 +141,7 @@ def _not_found(row: Row, found: set[str]) -> str:
     return "its file is not in the archive" if row["file"] else "it names no file"
 
 
-def _add(file: ListedFile, row: Row, scheme: LabelScheme) -> None:
+def _add(file: ListedFile, row: Row, scheme: GradeScheme) -> None:
     if is_rounded(row["patient"]):
         raise ValueError(
             "a spreadsheet has rounded this patient's number. Format the column as text"
@@ -158,21 +152,15 @@ def _add(file: ListedFile, row: Row, scheme: LabelScheme) -> None:
     if zone and plain(file.zone) not in ("", plain(zone)):
         raise ValueError("this clip has another zone in an earlier row")
     file.patient, file.zone = file.patient or patient, file.zone or zone
-    said = Said(_read(VIEW_SCHEME, row["view"]), _read(scheme, row["label"]))
-    if said == Said():
+    view = read_view(row["view"])
+    label = replace(scheme.read(row["label"]), view=view)
+    if label == Label():
         return
     frames = _frames(row)
-    if any(_overlap(frames, other) and said != earlier for other, earlier in file.labels.items()):
+    if any(_overlap(frames, other) and label != earlier for other, earlier in file.labels.items()):
         subject = "these frames have" if frames else "this clip has"
         raise ValueError(f"{subject} another label in an earlier row")
-    file.labels[frames] = said
-
-
-def _read(scheme: LabelScheme, cell: str) -> Allowed | None:
-    try:
-        return scheme.read(cell)
-    except ValueError as expected:
-        raise ValueError(f"the label {cell[:40]!r} is not {expected}") from None
+    file.labels[frames] = label
 
 
 def _frames(row: Row) -> Frames:

@@ -5,17 +5,21 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
-from inference.labelled.clips import ClipData, LabelledClip, file_beams, file_mark
+from inference.labelled.beams import open_beams
+from inference.labelled.clips import ClipData, LabelledClip, file_mark
 from inference.labelled.file_names import PATIENT_IN_NAME, names_in, patient_in_name
-from inference.labelled.files import VIEW_SCHEME, ListedFile, Listing, list_files, open_label_sheet
+from inference.labelled.files import ListedFile, Listing, list_files, open_label_sheet
 from inference.labelled.sheets import BadSheet, Choices, Sheet
+from inference.labelled.target import Target
+from inference.tasks import TASKS
+from inference.tasks.task import Task
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Columns:
-    """What the user said of their sheet. Usual names are found without being told."""
+    """What the user chose for their sheet. Usual names are found without being told."""
 
     file: str | None = None
     patient: str | None = None
@@ -26,13 +30,14 @@ class Columns:
     encoding: str | None = None
 
 
-def read_label_sheet(task: str, folder: Path, sheet_path: Path, columns: Columns) -> ClipData:
-    target, other = ("view", "label") if task == "view" else ("label", "view")
-    said = {"file": columns.file, "patient": columns.patient, target: columns.label}
+def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Columns) -> ClipData:
+    field = task.sheet_field
+    named = {"file": columns.file, "patient": columns.patient, field: columns.label}
     # Columns that this task has no use for are left out, so that a fault in one stops nothing.
-    chosen = {name: column for name, column in said.items() if column} | {other: "", "zone": ""}
-    sheet = open_label_sheet(sheet_path, Choices(chosen, columns.tab, columns.encoding), [target])
-    labelled = {row.number for row in sheet.rows() if row[target]}
+    unused = {"zone", *(each.sheet_field for each in TASKS.values())} - {field}
+    chosen = {name: column for name, column in named.items() if column} | dict.fromkeys(unused, "")
+    sheet = open_label_sheet(sheet_path, Choices(chosen, columns.tab, columns.encoding), [field])
+    labelled = {row.number for row in sheet.rows() if row[field]}
     sheet = replace(sheet, lines=[line for line in sheet.lines if line[0] in labelled])
     mark = cache(lambda name: file_mark(folder / name))
     # By content, since a copy under another patient would put one chest on both sides of a split.
@@ -42,15 +47,16 @@ def read_label_sheet(task: str, folder: Path, sheet_path: Path, columns: Columns
     clips = []
     for file in sorted(listing.files, key=lambda file: file.name):
         if file.labels:
-            beams = partial(file_beams, folder / file.name)
+            beams = partial(open_beams, folder / file.name)
             patient = _patient(file, sheet, columns.patient_pattern)
             clips.append(LabelledClip(file.name, patient, beams, (mark(file.name),)))
             _add_labels(clips[-1], file)
     if not clips:
         raise BadSheet(f"No labelled row of the sheet names a file in {folder}.")
-    _say_what_was_passed_over(sheet, listing)
-    scheme = VIEW_SCHEME if task == "view" else listing.scheme
-    return ClipData(clips, scheme.labels, scheme.scale, "a label sheet")
+    _warn_of_what_was_skipped(sheet, listing)
+    scheme = listing.schemes.get(field)
+    target = Target(task, scheme.scale, scheme.labels) if scheme else Target.of(task)
+    return ClipData(clips, target, "a label sheet")
 
 
 def _patient(file: ListedFile, sheet: Sheet, pattern: str) -> str:
@@ -69,15 +75,14 @@ def _patient(file: ListedFile, sheet: Sheet, pattern: str) -> str:
 
 
 def _add_labels(clip: LabelledClip, file: ListedFile) -> None:
-    for frames, said in file.labels.items():
-        label = said.view or said.label
-        if frames and label:
+    for frames, label in file.labels.items():
+        if frames:
             clip.ranges.append((*frames, label))
         else:
             clip.label = label
 
 
-def _say_what_was_passed_over(sheet: Sheet, listing: Listing) -> None:
+def _warn_of_what_was_skipped(sheet: Sheet, listing: Listing) -> None:
     if missing := listing.problems:
         log.warning(
             "Left out %d rows whose files are missing, the first at row %d.",

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from inference.labelled.sheets import BadSheet, is_missing, plain, whole_number
-from inference.tasks.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, VIEWS
+from inference.tasks.label import Label
+from inference.tasks.scales import COVERAGE_GRADES, COVERAGE_SCALE, PRESENCE_SCALE, VIEWS
 
 YES = {"yes", "y", "true", "present", "positive", "blinespresent", "ja", "oui", "si", "sí", "wahr"}
 NO = {"no", "n", "false", "absent", "negative", "none", "noblines", "nein", "non", "falsch"}
@@ -13,43 +14,56 @@ PRESENT, COVERAGE = "present", "coverage"  # the two ways to label on the covera
 PRESENCE_NAME = re.compile("blines(?!score|count)|present")
 OWN = "own:"  # alone, a scale that is named after its column
 MOST_SCORES = 16
-Allowed = tuple[bool, ...]  # For each of a model's labels, whether it would be right.
+
+
+def _is_blank(cell: str) -> bool:
+    """A lone dash or "nil" may mean "no B-lines" as well as "no label", and is not guessed at."""
+    return not cell or (is_missing(cell) and plain(cell) not in ("", "none", "nil"))
+
+
+def _unexpected(cell: str, expected: str) -> ValueError:
+    return ValueError(f"the label {cell[:40]!r} is not {expected}")
+
+
+def read_view(cell: str) -> str:
+    if _is_blank(cell):
+        return ""
+    if (view := plain(cell).removesuffix("view")) not in VIEWS:
+        raise _unexpected(cell, "parenchymal or pleural")
+    return view
 
 
 @dataclass(frozen=True)
-class LabelScheme:
-    kind: str  # "view", PRESENT, COVERAGE, or the name of the user's own scale
+class GradeScheme:
+    """How one sheet grades B-lines."""
+
+    kind: str  # PRESENT, COVERAGE, or the name of the user's own scale
     labels: tuple[str, ...]
 
     @property
     def scale(self) -> str:
+        """That of a model that learns from it."""
         return COVERAGE_SCALE if self.kind in (PRESENT, COVERAGE) else self.kind
 
-    def read(self, cell: str) -> Allowed | None:
-        """None for a blank. Raises ValueError with what was expected."""
+    def read(self, cell: str) -> Label:
+        if _is_blank(cell):
+            return Label()
         word, number = plain(cell), whole_number(cell)
-        # A lone dash or "nil" may mean "no B-lines" as well as "no label", and is not guessed at.
-        if not cell or (is_missing(cell) and word not in ("", "none", "nil")):
-            return None
-        if self.kind == "view":
-            if word.removesuffix("view") not in VIEWS:
-                raise ValueError("parenchymal or pleural")
-            return tuple(word.startswith(view) for view in VIEWS)
-        if self.scale == COVERAGE_SCALE and (word in YES or (self.kind, number) == (PRESENT, 1)):
-            return False, *[True] * (GRADES - 1)
+        if self.scale == COVERAGE_SCALE and word in YES:
+            return Label(grade=1, scale=PRESENCE_SCALE)
         if self.scale == COVERAGE_SCALE and word in NO:
             number = 0
-        if number is None or number >= (2 if self.kind == PRESENT else len(self.labels)):
-            raise ValueError(
-                "yes or no" if self.kind == PRESENT else f"0 to {len(self.labels) - 1}"
-            )
-        return tuple(number == score for score in range(len(self.labels)))
+        if self.kind == PRESENT:
+            if number not in (0, 1):
+                raise _unexpected(cell, "yes or no")
+            return Label(grade=number, scale=PRESENCE_SCALE)
+        if number is None or number >= len(self.labels):
+            raise _unexpected(cell, f"0 to {len(self.labels) - 1}")
+        return Label(grade=number, scale=self.scale)
 
 
-def label_scheme(task: str, column: str, cells: list[str], scale: str | None) -> LabelScheme:
-    """Several scales run from 0 to 3, so numbers count as coverage only where that is said."""
-    if task == "view":
-        return LabelScheme("view", VIEWS)
+def grade_scheme(column: str, cells: list[str], scale: str | None) -> GradeScheme:
+    """Several scales run from 0 to 3, so numbers count as coverage only where the sheet says so."""
     name, numbers = plain(column), [n for cell in cells if (n := whole_number(cell)) is not None]
     # "Grade (0-3)" is coverage. Any other hint, as in "Grade (Soldati)", may name another scale.
     bare = re.sub("0(?:to)?3$", "", name).replace("blines", "bline")
@@ -63,7 +77,7 @@ def label_scheme(task: str, column: str, cells: list[str], scale: str | None) ->
             )
         scale = PRESENT
     if scale in (PRESENT, COVERAGE, COVERAGE_SCALE):
-        return LabelScheme(PRESENT if scale == PRESENT else COVERAGE, COVERAGE_GRADES)
+        return GradeScheme(PRESENT if scale == PRESENT else COVERAGE, COVERAGE_GRADES)
     scores = min(max([*numbers, 1]) + 1, MOST_SCORES)
     own = f"{OWN}{name}" if scale in (None, OWN) else str(scale)
-    return LabelScheme(own, tuple(map(str, range(scores))))
+    return GradeScheme(own, tuple(map(str, range(scores))))

@@ -1,4 +1,4 @@
-"""Run a step of a stream on a thread of its own. FFmpeg and OpenCV let go of Python's lock."""
+"""Run a step of a stream on a thread of its own. FFmpeg and OpenCV release the GIL."""
 
 import queue
 import threading

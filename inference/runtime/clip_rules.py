@@ -74,6 +74,16 @@ def decide(rule: ClipRule, probabilities: Floats, times_s: Floats, duration_s: f
     return Verdict(label, probability, rule.threshold, windows[drawn], (first, last), key_frame)
 
 
+def only_shown(
+    shown: Mask, probabilities: Floats, times_s: Floats, duration_s: float
+) -> tuple[Floats, Floats, float]:
+    """The probabilities, times and duration of the clip with its other frames cut out."""
+    if shown.all():
+        return probabilities, times_s, duration_s
+    ends_s = np.diff(times_s, append=duration_s)[shown].cumsum()
+    return probabilities[shown], np.append(0, ends_s[:-1]), ends_s[-1]
+
+
 def decide_among(
     shown: Mask, rule: ClipRule, probabilities: Floats, times_s: Floats, duration_s: float
 ) -> Verdict:
@@ -81,8 +91,7 @@ def decide_among(
     if shown.all():
         return decide(rule, probabilities, times_s, duration_s)
     frames = np.flatnonzero(shown)
-    ends_s = np.diff(times_s, append=duration_s)[frames].cumsum()
-    verdict = decide(rule, probabilities[frames], np.append(0, ends_s[:-1]), ends_s[-1])
+    verdict = decide(rule, *only_shown(shown, probabilities, times_s, duration_s))
     key_frame, span = int(frames[verdict.key_frame]), frames[list(verdict.span)]
     first, last = next(run for run in runs(shown) if run[1] >= key_frame)
     return replace(

@@ -18,6 +18,21 @@ IMAGENET = "efficientnet_b0.ra_in1k"
 class Dilated(nn.Conv2d):
     """Dilation by 2 is a plain convolution of four interleaved grids, which a CPU trains faster."""
 
+    def __init__(self, depthwise: nn.Conv2d) -> None:
+        """It takes over that layer's weights."""
+        channels, size = depthwise.groups, depthwise.kernel_size[0]
+        super().__init__(
+            channels,
+            channels,
+            size,
+            padding=size - 1,
+            dilation=2,
+            groups=channels,
+            bias=False,
+            device="meta",
+        )
+        self.weight = depthwise.weight
+
     def forward(self, input: Tensor) -> Tensor:
         if not self.training or input.is_cuda:
             return super().forward(input)
@@ -45,9 +60,9 @@ def backbone(shape: Architecture, *, imagenet: bool = False) -> nn.Module:
             network.blocks[-1][-1].bn3.num_features, FEATURES, 1, bias=False
         )
         network.bn2.reset_parameters()
-    for layer in network.modules():
+    for name, layer in list(network.named_modules()):
         if isinstance(layer, nn.Conv2d) and layer.dilation == (2, 2):
-            layer.__class__ = Dilated
+            network.set_submodule(name, Dilated(layer))
     return network
 
 

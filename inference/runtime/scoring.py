@@ -56,7 +56,7 @@ class Scoring:
             return
         parts = self._done[classifier]
         parts.append(outcome)
-        # Small arrays that last would pin the heap's holes where frames have been.
+        # Many small, long-lived arrays among the freed frames cause heap fragmentation.
         if len(parts) > LOOSE_PARTS:
             parts[:] = [FrameScores.join(parts)]
 

@@ -13,23 +13,26 @@ from inference.simulator.dice import DEPTH, RAY, Dice, edge
 from inference.simulator.lung import VISIBLE_FROM, aerated_lung
 from inference.simulator.machine import display
 from inference.simulator.organs import lung_base, solid_organ
-from inference.simulator.probe import PROBES, Probe, ScanConverter
+from inference.simulator.probe import Probe, ScanConverter
+from inference.tasks.label import Label
 from inference.tasks.scales import PARENCHYMAL, PLEURAL, coverage_grade
 
 KINDS = (PARENCHYMAL, PLEURAL, NOT_LUNG, NO_CONTACT)
+PROBE_ODDS = {
+    PARENCHYMAL: {"convex": 0.7, "phased": 0.16, "linear": 0.14},
+    PLEURAL: {"convex": 0.7, "phased": 0.3},
+    NOT_LUNG: {"convex": 0.24, "phased": 0.3, "linear": 0.46},
+    NO_CONTACT: {"convex": 0.7, "phased": 0.16, "linear": 0.14},
+}
 
 
 @dataclass(frozen=True)
 class SimulatedFrame:
     picture: Picture  # grey
     subject: str
-    view: str | None
+    label: Label  # empty where this is no chest
     coverage: float | None  # parenchymal views only
     b_lines: Mask  # the pixels that B-lines run through
-
-    @property
-    def grade(self) -> int | None:
-        return None if self.coverage is None else coverage_grade(self.coverage)
 
 
 class SimulatedClip:
@@ -46,8 +49,7 @@ class SimulatedClip:
         cropped: bool = False,
     ) -> None:
         dice = Dice(seed, 0)
-        odds = {PLEURAL: (0.7, 0.3, 0), NOT_LUNG: (0.24, 0.3, 0.46)}.get(kind, (0.7, 0.16, 0.14))
-        rolled = str(dice.rng.choice(PROBES, p=odds))
+        rolled = dice.weighted(PROBE_ODDS[kind])
         self.seed, self.kind, self.aim = seed, kind, aim
         self.probe = Probe.roll(dice, probe or rolled, cropped=cropped)
         *_, width, height = self.probe.window
@@ -70,11 +72,13 @@ class SimulatedClip:
             echo, b_lines, coverage, breath = self._thorax(dice, time_s)
         brightness = display(Dice(self.seed, 3), flicker, echo, breath)
         in_chest = self.kind in (PARENCHYMAL, PLEURAL)
+        coverage = coverage if self.kind == PARENCHYMAL else None
+        grade = None if coverage is None else coverage_grade(coverage)
         return SimulatedFrame(
             picture=(self._draw(brightness[:, :: self._mirror]) * 255).round().astype(np.uint8),
             subject=LUNG if in_chest else self.kind,
-            view=self.kind if in_chest else None,
-            coverage=coverage if self.kind == PARENCHYMAL else None,
+            label=Label(self.kind, grade) if in_chest else Label(),
+            coverage=coverage,
             b_lines=self._draw(b_lines[:, :: self._mirror]) > 0.5,
         )
 

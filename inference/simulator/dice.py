@@ -1,10 +1,14 @@
 """Random draws and the soft shapes that scenes are built from."""
 
+from collections.abc import Mapping
+from typing import TypeVar
+
 import cv2
 import numpy as np
 
 from inference.arrays import Floats
 
+T = TypeVar("T")
 DEPTHS, RAYS = 192, 128
 DEPTH = np.linspace(0, 1, DEPTHS, dtype=np.float32)[:, None]  # 0 at the skin
 RAY = np.linspace(-1, 1, RAYS, dtype=np.float32)[None]
@@ -27,6 +31,10 @@ class Dice:
 
     def count(self, low: int, high: int) -> int:
         return int(self.rng.integers(low, high + 1))
+
+    def weighted(self, odds: Mapping[T, float]) -> T:
+        """One of the keys, whose chances add up to 1."""
+        return list(odds)[self.rng.choice(len(odds), p=list(odds.values()))]
 
     def field(self, rows: float, columns: float) -> Floats:
         """Smooth noise over (depth, ray), with about that many cells each way."""

@@ -5,10 +5,12 @@ import numpy as np
 
 from inference.anonymise.survey import brightness, resized
 from inference.arrays import Floats, Mask, Picture
+from inference.runtime.subjects import NO_CONTACT, NOT_LUNG
 from inference.simulator import clutter
-from inference.simulator.clips import KINDS, SimulatedClip
+from inference.simulator.clips import SimulatedClip
 from inference.simulator.dice import Dice
 from inference.simulator.words import made_up_line
+from inference.tasks.scales import PARENCHYMAL, PLEURAL
 
 HEIGHT, WIDTH = 80, 128
 LEAST_CONTRAST = 28
@@ -26,13 +28,13 @@ class LetteredPatches:
         """A grey picture, and the boxes of its words as a mask."""
         dice, truth = self._dice, np.zeros((HEIGHT, WIDTH), np.uint8)
         picture = self._cluttered(self._tissue())
-        for _ in range(dice.rng.choice([0, 1, 2, 3], p=[0.4, 0.3, 0.2, 0.1])):
+        for _ in range(dice.weighted({0: 0.4, 1: 0.3, 2: 0.2, 3: 0.1})):
             self._write(picture, truth)
         return self._exported(picture), truth
 
     def _beam(self, seed: int) -> Picture:
         dice = self._dice
-        kind = str(dice.rng.choice(KINDS, p=[0.5, 0.25, 0.22, 0.03]))
+        kind = dice.weighted({PARENCHYMAL: 0.5, PLEURAL: 0.25, NOT_LUNG: 0.22, NO_CONTACT: 0.03})
         clip = SimulatedClip(seed, kind, aim=dice.count(0, 3), height_px=round(dice.log(130, 600)))
         return np.pad(clip.frame(0).picture, ((16, 8), (32, 32)))
 
@@ -70,7 +72,7 @@ class LetteredPatches:
             grey = brightness(clutter.with_flow(dice, grey))
         if dice.chance(0.06):  # a banner, a card, or the bare screen
             grey[dice.count(0, 30) * dice.chance(0.5) :] = dice(0, 255) * dice.chance(0.7)
-        for _ in range(dice.rng.choice([0, 1, 2], p=[0.55, 0.3, 0.15])):
+        for _ in range(dice.weighted({0: 0.55, 1: 0.3, 2: 0.15})):
             ends, ink = dice.rng.random((2, 2)) * (WIDTH, HEIGHT), (min(dice.count(90, 330), 255),)
             if dice.chance(0.3):
                 clutter.draw_calipers(dice, grey, ends, ink)

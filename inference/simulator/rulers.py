@@ -12,10 +12,17 @@ from inference.simulator.dice import Dice
 from inference.simulator.probe import Probe
 from inference.simulator.screens import INKS, SIZES, Lettering
 
-PLACES = ("beside", "screen_edge", "over_fan", "cut_fan", "fan_edge")
-MARKS = ("dashes", "dots", "spine", "none")
+PLACE_ODDS = {"beside": 0.3, "screen_edge": 0.2, "over_fan": 0.2, "cut_fan": 0.2, "fan_edge": 0.1}
+MARK_ODDS = {"dashes": 0.4, "dots": 0.3, "spine": 0.25, "none": 0.05}
 # The last two state a depth in place of numerals. "no_ticks" draws nothing else.
-NUMBERINGS = ("cm", "decimal", "unit_last", "mm", "stated", "no_ticks")
+NUMBERING_ODDS = {
+    "cm": 0.42,
+    "decimal": 0.08,
+    "unit_last": 0.17,
+    "mm": 0.1,
+    "stated": 0.18,
+    "no_ticks": 0.05,
+}
 READOUTS = ("MI 0.7", "TIS 0.2", "Gain 54", "Lung", "28 Hz", "DR 60", "3.5 MHz", "+ 1.37 cm")
 ACROSS, DOWN = np.eye(2)
 FINE = 3  # Ticks are drawn this much larger and then shrunk, to fall between pixels.
@@ -31,14 +38,14 @@ class RulerStyle:
 
     @classmethod
     def roll(cls, dice: Dice, probe: Probe) -> "RulerStyle":
-        place = str(dice.rng.choice(PLACES, p=(0.3, 0.2, 0.2, 0.2, 0.1)))
-        numbering = str(dice.rng.choice(NUMBERINGS, p=(0.42, 0.08, 0.17, 0.1, 0.18, 0.05)))
+        place = dice.weighted(PLACE_ODDS)
+        numbering = dice.weighted(NUMBERING_ODDS)
         if probe.kind == "linear":
             depth_cm = dice.count(5, 16) / 2
             place = {"cut_fan": "over_fan", "fan_edge": "beside"}.get(place, place)
         else:
             depth_cm = dice.count(6, 22)
-        marks = str(dice.rng.choice(MARKS, p=(0.4, 0.3, 0.25, 0.05)))
+        marks = dice.weighted(MARK_ODDS)
         if numbering == "stated" and marks == "none":
             numbering = "no_ticks"
         return cls(place, marks, numbering, depth_cm, 1 if dice.chance(0.6) else -1)

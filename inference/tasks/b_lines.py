@@ -3,19 +3,66 @@
 from typing import TYPE_CHECKING
 
 from inference.arrays import Floats
+from inference.tasks.fast_recipe import FAST
 from inference.tasks.label import Label
-from inference.tasks.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, PLEURAL, PRESENCE_SCALE
+from inference.tasks.scales import (
+    COVERAGE_GRADES,
+    COVERAGE_SCALE,
+    GRADES,
+    PARENCHYMAL,
+    PLEURAL,
+    PRESENCE_SCALE,
+)
 from inference.tasks.task import Output, Prediction, Summary, Task
+from inference.tasks.view import VIEW
 
 if TYPE_CHECKING:
     from inference.runtime.card import Card
 
+WORST_WINDOW = {"window_s": 0.5}
+_FAST = FAST | {"stride": 16, "focus": 0.3, "clip_rule": WORST_WINDOW}
+PRESETS = {
+    "fast": _FAST,
+    "ensemble": _FAST | {"weak_models": 5, "epochs": 3},
+    "distil": {
+        **_FAST,
+        "distil": True,
+        "stages": 5,
+        "dropout": 0,
+        "augmentation": {
+            "flip": True,
+            "zoom": 0.25,
+            "rotation_degrees": 12,
+            "vertical_shift": 0.12,
+            "shear": 0.08,
+            "contrast": 0.25,
+            "gamma": 0.5,
+        },
+        "learning_rate": 2e-3,
+        "steps_per_epoch": 500,
+    },
+    "tiassisto": {
+        "preprocessing": {"size_px": 512, "colour": True, "resize": "bilinear", "level": False},
+        "own_statistics": True,
+        "augmentation": {"zoom": 0.2, "rotation_degrees": 20, "vertical_shift": 0.1, "shear": 0.1},
+        "optimiser": "adabelief",
+        "learning_rate": 1e-3,
+        "schedule": "constant",
+        "batch": 8,
+        "epochs": 200,  # The paper stops by patience alone.
+        "patience": 10,
+        "weak_models": 5,
+        "clip_rule": WORST_WINDOW,
+    },
+}
+
 
 class BLines(Task):
     name = "b_lines"
+    noun = "B-line"
     labels = COVERAGE_GRADES
     scale = COVERAGE_SCALE
-    needs = ("view",)
+    needs = (VIEW.name,)
     outputs = (
         Output("grade", int, "grade", "model_grade"),
         Output("probability", float, "b_line_probability", "model_b_line_probability"),
@@ -24,10 +71,14 @@ class BLines(Task):
     )
     probability_key = "probability"
 
+    presets = PRESETS
+    sheet_field = "label"
+    views = (PARENCHYMAL,)
+
     def summarise(
         self, prediction: Prediction, abstained: str | None, **needed: Summary | None
     ) -> Summary:
-        abstained = abstained or _why_ungraded(prediction, needed["view"])
+        abstained = abstained or _why_ungraded(prediction, needed[VIEW.name])
         return {
             "grade": None if abstained else prediction.verdict.label,
             "probability": prediction.probability,

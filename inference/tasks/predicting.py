@@ -19,7 +19,7 @@ from inference.runtime.scoring import Scoring
 from inference.tasks import TASKS
 from inference.tasks.abstain import Exposure, reason_to_abstain
 from inference.tasks.advice import ADVICE
-from inference.tasks.colour import without_traces
+from inference.tasks.model_input import model_input
 from inference.tasks.task import Prediction, Summary
 from inference.tasks.timeline import write_timeline
 
@@ -53,7 +53,7 @@ class Predictions:
 
 
 class Predicting:
-    """Give it each frame in turn. The models see the beam alone, with its probe at the top."""
+    """Give it each frame in turn."""
 
     def __init__(
         self, classifiers: Mapping[str, Classifier], geometry: Geometry, pool: Executor
@@ -65,9 +65,9 @@ class Predicting:
         self._exposures: list[Exposure] = []
 
     def add(self, index: int, pixels: Picture) -> None:
-        beam = self._geometry.beam_of(pixels)
-        self._scoring.add(np.rot90(without_traces(beam), self._geometry.turns))
+        self._scoring.add(model_input(pixels, self._geometry))
         if index in self._sampled:
+            beam = self._geometry.beam_of(pixels)
             self._exposures.append(Exposure.of(beam, self._geometry.inside))
 
     def finish(self, times_s: Floats, duration_s: float) -> Predictions:

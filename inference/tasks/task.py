@@ -1,11 +1,13 @@
-"""What a task says of itself. The pipeline, the server and the exports know nothing else of one."""
+"""What a task says of itself. The pipeline, training, the server and exports know nothing else."""
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inference.arrays import Floats, Mask
+from inference.tasks.fast_recipe import Settings
 from inference.tasks.label import Label
 
 if TYPE_CHECKING:
@@ -51,15 +53,27 @@ class Output(NamedTuple):
 
 class Task(ABC):
     name: str
+    noun: str  # as in "a B-line model"
     labels: tuple[str, ...]  # what a model in service can answer
     scale: str  # that they are on
     needs: tuple[str, ...] = ()  # the tasks whose summaries it is given
     outputs: tuple[Output, ...]
     probability_key: str
 
+    # How its models are trained.
+    presets: Mapping[str, Settings]  # "fast" is the default
+    sheet_field: str  # the field of a label sheet that holds its labels
+    views: tuple[str, ...]  # those on which it answers
+    is_binary = False  # One sigmoid, whose threshold and clip rule can be tuned; else a softmax.
+    has_gate = False  # A second head says whether the picture is lung at all.
+
+    @property
+    def command_name(self) -> str:
+        return self.name.replace("_", "-")
+
     @property
     def heatmaps_file(self) -> str:
-        return f"heatmaps-{self.name.replace('_', '-')}.npy"
+        return f"heatmaps-{self.command_name}.npy"
 
     @abstractmethod
     def summarise(

@@ -3,12 +3,45 @@
 from typing import TYPE_CHECKING
 
 from inference.arrays import Floats
+from inference.tasks.fast_recipe import FAST
 from inference.tasks.label import Label
 from inference.tasks.scales import PLEURAL, VIEWS
 from inference.tasks.task import Output, Prediction, Summary, Task
 
 if TYPE_CHECKING:
     from inference.runtime.card import Card
+
+# The paper counts frames, which we take to be 30 a second.
+PAPER_RULE = {"window_s": 17 / 30, "run_s": 7 / 30, "threshold": 0.7}
+PRESETS = {
+    "fast": FAST | {"hidden": 128, "clip_rule": PAPER_RULE},
+    "vanberlo": {
+        "preprocessing": {
+            "colour": True,
+            "resize": "bilinear",
+            "level": False,
+            "mean": 0.449,
+            "deviation": 0.226,
+        },
+        "hidden": 128,
+        "dropout": 0.3,
+        "augmentation": {
+            "flip": True,
+            "zoom": 0.2,
+            "rotation_degrees": 45,
+            "brightness": 0.2,
+            "contrast": 0.1,
+        },
+        "balance": True,
+        "optimiser": "adam",
+        "learning_rate": 1e-6,
+        "l2": 1e-4,
+        "schedule": "halve_when_flat",
+        "epochs": 15,
+        "patience": 5,
+        "clip_rule": PAPER_RULE,
+    },
+}
 
 
 def partition(view: str | None, mean_pleural_probability: float) -> str:
@@ -19,6 +52,7 @@ def partition(view: str | None, mean_pleural_probability: float) -> str:
 
 class View(Task):
     name = "view"
+    noun = "view"
     labels = VIEWS
     scale = "view"
     outputs = (
@@ -27,6 +61,12 @@ class View(Task):
         Output("model", str, "view_model", "view_model"),
     )
     probability_key = "pleural_probability"
+
+    presets = PRESETS
+    sheet_field = "view"
+    views = VIEWS
+    is_binary = True
+    has_gate = True
 
     def summarise(
         self, prediction: Prediction, abstained: str | None, **needed: Summary | None

@@ -12,10 +12,10 @@ from timm.optim import AdaBelief
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 from torch.optim import Optimizer, lr_scheduler
-from tqdm import tqdm
 
 from inference.arrays import Picture
 from inference.errors import BadTrainingData
+from inference.progress import Progress, Step, quietly
 from inference.runtime.networks import Network
 from inference.training.augment import augment, blended
 from inference.training.examples import Examples
@@ -36,6 +36,7 @@ class Job:
     seed: int
     device: str = "cpu"
     teacher: Network | None = None
+    progress: Progress = quietly
 
     def tensor(self, pictures: Picture) -> Tensor:
         batch = torch.from_numpy(self.recipe.preprocessing.normalise(pictures))
@@ -95,29 +96,31 @@ def fit(network: Network, job: Job, name: str) -> float:
         for key, part in parts.items():
             part.load_state_dict(state[key])
 
-    done = state["epoch"] * steps
-    with tqdm(desc=name, total=recipe.epochs * steps, initial=done, mininterval=2) as bar:
-        while state["epoch"] < min(recipe.epochs, state["best_epoch"] + recipe.patience):
-            network.train()
-            frozen.eval()
-            for batch, pictures, focus in _batches(job, state["epoch"], steps):
-                optimiser.zero_grad()
-                _loss(network, job, batch, pictures, focus).backward()
-                optimiser.step()
-                if recipe.schedule == "one_cycle":
-                    schedule.step()
-                bar.update()
-            loss = validation_loss(network, job)
-            if isinstance(schedule, lr_scheduler.ReduceLROnPlateau):
-                schedule.step(loss)
-            bar.set_postfix(validation=f"{loss:.3f}")
-            state["epoch"] += 1
-            if loss < state["best_loss"]:
-                best = copy.deepcopy(network.state_dict())
-                state.update(best=best, best_loss=loss, best_epoch=state["epoch"])
-            state.update({key: part.state_dict() for key, part in parts.items()})
-            torch.save(state, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
+    note = ""
+    while state["epoch"] < min(recipe.epochs, state["best_epoch"] + recipe.patience):
+        network.train()
+        frozen.eval()
+        done = state["epoch"] * steps
+        for batch, pictures, focus in _batches(job, state["epoch"], steps):
+            optimiser.zero_grad()
+            _loss(network, job, batch, pictures, focus).backward()
+            optimiser.step()
+            if recipe.schedule == "one_cycle":
+                schedule.step()
+            done += 1
+            job.progress(Step(name, done, recipe.epochs * steps, note))
+        loss = validation_loss(network, job)
+        if isinstance(schedule, lr_scheduler.ReduceLROnPlateau):
+            schedule.step(loss)
+        state["epoch"] += 1
+        if loss < state["best_loss"]:
+            best = copy.deepcopy(network.state_dict())
+            state.update(best=best, best_loss=loss, best_epoch=state["epoch"])
+        state.update({key: part.state_dict() for key, part in parts.items()})
+        torch.save(state, checkpoint.with_suffix(".part"))
+        checkpoint.with_suffix(".part").replace(checkpoint)
+        note = f"validation loss {loss:.3f}"
+        job.progress(Step(name, done, recipe.epochs * steps, note))
     if state["best"] is None:
         raise BadTrainingData("Training diverged. Try a lower learning rate.")
     network.load_state_dict(state["best"])

@@ -14,17 +14,19 @@ from tqdm import trange
 
 from inference.anonymise.framing import CHANNELS, SIZE_PX, WEIGHTS, prepared
 from inference.arrays import Floats, Picture
+from inference.runtime.subjects import NO_CONTACT, NOT_LUNG
 from inference.simulator.camera import filmed
-from inference.simulator.clips import KINDS, SimulatedClip
+from inference.simulator.clips import SimulatedClip
 from inference.simulator.dice import Dice
 from inference.simulator.probe import PROBES
 from inference.simulator.screens import Lettering, Screen
+from inference.tasks.scales import PARENCHYMAL, PLEURAL
 from inference.training.simulated import FIRST_SEED
 
 CHESTS, CROPS, PHOTOGRAPHS, STEPS = 4500, 3, 2000, 2400
 BEAMS_A_TURN, PHOTOGRAPHS_A_TURN = 12, 4  # in a batch
 SCREENS = ((400, 300), (440, 250), (260, 440), (340, 340))
-KIND_ODDS = (0.5, 0.27, 0.21, 0.02)
+KIND_ODDS = {PARENCHYMAL: 0.5, PLEURAL: 0.27, NOT_LUNG: 0.21, NO_CONTACT: 0.02}
 
 
 def beam_pictures(index: int) -> list[Floats]:
@@ -55,7 +57,7 @@ def photographs(index: int) -> list[Floats]:
 def _clip(index: int, dice: Dice, *, cropped: bool) -> SimulatedClip:
     return SimulatedClip(
         FIRST_SEED + index,
-        str(dice.rng.choice(KINDS, p=KIND_ODDS)),
+        dice.weighted(KIND_ODDS),
         aim=dice.count(0, 3),
         probe=str(dice.rng.choice(PROBES)),
         height_px=dice.count(130, 200),

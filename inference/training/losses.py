@@ -38,8 +38,8 @@ def imitation_loss(student: Network, teacher: Network, pictures: Tensor) -> Tens
     """How far the student's scores are from the teacher's, for the frame and for each place in it."""
     with torch.no_grad():
         wanted = _score_maps(teacher, pictures)
-    said = _score_maps(student, pictures)
-    gap = said - functional.interpolate(wanted, said.shape[2:], mode="bilinear")
+    given = _score_maps(student, pictures)
+    gap = given - functional.interpolate(wanted, given.shape[2:], mode="bilinear")
     return gap.mean((2, 3)).square().mean() + PLACES_WEIGHT * gap.square().mean()
 
 

@@ -10,10 +10,10 @@ WIDTHS = RUNS = np.arange(1, 41)
 THRESHOLDS = np.arange(1, 10) / 10
 
 
-def pleural_calls(pleural: Floats, times_s: Floats, duration_s: float) -> Mask:
-    """Whether each setting calls this clip pleural: (widths, runs, thresholds)."""
-    values = pleural[on_grid(times_s, duration_s)]
-    calls = np.full((len(WIDTHS), len(RUNS), len(THRESHOLDS)), pleural.mean() >= 0.5)
+def positive_calls(positive: Floats, times_s: Floats, duration_s: float) -> Mask:
+    """Whether each setting calls this clip positive: (widths, runs, thresholds)."""
+    values = positive[on_grid(times_s, duration_s)]
+    calls = np.full((len(WIDTHS), len(RUNS), len(THRESHOLDS)), positive.mean() >= 0.5)
     if len(times_s) == 1:
         return calls
     # Past a row's last full window there is nothing, which no run can reach across.

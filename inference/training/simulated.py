@@ -2,26 +2,28 @@
 
 import multiprocessing
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 
 import cv2
 import numpy as np
-from tqdm import tqdm
 
 from inference.arrays import Picture
-from inference.labelled.clips import Beams, ClipData, LabelledClip
-from inference.labelled.label_words import Allowed
+from inference.labelled.beams import Beams
+from inference.labelled.clips import ClipData, LabelledClip
+from inference.labelled.target import Target
+from inference.media.readers import Frame
 from inference.runtime.devices import usable_cores
-from inference.runtime.subjects import SUBJECTS
-from inference.simulator.clips import KINDS, SimulatedClip, SimulatedFrame
+from inference.runtime.subjects import NO_CONTACT, NOT_LUNG, SUBJECTS
+from inference.simulator.clips import SimulatedClip
 from inference.simulator.dice import Dice
-from inference.tasks.scales import COVERAGE_GRADES, COVERAGE_SCALE, GRADES, PARENCHYMAL, VIEWS
+from inference.tasks.scales import GRADES, PARENCHYMAL, PLEURAL
+from inference.tasks.task import Task
 from inference.training.examples import Example
-from inference.training.recipes import Recipe
 
-KIND_ODDS = (0.45, 0.27, 0.26, 0.02)
-GRADE_ODDS = (0.42, 0.3, 0.15, 0.13)
+KIND_ODDS = {PARENCHYMAL: 0.45, PLEURAL: 0.27, NOT_LUNG: 0.26, NO_CONTACT: 0.02}
+GRADE_ODDS = {0: 0.42, 1: 0.3, 2: 0.15, 3: 0.13}
 # Tests and benchmarks use seeds below this, so that their clips are unseen.
 FIRST_SEED = 2**32
 FRAMES_WORTH_A_PROCESS = 500
@@ -30,18 +32,10 @@ CLIP_FRAMES, CLIP_FPS = 20, 10
 
 @dataclass(frozen=True)
 class SimulatedData:
-    task: str
+    target: Target
     count: int
     seed: int
     marks: tuple[str, ...] = ()
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return VIEWS if self.task == "view" else COVERAGE_GRADES
-
-    @property
-    def scale(self) -> str:
-        return "view" if self.task == "view" else COVERAGE_SCALE
 
     @property
     def description(self) -> str:
@@ -51,28 +45,22 @@ class SimulatedData:
     def fingerprint(self) -> str:
         return self.description
 
-    def examples(self, recipe: Recipe) -> Iterator[Example]:
-        return simulated_examples(self.task, self.count, self.seed, any_view=recipe.distil)
+    def examples(self, *, every_kind: bool) -> Iterator[Example]:
+        """Of the task's own views, or of every kind of picture."""
+        make = partial(_example, None if every_kind else self.target.task.views, self.seed)
+        if (processes := min(usable_cores(), self.count // FRAMES_WORTH_A_PROCESS)) < 2:
+            yield from map(make, range(self.count))
+            return
+        with multiprocessing.get_context("spawn").Pool(processes, cv2.setNumThreads, (1,)) as pool:
+            yield from pool.imap(make, range(self.count), 16)
 
 
-def simulated_examples(
-    task: str, count: int, seed: int, *, any_view: bool = False
-) -> Iterator[Example]:
-    make = partial(_example, task, seed, any_view or task == "view")
-    progress = partial(tqdm, desc="simulating", total=count, mininterval=2)
-    if (processes := min(usable_cores(), count // FRAMES_WORTH_A_PROCESS)) < 2:
-        yield from progress(map(make, range(count)))
-        return
-    with multiprocessing.get_context("spawn").Pool(processes, cv2.setNumThreads, (1,)) as pool:
-        yield from progress(pool.imap(make, range(count), 16))
-
-
-def _example(task: str, seed: int, any_view: bool, index: int) -> Example:
+def _example(views: tuple[str, ...] | None, seed: int, index: int) -> Example:
     dice = Dice(seed, index)
     frame = SimulatedClip(
         FIRST_SEED * (seed + 1) + index,
-        str(dice.rng.choice(KINDS, p=KIND_ODDS)) if any_view else PARENCHYMAL,
-        aim=int(dice.rng.choice(GRADES, p=GRADE_ODDS)),
+        views[index % len(views)] if views else dice.weighted(KIND_ODDS),
+        aim=dice.weighted(GRADE_ODDS),
         height_px=dice.count(160, 240),
         cropped=dice.chance(0.65),
     ).frame(dice(0, 4))
@@ -80,30 +68,27 @@ def _example(task: str, seed: int, any_view: bool, index: int) -> Example:
     if dice.chance(0.4):
         _, packed = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, dice.count(45, 95)))
         picture = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
-    allowed = _allowed(task, frame)
-    return Example(picture, allowed, index, index, SUBJECTS.index(frame.subject), frame.b_lines)
+    return Example(picture, frame.label, index, index, SUBJECTS.index(frame.subject), frame.b_lines)
 
 
-def simulated_clips(task: str, count: int, seed: int) -> ClipData:
+def simulated_clips(task: Task, count: int, seed: int) -> ClipData:
     """Moving clips that no training has seen, labelled frame by frame."""
-    data, clips = SimulatedData(task, count, seed), []
+    clips = []
     for index in range(count):
-        kind = VIEWS[index % 2] if task == "view" else PARENCHYMAL
-        clip = SimulatedClip(seed * count + index, kind, aim=index % GRADES, height_px=192)
+        view = task.views[index % len(task.views)]
+        clip = SimulatedClip(seed * count + index, view, aim=index % GRADES, height_px=192)
         frames = list(clip.frames(CLIP_FRAMES, CLIP_FPS))
-        labels = [_allowed(task, frame) for frame in frames]
-        beams = partial(_beams, [frame.picture for frame in frames])
-        ranges = [(at, at, label) for at, label in enumerate(labels)]
-        worst = max(labels, key=lambda label: label.index(True))
+        beams = partial(_open_beams, [frame.picture for frame in frames])
+        ranges = [(at, at, frame.label) for at, frame in enumerate(frames)]
+        labels = (frame.label for frame in frames)
+        worst = max(labels, key=lambda label: task.classes(label, task.scale))
         clips.append(LabelledClip(f"clip {clip.seed}", str(index), beams, (), worst, ranges))
-    return ClipData(clips, data.labels, data.scale, "the lusweb simulator")
+    return ClipData(clips, Target.of(task), "the lusweb simulator")
 
 
-def _beams(pictures: list[Picture]) -> Beams:
-    return Beams(np.arange(CLIP_FRAMES) / CLIP_FPS, CLIP_FRAMES / CLIP_FPS, iter(pictures))
-
-
-def _allowed(task: str, frame: SimulatedFrame) -> Allowed:
-    if task == "view":
-        return tuple(view == frame.view for view in VIEWS)
-    return tuple(grade == frame.grade for grade in range(GRADES))
+def _open_beams(pictures: list[Picture]) -> AbstractContextManager[Beams]:
+    frames = (
+        Frame(pixels=picture, time_s=at / CLIP_FPS, length_s=1 / CLIP_FPS)
+        for at, picture in enumerate(pictures)
+    )
+    return nullcontext(Beams(frames, np.ones(len(pictures), bool)))

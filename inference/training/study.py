@@ -62,11 +62,10 @@ def _cross_validate(
     fold = patient_folds(examples.patient, examples.allowed.argmax(1), folds, training.seed)
     scored: list[Scored] = []
     for number in np.unique(fold):
-        model = _train(training, examples[fold != number], trials, f"fold-{number + 1}-of-{folds}")[
-            0
-        ]
+        part = f"fold-{number + 1}-of-{folds}"
+        model, *_ = _train(training, examples[fold != number], trials, part)
         left_out = {data.patients[at] for at in examples.patient[fold == number]}
-        scored += score_clips(model, data.only(left_out))
+        scored += score_clips(model, data.only(left_out), training.progress)
     method = f"{folds}-fold cross-validation, grouped by patient, on {data.description}."
     return card_figures(
         write_evaluation(model.card, scored, method, training.out / "cross-validation")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,16 +10,19 @@ import numpy as np
 import torch
 
 from inference.errors import BadTrainingData, PlainError
+from inference.labelled.clips import ClipData
 from inference.labelled.splits import held_out
+from inference.progress import Progress, counted, quietly
 from inference.runtime.bundle import CARD, Bundle
 from inference.runtime.card import Architecture, Card
 from inference.runtime.devices import check_device
 from inference.runtime.networks import Network
 from inference.training.ensemble import ensemble
-from inference.training.examples import Examples, TrainingData, store
+from inference.training.examples import Example, Examples, clip_examples, store
 from inference.training.fit import Job, fit
 from inference.training.gate import fit_gate
 from inference.training.recipes import Recipe
+from inference.training.simulated import SimulatedData
 
 WORK, BEST_MEMBER = "work", "best-member"
 LAST_LAYERS = ("conv_head", "bn2")
@@ -32,11 +36,12 @@ class Training:
 
     name: str
     recipe: Recipe
-    data: TrainingData
+    data: ClipData | SimulatedData
     out: Path
     base: Bundle | None = None
     seed: int = 0
     device: str = "cpu"
+    progress: Progress = quietly
 
     def prepare(self) -> Examples:
         """Read the frames, or pick up the work of an interrupted run of this same training."""
@@ -44,16 +49,23 @@ class Training:
         if (self.out / CARD).exists():
             raise PlainError(f"{self.out} already holds a model. Choose another folder.")
         base = self.base.version if self.base else None
-        terms = json.dumps([self.recipe.model_dump(), self.data.fingerprint, base, self.seed])
+        settings = json.dumps([self.recipe.model_dump(), self.data.fingerprint, base, self.seed])
         record = self.out / WORK / "training.json"
-        if record.exists() and record.read_text() != terms:
+        if record.exists() and record.read_text() != settings:
             raise PlainError(
                 f"{self.out} holds an unfinished run with other data or settings. "
                 "Repeat that command to resume it, or choose another folder."
             )
         record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        record.write_text(terms)
-        return store(self.data.examples(self.recipe), self.recipe.preprocessing, record.parent)
+        record.write_text(settings)
+        return store(self._examples(), self.data.target, self.recipe.preprocessing, record.parent)
+
+    def _examples(self) -> Iterator[Example]:
+        data = self.data
+        if isinstance(data, ClipData):
+            return clip_examples(data, self.recipe.frames_per_clip, self.progress)
+        examples = data.examples(every_kind=self.recipe.distil or data.target.task.has_gate)
+        return counted(examples, "simulating", data.count, self.progress)
 
     def run(self, examples: Examples, part: str) -> list[Bundle]:
         """The model and, for an ensemble, its best member. `part` names this run's checkpoints."""
@@ -68,7 +80,7 @@ class Training:
             networks = [ensemble(networks, job), networks[0]]
         for network in networks:
             if network.gate and (len(networks) > 1 or not examples.subject.any()):
-                fit_gate(network, job)
+                fit_gate(network, job, self.data.target)
         return [network.to_bundle(self._card(network, job)) for network in networks]
 
     def finish(self, bundles: list[Bundle]) -> None:
@@ -78,7 +90,7 @@ class Training:
         shutil.rmtree(self.out / WORK)
 
     def job(self, examples: Examples, part: str) -> Job:
-        if self.recipe.distil and self.base and self.base.card.labels != self.data.labels:
+        if self.recipe.distil and self.base and self.base.card.labels != self.data.target.labels:
             raise BadTrainingData(
                 "To distil a model, use clips that are labelled on its own scale."
             )
@@ -95,10 +107,12 @@ class Training:
         teacher = (
             Network.from_bundle(self.base).to(self.device) if self.base and recipe.distil else None
         )
-        return Job(recipe, train, examples[check], work, self.seed, self.device, teacher)
+        return Job(
+            recipe, train, examples[check], work, self.seed, self.device, teacher, self.progress
+        )
 
     def network(self, job: Job, index: int = 0) -> Network:
-        recipe, view = job.recipe, job.recipe.task == "view"
+        recipe, target = job.recipe, self.data.target
         base = Network.from_bundle(self.base) if self.base else None
         whole = base is not None and recipe.weak_models == 1 and not recipe.distil
         shape = Architecture(
@@ -106,12 +120,12 @@ class Training:
             stride=recipe.stride,
             stages=recipe.stages,
             hidden=recipe.hidden,
-            outputs=1 if view else len(self.data.labels),
-            gate=view,
+            outputs=1 if target.task.is_binary else len(target.labels),
+            gate=target.task.has_gate,
         )
         torch.manual_seed(job.seed)
         network = Network(shape, dropout=recipe.dropout, imagenet=base is None)
-        if base and self.base and base.shape == shape and self.base.card.scale == self.data.scale:
+        if base and self.base and base.shape == shape and self.base.card.scale == target.scale:
             network.load_state_dict(base.state_dict())
         elif base:  # Scores on one scale say nothing of another, so the head starts afresh.
             for offset, member in enumerate(network.members):
@@ -123,15 +137,18 @@ class Training:
 
     def _card(self, network: Network, job: Job) -> Card:
         recipe, base = job.recipe, self.base.card if self.base else None
-        kept_head = base and (base.scale, base.architecture) == (self.data.scale, network.shape)
+        kept_head = base and (base.scale, base.architecture) == (
+            self.data.target.scale,
+            network.shape,
+        )
         saw_grades = bool((job.train.allowed[:, 1:].sum(1) == 1).any())
         how = "distilled" if recipe.distil else "fine-tuned"
         start = f"{how} from {self.base.version}" if self.base else "from ImageNet weights"
         card = Card(
             name=self.name,
             task=recipe.task,
-            scale=self.data.scale,
-            labels=self.data.labels,
+            scale=self.data.target.scale,
+            labels=self.data.target.labels,
             architecture=network.shape,
             preprocessing=recipe.preprocessing,
             clip_rule=recipe.clip_rule,

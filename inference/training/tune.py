@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from inference.arrays import Floats
+from inference.arrays import Floats, Mask
 from inference.errors import BadTrainingData
 from inference.evaluation.evaluate import Scored
 from inference.labelled.splits import patient_folds
 from inference.runtime.card import Calibration, Card
+from inference.runtime.clip_rules import only_shown
 from inference.runtime.heads import calibrated
-from inference.training.rule_search import best_rule, pleural_calls
+from inference.training.rule_search import best_rule, positive_calls
 
 
 def recalibrated(scored: Scored, calibration: Calibration) -> Scored:
@@ -23,7 +24,7 @@ def recalibrated(scored: Scored, calibration: Calibration) -> Scored:
 
 
 def _is_positive(scored: list[Scored]) -> Floats:
-    return np.array([not (each.clip.label or ())[0] for each in scored])
+    return np.array([not each.allowed[0] for each in scored])
 
 
 def fit_calibration(scored: list[Scored]) -> Calibration:
@@ -38,16 +39,23 @@ def fit_calibration(scored: list[Scored]) -> Calibration:
         )
 
     def loss(values: Floats) -> float:
-        said = np.clip(
+        predicted = np.clip(
             [recalibrated(each, line(values)).verdict.probability for each in scored],
             1e-6,
             1 - 1e-6,
         )
-        return float(-np.mean(targets * np.log(said) + (1 - targets) * np.log(1 - said)))
+        return float(-np.mean(targets * np.log(predicted) + (1 - targets) * np.log(1 - predicted)))
 
     options = {"xatol": 0.01, "fatol": 1e-4, "initial_simplex": [[0, 0], [0.4, 0], [0, 0.6]]}
     return line(
         minimize(loss, [0, 0], method="Nelder-Mead", bounds=[(-3, 3), (-8, 8)], options=options).x
+    )
+
+
+def _calls_by_rule(scored: Scored) -> Mask:
+    positive = scored.scores.probabilities[:, 1]
+    return positive_calls(
+        *only_shown(scored.shows_beam, positive, scored.times_s, scored.duration_s)
     )
 
 
@@ -64,9 +72,7 @@ def tuned(
     )
 
     if search_rule:
-        calls = (
-            pleural_calls(e.scores.probabilities[:, 1], e.times_s, e.duration_s) for e in scored
-        )
+        calls = map(_calls_by_rule, scored)
         right = np.stack([call == truth for call, truth in zip(calls, positive, strict=True)])
         rules = {k: best_rule(right[fold != k].sum(0)) for k in set(fold)}
         held_out = [replace(each, rule=rules[k]) for each, k in zip(scored, fold, strict=True)]

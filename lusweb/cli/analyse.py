@@ -5,6 +5,7 @@ import logging
 import secrets
 import shutil
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ import click
 
 from inference.errors import PlainError
 from inference.outputs import CLIP, OVERLAY, POSTER, TIMELINE
+from inference.tasks import TASKS
 from lusweb.cli.options import EXISTING_FOLDER, FOLDER, device_option
 
 if TYPE_CHECKING:
@@ -22,35 +24,42 @@ UNEXPECTED = "This file could not be processed."
 log = logging.getLogger(__name__)
 
 
+def _model_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Like --view-model. The command gets each bundle's folder under its task's name."""
+    for task in reversed(TASKS.values()):
+        flag, text = (
+            f"--{task.noun.lower()}-model",
+            f"A {task.noun} bundle, instead of the starter.",
+        )
+        command = click.option(flag, task.name, type=EXISTING_FOLDER, help=text)(command)
+    return command
+
+
 @click.command()
 @click.argument("files", nargs=-1, required=True)
 @click.option("--out", type=FOLDER, required=True, help="Gets one new folder for each file.")
 @click.option("--overlay", is_flag=True, help="Also write the clip with heatmap and timeline.")
 @click.option("--keep-surround", is_flag=True, help="Keep the screen, with its text inpainted.")
-@click.option("--view-model", type=EXISTING_FOLDER, help="A bundle to use instead of the starter.")
-@click.option("--b-line-model", type=EXISTING_FOLDER, help="Likewise, for B-lines.")
+@_model_options
 @device_option
 def analyse(
     files: tuple[str, ...],
     out: Path,
     overlay: bool,
     keep_surround: bool,
-    view_model: Path | None,
-    b_line_model: Path | None,
     device: str,
+    **models: Path | None,
 ) -> None:
     """Anonymise, classify and explain clips. Prints one JSON line for each, in order."""
     from tqdm import tqdm
 
     from inference.pipeline import Options, Pipeline
-    from inference.tasks import TASKS
 
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise PlainError(f"Cannot write to {out}: {error.strerror}.") from None
-    chosen: dict[str, Path | None] = {"view": view_model, "b_lines": b_line_model}
-    pipeline = Pipeline({task: folder for task, folder in chosen.items() if folder}, device=device)
+    pipeline = Pipeline({task: folder for task, folder in models.items() if folder}, device=device)
     failed = False
     for name in tqdm(files, unit="file", leave=False):
         started = time.perf_counter()
@@ -65,7 +74,6 @@ def analyse(
 def _analyse_one(
     pipeline: "Pipeline", path: Path, out: Path, options: "Options", overlay: bool
 ) -> dict[str, Any]:
-    from inference.tasks import TASKS
     from inference.tasks.overlay import write_overlay
 
     folder = out / secrets.token_hex(6)

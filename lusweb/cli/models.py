@@ -7,33 +7,42 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from inference.errors import BadBundle
+from inference.tasks import TASKS, task_named
+from inference.tasks.task import Task
 from lusweb.cli.options import FOLDER, device_option
+from lusweb.cli.progress import progress_option
 from lusweb.cli.training_data import SIMULATOR, data_options, labelled_clips
 
 if TYPE_CHECKING:
     from inference.runtime.bundle import Bundle
 
-TASK_NAMES: dict[str, str] = {"view": "view", "b-lines": "b_lines"}
-SPLITS = ("train", "validation", "test")
+BY_COMMAND_NAME = {task.command_name: task for task in TASKS.values()}
+STARTER_TASKS = {f"starter-{task.command_name}": task for task in TASKS.values()}
+PRESETS_HELP = " ".join(
+    f"For {name}: {', '.join(task.presets)}." for name, task in BY_COMMAND_NAME.items()
+)
+TRAINING_SPLITS = ("train", "validation")
+SPLITS = (*TRAINING_SPLITS, "test")
 
 
-def load_model(name: str, task: str | None = None) -> "Bundle":
-    """A bundle's folder, or "starter-view" or "starter-b-lines"."""
+def load_model(name: str, task: Task | None = None) -> "Bundle":
+    """A bundle's folder, or a starter's name."""
     from inference.runtime.bundle import STARTERS, Bundle
 
-    starters = {f"starter-{word}": STARTERS / each for word, each in TASK_NAMES.items()}
-    return Bundle.load(starters.get(name, Path(name)), task)
+    folder = STARTERS / STARTER_TASKS[name].name if name in STARTER_TASKS else Path(name)
+    return Bundle.load(folder, task.name if task else None)
 
 
 @click.command()
-@click.argument("task", type=click.Choice(list(TASK_NAMES)))
+@click.argument(
+    "command_name", metavar="|".join(BY_COMMAND_NAME), type=click.Choice(list(BY_COMMAND_NAME))
+)
 @data_options
 @click.option(
     "--out", type=FOLDER, required=True, help="The new bundle. Repeat a command to resume it."
 )
-@click.option(
-    "--preset", default="fast", show_default=True, help="Or ensemble, distil, vanberlo, tiassisto."
-)
+@click.option("--preset", default="fast", show_default=True, help=PRESETS_HELP)
 @click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="Change the preset.")
 @click.option("--base", help="A bundle or starter to fine-tune.  [default: ImageNet weights]")
 @click.option("--folds", type=click.IntRange(2), help="First cross-validate, grouped by patient.")
@@ -42,23 +51,25 @@ def load_model(name: str, task: str | None = None) -> "Bundle":
 @click.option("--name", help="The model's name.  [default: the folder's]")
 @click.option("--seed", type=click.IntRange(0, 2**20), default=0, show_default=True)
 @device_option
-def train(task: str, out: Path, **options: Any) -> None:
-    """Train a view or B-line model."""
+@progress_option
+def train(command_name: str, out: Path, **options: Any) -> None:
+    """Train a model for one task."""
+    from inference.labelled.target import Target
     from inference.training.recipes import choose_recipe
     from inference.training.simulated import SimulatedData
     from inference.training.study import run_study
     from inference.training.train import Training
 
-    kind, seed = TASK_NAMES[task], options["seed"]
-    base = load_model(options["base"], kind) if options["base"] else None
-    recipe = choose_recipe(kind, options["preset"], options["changes"], base.card if base else None)
+    task, seed = BY_COMMAND_NAME[command_name], options["seed"]
+    base = load_model(options["base"], task) if options["base"] else None
+    recipe = choose_recipe(task, options["preset"], options["changes"], base.card if base else None)
     data = (
-        SimulatedData(kind, options["frames"], seed)
+        SimulatedData(Target.of(task), options["frames"], seed)
         if options["source"] == SIMULATOR
-        else labelled_clips(kind, options, SPLITS[:2])
+        else labelled_clips(task, options, TRAINING_SPLITS)
     )
     name = (options["name"] or out.resolve().name)[:80]
-    training = Training(name, recipe, data, out, base, seed, options["device"])
+    training = Training(name, recipe, data, out, base, seed, options["device"], options["progress"])
     model = run_study(training, trials=options["search"] or 0, folds=options["folds"] or 0)
     figures = [figure.model_dump() for figure in model.card.figures]
     click.echo(json.dumps({"bundle": str(out), "version": model.version, "figures": figures}))
@@ -71,18 +82,20 @@ def train(task: str, out: Path, **options: Any) -> None:
     "--split", type=click.Choice(SPLITS), multiple=True, default=["test"], help="Of an export."
 )
 @click.option("--out", type=FOLDER, required=True, help="Gets evaluation.json and evaluation.html.")
+@progress_option
 def evaluate(model: str, split: tuple[str, ...], out: Path, **options: Any) -> None:
-    """Measure a bundle, starter-view or starter-b-lines on patients that it never trained on."""
+    """Measure a bundle, or a starter such as starter-view, on patients that it never trained on."""
     from inference.evaluation.evaluate import score_clips, unseen_part
     from inference.evaluation.report import write_evaluation
 
     bundle = load_model(model)
-    data = labelled_clips(bundle.card.task, options, split)
+    data = labelled_clips(task_named(bundle.card.task), options, split)
     unseen = unseen_part(bundle.card, data)
     method = f"{bundle.version} on {unseen.description}."
     if left_out := len(data.clips) - len(unseen.clips):
         method += f" Left out: {left_out} clips of patients that it was trained on."
-    result = write_evaluation(bundle.card, score_clips(bundle, unseen), method, out)
+    scored = score_clips(bundle, unseen, options["progress"])
+    result = write_evaluation(bundle.card, scored, method, out)
     measures = (result["clips"] or result["frames"])["measures"]
     click.echo(json.dumps({"report": str(out / "evaluation.html"), "method": method, **measures}))
 
@@ -93,19 +106,23 @@ def evaluate(model: str, split: tuple[str, ...], out: Path, **options: Any) -> N
 @data_options
 @click.option("--folds", type=click.IntRange(2), default=5, show_default=True)
 @click.option("--out", type=FOLDER, required=True, help="The new bundle, with its evaluation.")
+@progress_option
 def tune(model: str, what: str, folds: int, out: Path, **options: Any) -> None:
-    """Fit a model's calibration, or search its view rule, and cross-validate the result."""
+    """Fit a model's calibration, or search its clip rule, and cross-validate the result."""
     from inference.evaluation.evaluate import score_clips, unseen_part
     from inference.evaluation.report import write_evaluation
     from inference.runtime.bundle import CARD
     from inference.training.study import card_figures
     from inference.training.tune import tuned
 
-    bundle = load_model(model, "view" if what == "clip-rule" else None)
+    bundle = load_model(model)
+    task = task_named(bundle.card.task)
+    if what == "clip-rule" and not task.is_binary:
+        raise BadBundle(f"The clip rule of a {task.noun} model cannot be searched.")
     if (out / CARD).exists():
         raise click.UsageError(f"{out} already holds a model. Choose another folder.")
-    data = unseen_part(bundle.card, labelled_clips(bundle.card.task, options, SPLITS[:2]))
-    scored = score_clips(bundle, data)
+    data = unseen_part(bundle.card, labelled_clips(task, options, TRAINING_SPLITS))
+    scored = score_clips(bundle, data, options["progress"])
     card, held_out = tuned(bundle.card, scored, search_rule=what == "clip-rule", folds=folds)
     method = (
         f"Its {what} was chosen on {data.description}; {folds}-fold cross-validated by patient."

@@ -10,6 +10,8 @@ import click
 from inference.errors import PlainError, UnreadableClip
 from lusweb.cli.options import EXISTING_FOLDER
 
+COLUMNS = ("file", "partition", "view", "mean_pleural_probability", "note")
+
 
 @click.command()
 @click.argument("folder", type=EXISTING_FOLDER)
@@ -22,26 +24,27 @@ def partition(folder: Path, view_model: Path | None) -> None:
     from inference.labelled.sheets import as_cell
     from inference.pipeline import Options, Pipeline
     from inference.tasks import TASKS
+    from inference.tasks.view import VIEW
 
-    pipeline = Pipeline({"view": view_model} if view_model else None)
-    options, rows = (
-        Options(classifiers=dict.fromkeys(TASKS.keys() - {"view"})),
-        csv.writer(sys.stdout, lineterminator="\n"),
-    )
-    rows.writerow(["file", "partition", "view", "mean_pleural_probability", "note"])
+    pipeline = Pipeline({VIEW.name: view_model} if view_model else None)
+    options = Options(classifiers=dict.fromkeys(TASKS.keys() - {VIEW.name}))
+    rows = csv.DictWriter(sys.stdout, COLUMNS, lineterminator="\n")
+    rows.writeheader()
     for name in tqdm(names_in(folder), unit="file", leave=False):
         try:
             with tempfile.TemporaryDirectory() as scratch:
                 summary = pipeline.analyse(folder / name, Path(scratch), options).summary()
         except UnreadableClip as error:
-            rows.writerow([as_cell(name), "refused", "", "", error])
+            rows.writerow({"file": as_cell(name), "partition": "refused", "note": error})
             continue
-        if (view := summary["view"]) is None:
+        if (view := summary[VIEW.name]) is None:
             raise PlainError("The view model failed.")
-        found = (
-            view["partition"],
-            view["label"],
-            view["mean_pleural_probability"],
-            summary["advice"],
+        rows.writerow(
+            {
+                "file": as_cell(name),
+                "partition": view["partition"],
+                "view": view["label"],
+                "mean_pleural_probability": view["mean_pleural_probability"],
+                "note": summary["advice"],
+            }
         )
-        rows.writerow([as_cell(name), *found])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inference.labelled.sheets.files import ENCODINGS
+from inference.tasks.task import Task
 
 if TYPE_CHECKING:
     from inference.labelled.clips import ClipData
@@ -46,7 +47,7 @@ def data_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def labelled_clips(task: str, options: dict[str, Any], splits: tuple[str, ...]) -> "ClipData":
+def labelled_clips(task: Task, options: dict[str, Any], splits: tuple[str, ...]) -> "ClipData":
     """`splits` are those to take from an export."""
     from inference.labelled.exports import is_export, read_export
     from inference.labelled.file_names import PATIENT_IN_NAME
@@ -78,5 +79,5 @@ def labelled_clips(task: str, options: dict[str, Any], splits: tuple[str, ...]) 
         encoding=options["encoding"],
     )
     data = read_label_sheet(task, path, sheet, columns)
-    click.echo(f"Read {data.description}. Their scale is {data.scale}.", err=True)
+    click.echo(f"Read {data.description}. Their scale is {data.target.scale}.", err=True)
     return data

@@ -5,8 +5,11 @@ from hypothesis import strategies as st
 
 from inference.runtime.card import ClipRule
 from inference.runtime.clip_rules import decide, decide_among
-from inference.training.recipes import PAPER_VIEW_RULE, WORST_WINDOW
-from inference.training.rule_search import RUNS, THRESHOLDS, WIDTHS, best_rule, pleural_calls
+from inference.tasks import b_lines, view
+from inference.training.rule_search import RUNS, THRESHOLDS, WIDTHS, best_rule, positive_calls
+
+PAPER_VIEW_RULE = ClipRule(**view.PAPER_RULE)
+WORST_WINDOW = ClipRule(**b_lines.WORST_WINDOW)
 
 
 def wandering(seed, count):
@@ -75,7 +78,7 @@ def test_one_bad_frame_does_not_decide_a_clip():
 )
 def test_the_vectorised_search_calls_clips_as_serving_does(seed, count, width, run, threshold):
     pleural = wandering(seed, count)
-    calls = pleural_calls(pleural, np.arange(count) / 30, count / 30)
+    calls = positive_calls(pleural, np.arange(count) / 30, count / 30)
     rule = ClipRule(
         window_s=WIDTHS[width] / 30, run_s=RUNS[run] / 30, threshold=THRESHOLDS[threshold]
     )

@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 
 from inference.labelled.label_sheet import Columns, read_label_sheet
 from inference.labelled.sheets import BadSheet
+from inference.tasks.b_lines import B_LINES
+from inference.tasks.label import Label
+from inference.tasks.view import VIEW
 from tests.sheets import workbook
 
 ROWS = [
@@ -25,7 +28,7 @@ def read(tmp_path):
     for name in ("a.mp4", "Zoë, b.mp4", "c.mp4", "patient_3_R1.mp4", "patient_4_R1.mp4"):
         (clips / name).write_text(name)
 
-    def read_it(content, task="b_lines", **columns):
+    def read_it(content, task=B_LINES, **columns):
         (tmp_path / "sheet").write_bytes(
             content if isinstance(content, bytes) else content.encode()
         )
@@ -35,7 +38,7 @@ def read(tmp_path):
 
 
 def brief(data):
-    return [(clip.name, clip.patient, clip.label.index(True)) for clip in data.clips]
+    return [(clip.name, clip.patient, clip.label.grade) for clip in data.clips]
 
 
 @given(
@@ -72,21 +75,25 @@ def test_a_workbook_with_a_cover_sheet(read):
 
 def test_present_allows_grades_1_to_3_and_patients_may_come_from_file_names(read):
     data = read("video_file,B-lines\npatient_3_R1,yes \npatient_4_R1,No\n")
-    assert [(clip.patient, clip.label) for clip in data.clips] == [
-        ("3", (False, True, True, True)),
-        ("4", (True, False, False, False)),
+    assert [(clip.patient, data.target.allowed(clip.label).tolist()) for clip in data.clips] == [
+        ("3", [False, True, True, True]),
+        ("4", [True, False, False, False]),
     ]
 
 
 def test_another_score_is_never_taken_for_coverage(read):
     data = read("file,patient,Severity Score\na,1,2.0\nc,2,0\n", label="severity score")
-    assert (data.scale, data.labels) == ("own:severityscore", ("0", "1", "2"))
+    assert (data.target.scale, data.target.labels) == ("own:severityscore", ("0", "1", "2"))
 
 
 def test_frame_ranges_count_from_one(read):
     text = "file,patient,view,first frame,last frame\na,1,Pleural,2,3\na,1,parenchymal,5,\n"
-    (clip,) = read(text, "view").clips
-    assert clip.frame_labels(5) == [None, (False, True), (False, True), None, (True, False)]
+    (clip,) = read(text, VIEW).clips
+    assert clip.frame_labels([True] * 5) == {
+        1: Label("pleural"),
+        2: Label("pleural"),
+        4: Label("parenchymal"),
+    }
 
 
 @pytest.mark.parametrize(
@@ -118,7 +125,7 @@ def test_what_is_wrong_or_ambiguous_is_named(read, content, message):
 def test_the_published_severity_sheet_loads_as_it_is(real_data):
     def load(name, **columns):
         return read_label_sheet(
-            "b_lines", real_data / "blues", real_data / "blues" / name, Columns(**columns)
+            B_LINES, real_data / "blues", real_data / "blues" / name, Columns(**columns)
         )
 
     scores = load("severity-as-published.csv", label="Severity Score")

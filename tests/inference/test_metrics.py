@@ -15,20 +15,22 @@ def test_cochran_gives_the_papers_numbers():
 @given(st.integers(0, 9999))
 def test_weighted_measures_equal_scikit_learns(seed):
     rng = np.random.default_rng(seed)
-    truth, called = (np.append(np.arange(4), rng.integers(4, size=36)) for _ in range(2))
+    truth, predicted = (np.append(np.arange(4), rng.integers(4, size=36)) for _ in range(2))
     chance, weights = rng.integers(11, size=40) / 10, rng.integers(1, 4, 40).astype(float)
-    ours = Outcomes(np.eye(4, dtype=bool)[truth], called, chance, np.arange(40)).measures(weights)
+    ours = Outcomes(np.eye(4, dtype=bool)[truth], predicted, chance, np.arange(40)).measures(
+        weights
+    )
     by = {"sample_weight": weights}
     expected = {
         "auc": metrics.roc_auc_score(truth > 0, chance, **by),
-        "accuracy": metrics.accuracy_score(truth, called, **by),
-        "sensitivity": metrics.recall_score(truth > 0, called > 0, **by),
-        "specificity": metrics.recall_score(truth == 0, called == 0, **by),
-        "ppv": metrics.precision_score(truth > 0, called > 0, **by),
-        "npv": metrics.precision_score(truth == 0, called == 0, **by),
-        "weighted_kappa": metrics.cohen_kappa_score(truth, called, weights="quadratic", **by),
+        "accuracy": metrics.accuracy_score(truth, predicted, **by),
+        "sensitivity": metrics.recall_score(truth > 0, predicted > 0, **by),
+        "specificity": metrics.recall_score(truth == 0, predicted == 0, **by),
+        "ppv": metrics.precision_score(truth > 0, predicted > 0, **by),
+        "npv": metrics.precision_score(truth == 0, predicted == 0, **by),
+        "weighted_kappa": metrics.cohen_kappa_score(truth, predicted, weights="quadratic", **by),
         "brier": metrics.brier_score_loss(truth > 0, chance, **by),
-        "f1_label_2": metrics.f1_score(truth, called, average=None, **by)[2],
+        "f1_label_2": metrics.f1_score(truth, predicted, average=None, **by)[2],
     }
     assert {name: ours[name] for name in expected} == pytest.approx(expected)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from openpyxl.styles import Font
 
 from inference.labelled.file_names import FileFinder, patient_key
-from inference.labelled.label_words import label_scheme
+from inference.labelled.label_words import grade_scheme
 from inference.labelled.sheets import BadSheet, Choices, Field, read_sheet
 from inference.tasks.scales import COVERAGE_SCALE
 from tests.sheets import workbook
@@ -100,7 +100,7 @@ def test_what_is_wrong_is_named(read, content, columns, message):
     ],
 )
 def test_only_a_plain_grade_is_coverage(column, scale):
-    assert label_scheme("b_lines", column, ["0", "3"], None).scale == scale
+    assert grade_scheme(column, ["0", "3"], None).scale == scale
 
 
 def test_a_file_and_a_patient_are_the_same_however_a_program_wrote_them():

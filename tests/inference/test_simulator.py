@@ -23,7 +23,7 @@ def test_a_clip_is_seeded_moves_smoothly_and_stays_in_its_beam(kind, probe):
     ).all()
     assert 0 < np.abs(first - second).mean() < 0.3 * first.mean() + 1
     assert not first[~clip.beam].any()
-    assert (clip.frame(0).grade is not None) == (kind == "parenchymal")
+    assert (clip.frame(0).label.grade is not None) == (kind == "parenchymal")
 
 
 def test_labels_match_the_picture():
@@ -31,8 +31,8 @@ def test_labels_match_the_picture():
     for seed in range(60):
         frame = SimulatedClip(seed, aim=seed % 4, height_px=160).frame(0)
         coverages[seed % 4].append(frame.coverage)
-        assert frame.b_lines.any() == (frame.grade > 0)
-        if frame.grade == 1:
+        assert frame.b_lines.any() == (frame.label.grade > 0)
+        if frame.label.grade == 1:
             beside = np.roll(frame.b_lines, 9, 1) | np.roll(frame.b_lines, -9, 1)
             brighter.append(
                 frame.picture[frame.b_lines].mean() > frame.picture[beside & ~frame.b_lines].mean()

@@ -1,6 +1,7 @@
 """Every method, at a size that takes seconds. They start from the starters, so nothing is downloaded."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -10,13 +11,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inference.labelled.splits import held_out, patient_folds
+from inference.labelled.target import Target
+from inference.progress import Step
 from inference.runtime import networks
 from inference.runtime.bundle import STARTERS, Bundle
 from inference.runtime.runner import Classifier
+from inference.tasks.b_lines import B_LINES
+from inference.tasks.label import Label
+from inference.tasks.view import VIEW
 from inference.training import fit
 from inference.training.examples import Example, store
 from inference.training.losses import label_loss
-from inference.training.recipes import PRESETS
+from inference.training.recipes import preset_recipe
 from lusweb.cli import main
 from tests.media import lung_pictures, write_video
 
@@ -68,7 +74,7 @@ def lusweb(*arguments, changes=(), fails=False):
 
 
 def test_the_presets_are_the_papers_recipes():
-    view, lines = PRESETS["view", "vanberlo"], PRESETS["b_lines", "tiassisto"]
+    view, lines = preset_recipe(VIEW, "vanberlo"), preset_recipe(B_LINES, "tiassisto")
     assert (view.learning_rate, view.l2, view.dropout, view.hidden) == (1e-6, 1e-4, 0.3, 128)
     assert (view.epochs, view.patience, view.balance, view.augmentation.rotation_degrees) == (
         15,
@@ -175,10 +181,11 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
 
 
 def test_training_stops_early_halves_its_rate_and_keeps_the_best_epoch(tmp_path, monkeypatch):
-    recipe = PRESETS["view", "vanberlo"].model_copy(update={"batch": 2, "learning_rate": 1e-3})
+    recipe = preset_recipe(VIEW, "vanberlo").model_copy(update={"batch": 2, "learning_rate": 1e-3})
     pictures = lung_pictures()[1][:2]
     examples = store(
-        (Example(p, (i == 0, i == 1), i, i) for i, p in enumerate(pictures)),
+        (Example(p, Label(VIEW.labels[i]), i, i) for i, p in enumerate(pictures)),
+        Target.of(VIEW),
         recipe.preprocessing,
         tmp_path,
     )
@@ -239,6 +246,26 @@ def test_tuning_changes_the_card_alone_and_is_cross_validated(folder, tmp_path, 
     assert "cross-validated" in after.card.figures[0].method
 
 
+def test_progress_comes_as_json_lines_before_the_result(tmp_path):
+    arguments = ["train", "b-lines", "--from=simulator", "--frames=16", f"--out={tmp_path}"]
+    changes = [f"--set={each}" for each in SMALL]
+    printed = CliRunner().invoke(main, [*arguments, *changes, "--progress=json"]).stdout
+    *lines, result = map(json.loads, printed.splitlines())
+    steps = [Step(**line["progress"]) for line in lines]
+    assert [step.done for step in steps if step.stage == "simulating"] == list(range(17))
+    assert steps[-1][:3] == ("model-1", 2, 2) and "validation loss" in steps[-1].note
+    assert result["version"] == Bundle.load(tmp_path).version
+
+
+@pytest.mark.parametrize("command", [["evaluate"], ["tune", "calibration"]])
+def test_a_bundle_of_an_unknown_task_is_named(tmp_path, command):
+    model = shutil.copytree(STARTERS / "view", tmp_path / "model")
+    card = json.loads((model / "card.json").read_text())
+    (model / "card.json").write_text(json.dumps(card | {"task": "heart"}))
+    arguments = [command[0], model, *command[1:], "--from=simulator", "--out", tmp_path / "out"]
+    assert "task is 'heart'" in lusweb(*arguments, fails=True)
+
+
 @pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
 def test_asking_for_a_missing_gpu_is_a_plain_error(tmp_path):
     assert "no usable GPU" in lusweb(
@@ -246,7 +273,7 @@ def test_asking_for_a_missing_gpu_is_a_plain_error(tmp_path):
     )
 
 
-def test_present_is_right_whichever_grade_is_called():
+def test_present_is_right_whichever_grade_is_predicted():
     present = torch.tensor([[False, True, True, True]])
     losses = [float(label_loss(20 * torch.eye(4)[[grade]], present)) for grade in range(4)]
     assert losses[0] > 10 and max(losses[1:]) < 1e-4
@@ -261,10 +288,13 @@ def test_no_patient_is_ever_on_both_sides(rows):
 
 
 def test_balance_is_by_class_and_by_clip(tmp_path):
-    rows = [((True, False), 0)] * 6 + [((True, False), 1)] * 2 + [((False, True), 2)]
-    picture, preprocessing = lung_pictures()[1][0], PRESETS["view", "fast"].preprocessing
+    rows = [("parenchymal", 0)] * 6 + [("parenchymal", 1)] * 2 + [("pleural", 2)]
+    picture, preprocessing = lung_pictures()[1][0], preset_recipe(VIEW, "fast").preprocessing
     examples = store(
-        (Example(picture, allowed, clip, clip) for allowed, clip in rows), preprocessing, tmp_path
+        (Example(picture, Label(view), clip, clip) for view, clip in rows),
+        Target.of(VIEW),
+        preprocessing,
+        tmp_path,
     )
     assert np.bincount(examples.clip, examples.balanced_odds()) == pytest.approx([0.25, 0.25, 0.5])
 

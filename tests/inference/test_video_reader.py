@@ -190,7 +190,7 @@ def test_three_minutes_exactly_is_within_the_limit(tmp_path):
 
 
 def test_a_clip_too_long_to_keep_is_decoded_again(tmp_path, monkeypatch):
-    monkeypatch.setattr("inference.media.readers.replay.KEPT_BYTES", 3 * 96 * 64 * 3)
+    monkeypatch.setattr("inference.media.readers.replay.CACHE_BYTES", 3 * 96 * 64 * 3)
     with open_clip(write_video(tmp_path / "a.mp4", quadrants(5))) as source:
         again = replayed(source)
         first, second = list(again.frames()), list(again.frames())

@@ -86,7 +86,7 @@ def _text_grids(content: bytes, encoding: str | None) -> list[Grid]:
     decoded = charset_normalizer.from_bytes(
         content,
         cp_isolation=[encoding] if encoding else USUAL_ENCODINGS,
-        # A sheet is mostly punctuation, which the library takes for noise. The user's word stands.
+        # A sheet is mostly punctuation, which the library takes for noise. The user's choice wins.
         threshold=math.inf if encoding else 1.0,
         preemptive_behaviour=False,
     ).best()

@@ -16,7 +16,7 @@ MAX_COLUMNS = 1000
 
 @dataclass(frozen=True)
 class Choices:
-    """What the user said of their sheet. The rest is found without being told."""
+    """What the user chose for their sheet. The rest is found without being told."""
 
     columns: Mapping[str, str] = field(default_factory=dict)  # by field; "" for none
     tab: str | None = None  # its name, or its place, as in "tab 2"

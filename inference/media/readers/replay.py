@@ -5,26 +5,26 @@ from dataclasses import replace
 
 from inference.media.readers.source import Frame, Source
 
-KEPT_BYTES = 96 * 2**20
+CACHE_BYTES = 96 * 2**20
 
 
 def replayed(source: Source) -> Source:
-    whole: list[Frame] = []
+    cache: list[Frame] = []
     may_fit = True
 
     def frames() -> Iterator[Frame]:
         nonlocal may_fit
-        if whole:
-            yield from whole
+        if cache:
+            yield from cache
             return
         seen: list[Frame] = []
         for frame in source.frames():
-            may_fit = may_fit and (len(seen) + 1) * frame.pixels.nbytes <= KEPT_BYTES
+            may_fit = may_fit and (len(seen) + 1) * frame.pixels.nbytes <= CACHE_BYTES
             if may_fit:
                 seen.append(frame)
             else:
                 seen.clear()
             yield frame
-        whole.extend(seen)
+        cache.extend(seen)
 
     return replace(source, frames=frames)

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from inference.errors import UnreadableClip
-from inference.labelled.files import FIELDS, Frames, ListedFile, Said, list_files, open_label_sheet
-from inference.labelled.label_words import PRESENT, LabelScheme
+from inference.labelled.files import FIELDS, Frames, ListedFile, list_files, open_label_sheet
 from inference.labelled.sheets import BadSheet, Choices, Sheet, plain
-from inference.tasks.scales import COVERAGE_SCALE, PRESENCE_SCALE, VIEWS
+from inference.tasks.label import Label
+from inference.tasks.scales import COVERAGE_SCALE
 from lusweb.exams.protocols import PROTOCOLS, Protocol
 from lusweb.research.imports.archive_files import ArchiveFiles
 from lusweb.research.imports.outcome import Outcome
@@ -73,7 +73,7 @@ def _read_rows(
     }
     for file in listing.files:
         try:
-            listed.setdefault(file.name, _as_stored(file, listing.scheme, options["protocol"]))
+            listed.setdefault(file.name, _as_stored(file, options["protocol"]))
         except ValueError as cause:
             listed[file.name] = None
             problems.append((file.row, str(cause)))
@@ -86,8 +86,8 @@ def _read_rows(
     return listed
 
 
-def _as_stored(file: ListedFile, scheme: LabelScheme, protocol: str) -> Listed:
-    answers = [_answer(frames, said, scheme) for frames, said in file.labels.items()]
+def _as_stored(file: ListedFile, protocol: str) -> Listed:
+    answers = [_answer(frames, label) for frames, label in file.labels.items()]
     return Listed(file.row, file.patient, _zone(file.zone, PROTOCOLS[protocol]), answers)
 
 
@@ -103,13 +103,9 @@ def _zone(typed: str, protocol: Protocol) -> str:
     return ""
 
 
-def _answer(frames: Frames, said: Said, scheme: LabelScheme) -> dict[str, Any]:
-    first, last = frames or (None, None)
-    view = VIEWS[said.view.index(True)] if said.view else ""
-    scale, grade = COVERAGE_SCALE, None
-    if said.label:
-        is_presence = scheme.kind == PRESENT or sum(said.label) > 1
-        scale, grade = PRESENCE_SCALE if is_presence else scheme.scale[:80], said.label.index(True)
-    if frames and scale != COVERAGE_SCALE:
+def _answer(frames: Frames, label: Label) -> dict[str, Any]:
+    if frames and label.scale != COVERAGE_SCALE:
         raise ValueError("a range of frames can be given only a view or a coverage grade")
-    return {"first_frame": first, "last_frame": last, "view": view, "scale": scale, "grade": grade}
+    first, last = frames or (None, None)
+    fields = {"view": label.view, "scale": label.scale[:80], "grade": label.grade}
+    return {"first_frame": first, "last_frame": last, **fields}

@@ -1,8 +1,5 @@
 """Training, checking and comparing models, on the job worker."""
 
-import re
-import subprocess
-import sys
 from dataclasses import replace
 from functools import partial
 
@@ -11,8 +8,10 @@ import numpy as np
 from inference.evaluation.evaluate import clip_outcomes, score_clips, unseen_part
 from inference.evaluation.metrics import with_intervals
 from inference.labelled.exports import read_export
+from inference.progress import Step
 from inference.runtime.bundle import Bundle
 from inference.runtime.runner import Classifier
+from inference.tasks import TASKS, task_named
 from lusweb.analysis import registry
 from lusweb.audit.log import record
 from lusweb.jobs.leases import Progress
@@ -21,11 +20,9 @@ from lusweb.research.exports.pseudonyms import SPLITS, Pseudonyms
 from lusweb.research.exports.snapshots import check_usable
 from lusweb.research.models import Job, Snapshot
 from lusweb.research.training.conclusion import MEASURES, conclude
+from lusweb.research.training.process import run_training
 from lusweb.storage import files
 from lusweb.storage.scratch import scratch_folder
-from lusweb.web.errors import Refused
-
-PROGRESS_BAR = re.compile(r"([\w -]+): +(\d+%)")
 
 
 def _snapshot(job: Job) -> Snapshot:
@@ -39,54 +36,41 @@ def _finish_with(job: Job, bundle: Bundle) -> None:
 
 
 def train_model(job: Job, progress: Progress) -> None:
-    """It runs `lusweb train`, so torch's memory goes when it ends, and cancelling is a kill."""
     options, snapshot = job.options, _snapshot(job)
+    task = TASKS[options["task"]]
     with files.store().on_disk(snapshot.file_name) as export, scratch_folder() as folder:
-        command = [sys.executable, "-m", "lusweb", "train", options["task"].replace("_", "-")]
-        command += [f"--from={export}", f"--out={folder / 'model'}", f"--name={options['name']}"]
-        command += [
+        arguments = [
+            task.command_name,
+            f"--from={export}",
+            f"--out={folder / 'model'}",
+            f"--name={options['name']}",
             f"--preset={options['preset']}",
             *(f"--set={each}" for each in options["changes"]),
         ]
         if options["fine_tune"]:
-            registry.active_bundle(job.service_id, options["task"]).save(folder / "base")
-            command.append(f"--base={folder / 'base'}")
-        _follow(command, progress)
+            registry.active_bundle(job.service_id, task.name).save(folder / "base")
+            arguments.append(f"--base={folder / 'base'}")
+        run_training(arguments, partial(_show_percent, progress))
         check_usable(snapshot)  # A patient may have withdrawn meanwhile.
         _finish_with(job, Bundle.load(folder / "model"))
 
 
-def _follow(command: list[str], progress: Progress) -> None:
-    last = ""
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-    ) as child:
-        try:
-            for line in child.stderr or ():
-                last = line.strip() or last
-                if bar := PROGRESS_BAR.match(line):
-                    progress(f"{bar[1]}: {bar[2]}"[:80])
-        except BaseException:
-            child.kill()
-            raise
-    if child.returncode:
-        raise Refused(
-            last.removeprefix("Error: ")
-            if last.startswith("Error: ")
-            else f"Training stopped: {last[:300]}"
-        )
+def _show_percent(progress: Progress, step: Step) -> None:
+    progress(f"{step.stage}: {100 * step.done // step.total}%")
 
 
 def check_upload(job: Job, progress: Progress) -> None:
     with staging.opened(job.options["files"]["bundle"]) as path, scratch_folder() as folder:
         assert path
-        Classifier(bundle := Bundle.unzip(path, folder))  # It must load, and give an answer.
+        bundle = Bundle.unzip(path, folder)
+        task_named(bundle.card.task)
+        Classifier(bundle)  # It must load, and give an answer.
     _finish_with(job, bundle)
     staging.discard(job.options["files"])
 
 
-def _count(progress: Progress, role: str, total: int, done: int) -> None:
-    progress(f"{role}: {done:,} of {total:,} clips")
+def _show_clips(progress: Progress, role: str, step: Step) -> None:
+    progress(f"{role}: {step.done:,} of {step.total:,} clips")
 
 
 def compare_models(job: Job, progress: Progress) -> None:
@@ -103,7 +87,7 @@ def compare_models(job: Job, progress: Progress) -> None:
     )
     hashes = {names.name("clip", pk): sha256[:16] for pk, sha256 in members}
     with files.store().on_disk(snapshot.file_name) as export, scratch_folder() as folder:
-        data = read_export(bundles["active"].card.task, export, tuple(SPLITS), folder)
+        data = read_export(TASKS[entry.task], export, tuple(SPLITS), folder)
         data = replace(
             data,
             clips=[replace(c, marks=(*c.marks, hashes[c.name])) for c in data.clips if c.label],
@@ -112,7 +96,7 @@ def compare_models(job: Job, progress: Progress) -> None:
             data = unseen_part(bundle.card, data)
         outcomes = {}
         for role, bundle in bundles.items():
-            scored = score_clips(bundle, data, partial(_count, progress, role, len(data.clips)))
+            scored = score_clips(bundle, data, partial(_show_clips, progress, role))
             outcomes[role] = clip_outcomes(scored)
     candidate, active = outcomes.values()
     assert candidate and active

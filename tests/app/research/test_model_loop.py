@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 from django.core.files.storage import default_storage
 
+from inference.progress import Step
 from inference.runtime.bundle import CARD, STARTERS, WEIGHTS, Bundle
 from lusweb.analysis.models import Prediction, RegisteredModel
 from lusweb.audit.models import Event
@@ -127,9 +128,9 @@ def test_training_names_the_missing_extra_and_a_cancel_stops_it(clinic, monkeypa
 
     def cancelled_meanwhile(command, progress):
         clinic.admin.call("delete", f"jobs/{Job.objects.get(kind='train').pk}/")
-        progress("model-1: 1%")
+        progress(Step("model-1", 1, 100))
 
-    monkeypatch.setattr("lusweb.research.training.jobs._follow", cancelled_meanwhile)
+    monkeypatch.setattr("lusweb.research.training.jobs.run_training", cancelled_meanwhile)
     assert (
         clinic.job("train/", options)["failure"] == "Cancelled."
         and not RegisteredModel.objects.exists()

@@ -1,0 +1,27 @@
+"""The training settings on which each task builds its default preset."""
+
+from typing import Any
+
+Settings = dict[str, Any]  # the fields of a training Recipe, which checks them
+
+FAST: Settings = {
+    "dropout": 0.2,
+    "frozen_stages": 2,
+    "augmentation": {
+        "flip": True,
+        "zoom": 0.08,
+        "rotation_degrees": 4,
+        "vertical_shift": 0.03,
+        "contrast": 0.1,
+        "gamma": 0.25,
+    },
+    "frames_per_clip": 16,
+    "optimiser": "adamw",
+    "learning_rate": 1e-3,
+    "l2": 0.02,
+    "schedule": "one_cycle",
+    "epochs": 4,
+    "steps_per_epoch": 100,
+    "patience": 4,
+    "label_smoothing": 0.04,
+}
