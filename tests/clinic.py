@@ -141,17 +141,17 @@ class Clinic:
         work_off()
         return self.admin.call("get", f"jobs/{response.json()['id']}/")
 
-    def imported(self, terms=None, **files):
+    def imported(self, options=None, **files):
         preview = self.job(
-            "imports/", {"name": "Old", "consent_basis": "consent"} | (terms or {}), **files
+            "imports/", {"name": "Old", "consent_basis": "consent"} | (options or {}), **files
         )
         assert preview["state"] == "done", preview["failure"]
         done = self.job(f"jobs/{preview['id']}/confirm/")
         assert done["result"] == preview["result"]
         return done["result"]
 
-    def export(self, **terms):
-        return self.job("exports/", terms)
+    def export(self, **options):
+        return self.job("exports/", options)
 
 
 def predicted(clip):
