@@ -1,9 +1,13 @@
 """In doubt, a retake replaces nothing, and both clips are read."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from inference.runtime.subjects import NOT_LUNG
 from lusweb.analysis.models import Prediction
+from tests.media import clip_bytes
 
 pytestmark = pytest.mark.physician
 
@@ -44,3 +48,11 @@ def test_a_clip_whose_view_is_unknown_is_kept(clinic):
     Prediction.objects.all().delete()
     clinic.clip(unchecked.exam, replaces=unchecked.pk)
     assert len(to_read(clinic, unchecked.exam)) == 2
+
+
+def test_an_upgrade_shows_every_clip_of_an_exam_that_is_not_yet_signed(clinic):
+    odd = clinic.clip(zone="R3", content=clip_bytes(kind="pleural"))
+    odd.superseded_by = clinic.clip(odd.exam, "R3")
+    odd.save()
+    import_module("lusweb.reading.migrations.0006_mark_what_was_signed").mark_retakes(apps, None)
+    assert len(to_read(clinic, odd.exam)) == 2
