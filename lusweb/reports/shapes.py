@@ -12,6 +12,7 @@ class ZoneFindingsSerializer(serializers.Serializer):
     name = serializers.CharField()
     column = serializers.IntegerField()
     row = serializers.IntegerField()
+    pleural_expected = serializers.BooleanField()
     findings = serializers.ListField(child=serializers.CharField())
     grade = serializers.IntegerField(allow_null=True)
     count = serializers.IntegerField(allow_null=True)
