@@ -56,7 +56,7 @@ export class ClipViewer extends HTMLElement {
     const screen = new Screen(layers, framing, this.look);
     this.#screens.set(screen, name);
     this.slots.beside.before(screen.element);
-    this.#resizing.observe(screen.element);
+    this.#resizing.observe(screen.picture);
   }
 
   get #layers() {

@@ -1,11 +1,13 @@
-// A stack of layers under one zoom and pan, with its caption.
+// A stack of layers under one zoom and pan, with its caption. That stands clear of the picture, where it
+// could hide the pleura or a name.
 import { h } from "../shared/dom.js";
 import { onDrag } from "./dragging.js";
 
 export class Screen {
   #canvas = h("canvas", { role: "img", "aria-label": "The clip" });
   #caption = h("p", { class: "caption" });
-  element = h("div", { class: "screen" }, this.#canvas, this.#caption);
+  picture = h("div", { class: "picture" }, this.#canvas);
+  element = h("div", { class: "screen" }, this.#caption, this.picture);
   #framing;
   #look;
 
@@ -14,8 +16,8 @@ export class Screen {
     this.layers = layers;
     this.#framing = framing;
     this.#look = look;
-    this.element.append(...layers.flatMap((layer) => layer.overlay ?? []));
-    this.element.onwheel = (event) => {
+    this.picture.append(...layers.flatMap((layer) => layer.overlay ?? []));
+    this.picture.onwheel = (event) => {
       event.preventDefault();
       look.adjust("zoom", -Math.sign(event.deltaY));
     };

@@ -104,7 +104,8 @@ def test_a_held_clip_is_repaired_and_confirmed(team, check_accessibility):
     expect(page.get_by_text("text inside the beam")).to_be_visible()
     expect(page.locator(".caption").first).to_contain_text("your viewing is recorded")
     check_accessibility(page)
-    area = page.locator(".shapes").bounding_box()
+    area, caption = (page.locator(each).first.bounding_box() for each in (".shapes", ".caption"))
+    assert caption["y"] + caption["height"] <= area["y"] + 1  # It could hide a name.
     page.mouse.move(area["x"] + area["width"] * 0.45, area["y"] + area["height"] * 0.5)
     page.mouse.down()
     page.mouse.move(area["x"] + area["width"] * 0.55, area["y"] + area["height"] * 0.6)

@@ -92,8 +92,8 @@ def test_a_marked_range_takes_the_grade_and_undo_stays_on_its_clip(team):
     page.get_by_label("3 · Over 50%").dblclick()
     expect(page.get_by_role("button", name="Remove: grade 3")).to_be_visible()
 
-    mark(5, 6)
     page.route("**/answers/", lambda route: route.abort(), times=1)
+    mark(5, 6)
     press(page, "2")
     expect(page.get_by_text("The label was not saved")).to_be_visible()
     press(page, "2")
