@@ -47,4 +47,5 @@ def acknowledge(notice: Notice, nurse: User, reply: str = "") -> None:
     if nurse.pk == notice.exam.operator_id:
         row.update(seen=True)
     if reply and row.filter(kind=Notice.Kind.RETAKE, reply="").update(reply=reply):
+        notice.exam.touch(revise=True)  # It changes the limitations that a signature would state.
         record(nurse, "notice.declined", notice)

@@ -86,6 +86,8 @@ class Notice(OfExam):
     # The report that it tells of, and which part of that. One sent on its own has neither.
     report = models.ForeignKey(Report, models.CASCADE, null=True, related_name="notices")
     part = models.CharField(max_length=10, choices=Part, blank=True)
+    # The scan time as it was signed, so that no later correction changes which plan is in force.
+    scanned_at = models.DateTimeField(null=True)
     acknowledged_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     acknowledged_at = models.DateTimeField(null=True)
     seen = models.BooleanField(default=False)  # The exam's own nurse has acknowledged it.

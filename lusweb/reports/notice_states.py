@@ -67,7 +67,7 @@ def plans_in_force(patients: Iterable[UUID]) -> dict[UUID, Plan]:
         notice=F("pk"),
         patient=F("exam__patient"),
         signed_at=F("created_at"),
-        scanned_at=F("exam__scanned_at"),
+        scanned_at=F("scanned_at"),
     )
     in_force: dict[UUID, Plan] = {}
     for row in rows:

@@ -23,4 +23,6 @@ def notify(exam: Exam, author: User, kind: str, text: str, zone: str = "", **mor
 
 def tell_of_report(report: Report, author: User, part: str, text: str, *, urgent: bool) -> None:
     kind = Notice.Kind.URGENT if urgent else Notice.Kind.PLAN
-    notify(report.exam, author, kind, text, report=report, part=part)
+    notify(
+        report.exam, author, kind, text, report=report, part=part, scanned_at=report.exam.scanned_at
+    )

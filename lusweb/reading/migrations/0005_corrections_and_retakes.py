@@ -106,6 +106,9 @@ class Migration(migrations.Migration):
             name="seen",
             field=models.BooleanField(default=False),
         ),
+        migrations.AddField(
+            model_name="notice", name="scanned_at", field=models.DateTimeField(null=True)
+        ),
         migrations.AddIndex(
             model_name="notice",
             index=models.Index(

@@ -89,7 +89,9 @@ def mark_notices(apps, editor):
                 and first.text.endswith(text)
                 and (first.created_at - row.created_at).total_seconds() < 60
             ):
-                notices.filter(pk=first.pk).update(report=report, part=part)
+                notices.filter(pk=first.pk).update(
+                    report=report, part=part, scanned_at=report.content["scanned_at"]
+                )
 
 
 class Migration(migrations.Migration):

@@ -57,6 +57,9 @@ def test_a_patient_has_one_plan_and_an_old_scan_takes_over_only_if_urgent(clinic
     clinic.sign(second, plan="40 mg.", urgent=urgent)
     in_force = [text for text, state in home(clinic.nurse).items() if state != "superseded"]
     assert in_force == ["40 mg." if urgent else "60 mg."]
+    before = home(clinic.nurse)
+    clinic.correct(first, scanned_at=timezone.now())
+    assert home(clinic.nurse) == before
 
 
 def test_an_urgent_finding_stays_on_her_home_when_a_colleague_acknowledges_it(clinic):
@@ -76,7 +79,9 @@ def test_a_retake_is_owed_until_a_clip_that_can_be_shown_is_sent(clinic):
     clinic.clip(exam, "R2"), clinic.clip(exam, "R1", b"%PDF")
     assert home(clinic.nurse) == {"Deeper.": "owed", "Higher.": "owed"}
     clinic.upload(exam, "R1"), work_off()
+    revision = clinic.reading(exam)["exam"]["revision"]
     acknowledge(clinic.nurse, other, reply="She has a dressing there")
+    clinic.sign(exam, expect=409, revision=revision)
     assert home(clinic.nurse) == {}
     reading = clinic.reading(exam)
     assert [each["state"] for each in reading["notices"]] == ["sent", "declined"]
