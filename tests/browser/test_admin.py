@@ -1,4 +1,5 @@
 import re
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -70,6 +71,10 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
     go("Exports")
     page.get_by_role("button", name="Make the export").click()
     expect(page.get_by_text("Clips: 3.")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert "clips.csv" in zipfile.ZipFile(download.value.path()).namelist()
+    expect(page.get_by_text("Downloaded by")).to_be_visible()
     go("Models")
     page.get_by_label("A zip of").set_input_files(file("m.zip", bundle_zip(name="uploaded")))
     page.get_by_role("button", name="Upload").click()
@@ -120,3 +125,21 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
     for name in ("Dashboard", "Imports", "Sprints", "Models", "People"):
         go(name)
         page.wait_for_load_state("networkidle")
+
+
+def test_an_admin_who_owes_a_blind_answer_is_told_what_is_withheld(team, check_accessibility):
+    exam = team.client("nurse").send_exam({"R1": clip_bytes()})
+    team.server.django(
+        "from lusweb.accounts.models import Membership; from lusweb.exams.models import Exam; "
+        f"exams = Exam.objects.filter(pk='{exam}'); exams.update(blind=True); "
+        f"hers = Membership.objects.get(user__username='admin-{team.number}'); "
+        "Membership.objects.create(user=hers.user, service=hers.service, role='physician')"
+    )
+    page = team.page("admin", "/dashboard/")
+    expect(page.get_by_text("until you have given your blind answer: 1.")).to_be_visible()
+    check_accessibility(page)
+    page.get_by_role("link", name="Patients", exact=True).click()
+    page.get_by_role("searchbox").fill("Marbury")
+    page.get_by_role("button", name="Download record").click()
+    expect(page.locator("#toast")).to_contain_text("you owe a blind answer")
+    check_accessibility(page)
