@@ -61,12 +61,13 @@ function row(sprint) {
       progress.left_out > 0 && h("small", { class: "line" }, `Withdrawn or held since: ${progress.left_out}`),
     ],
     is_open ? "Open" : "Closed",
-    h(
-      "div",
-      { class: "actions" },
-      needsAdjudicator && button("Adjudicator…", () => changeAdjudicator(sprint)),
-      is_open && button("Close…", () => close(sprint)),
-    ),
+    (needsAdjudicator || is_open) &&
+      h(
+        "div",
+        { class: "actions" },
+        needsAdjudicator && button("Adjudicator…", () => changeAdjudicator(sprint)),
+        is_open && button("Close…", () => close(sprint)),
+      ),
   ];
 }
 

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from lusweb.audit.models import Event
@@ -19,6 +19,7 @@ def search_events(
     action: str = "",
     subject: str = "",
     among: set[str] | None = None,
+    hidden: Q | None = None,
     day: date | None = None,
     before: int | None = None,
 ) -> list[Event]:
@@ -32,6 +33,8 @@ def search_events(
         events = events.filter(pk__in=_of_subject(subject))
     if among is not None:
         events = events.filter(pk__in=Event.objects.filter(subject_id__in=among))
+    if hidden:
+        events = events.exclude(hidden)
     if day:
         start = timezone.make_aware(datetime.combine(day, time()))
         events = events.filter(at__gte=start, at__lt=start + timedelta(days=1))

@@ -3,13 +3,16 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Q
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from lusweb.accounts.access import managed_service
+from lusweb.accounts.access import managed_service, user_of
+from lusweb.accounts.models import User
+from lusweb.analysis.visibility import withheld_clips
 from lusweb.audit.models import Event
 from lusweb.audit.search import search_events
 from lusweb.privacy.trail import subjects_of
@@ -37,9 +40,16 @@ class EventSerializer(serializers.ModelSerializer):
         fields = ["id", "at", "actor", "action", "subject_type", "subject_id", "detail"]
 
 
-def events_found(service_id: UUID, patient: UUID | None = None, **options: Any) -> Any:
+def _withheld_events(admin: User) -> Q:
+    """That the model raised an exam tells of its predictions."""
+    exams = withheld_clips(admin).filter(exam__raised_by_model=True).values_list("exam", flat=True)
+    return Q(action="exam.raised", subject_id__in={str(pk) for pk in exams})
+
+
+def events_found(service_id: UUID, admin: User, patient: UUID | None = None, **options: Any) -> Any:
     among = subjects_of(service_id, patient) if patient else None
-    return EventSerializer(search_events(service_id, among=among, **options), many=True).data
+    events = search_events(service_id, among=among, hidden=_withheld_events(admin), **options)
+    return EventSerializer(events, many=True).data
 
 
 class Audit(APIView):
@@ -48,4 +58,4 @@ class Audit(APIView):
         """A hundred events, newest first. For the next, pass the last id as `before`."""
         service = managed_service(request, service_id)
         (query := AuditQuery(data=request.query_params)).is_valid(raise_exception=True)
-        return Response(events_found(service.pk, **query.validated_data))
+        return Response(events_found(service.pk, user_of(request), **query.validated_data))

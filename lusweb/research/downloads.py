@@ -24,5 +24,5 @@ def check_none_withheld(admin: User, clips: Q) -> None:
     if count := withheld_clips(admin).filter(clips).count():
         raise Conflict(
             f"This holds the model's results for clips on which you owe a blind answer: {count:,}. "
-            "Read them first, in Worklist or Labelling, or ask another admin to download it."
+            "Read those exams, or finish and close your blind sprint, or ask another admin."
         )

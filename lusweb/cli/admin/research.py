@@ -106,4 +106,4 @@ def audit(acting: Acting, /, **options: Any) -> None:
     """Search the audit log."""
     from lusweb.privacy.audit_api import events_found
 
-    show(events_found(acting.service.pk, **options))
+    show(events_found(acting.service.pk, acting.user, **options))

@@ -3,6 +3,7 @@
 import pytest
 
 from lusweb.accounts.models import Membership, Role
+from lusweb.audit.log import record
 from tests.app.research.test_exports import signed
 from tests.app.research.test_labels import blind_clip
 from tests.app.research.test_sprints import build
@@ -72,6 +73,20 @@ def test_a_blind_exam_holds_up_her_downloads_only_until_it_is_read(clinic, docto
         clinic.answer(clip, clinic.physician2, grade=1)
         clinic.sign(clip.exam, clinic.physician2)
     check_given(doctor, paths)
+
+
+def test_the_audit_log_does_not_tell_her_that_the_model_raised_a_blind_exam(clinic, doctor):
+    exam = (clip := blind_clip(clinic)).exam
+    exam.touch(raised_by_model=True)
+    record(None, "exam.raised", exam, blind=True)
+
+    def raised(person):
+        events = person.call("get", f"services/{clinic.service.pk}/audit/")
+        return [each["action"] for each in events].count("exam.raised")
+
+    assert (raised(clinic.admin), raised(doctor)) == (1, 0)
+    signed(clinic, clip, grade=1)
+    assert raised(doctor) == 1
 
 
 def test_to_check_a_download_is_not_to_take_it(clinic):

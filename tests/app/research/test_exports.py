@@ -124,6 +124,28 @@ def test_the_box_of_an_exported_heatmap_frames_the_beam_in_the_exported_clip(cli
     assert inside.sum() > 0.98 * pixels.sum() and inside.size < 0.8 * pixels.size
 
 
+def test_a_clip_that_is_analysed_again_is_exported_and_counted_once(clinic):
+    shown = predicted(clip := clinic.clip())
+    signed(clinic, clip, grade=shown.grade, shown=shown.pk)
+    before = opened(clinic, clinic.export(heatmaps=True))
+    clinic.admin.call("post", f"clips/{clip.pk}/runs/")
+    work_off()
+    assert predicted(clip).pk != shown.pk
+    after = opened(clinic, clinic.export(heatmaps=True))
+    assert after.namelist() == before.namelist()
+    assert table(after, "answers.csv") == table(before, "answers.csv")
+    assert len(table(after, "frames.csv")) == len(table(before, "frames.csv"))
+    assert clinic.admin.call("get", "dashboard/")["agreement"]["unblind"]["answers"] == 1
+
+
+def test_the_datasheet_explains_every_key_of_the_geometry(clinic):
+    clinic.clip()
+    archive = opened(clinic, clinic.export())
+    (row,) = table(archive, "clips.csv")
+    datasheet, geometry = archive.read("README.md").decode(), json.loads(row["geometry"])
+    assert geometry and [key for key in geometry if f"`{key}`" not in datasheet] == []
+
+
 def test_filters_and_cancelling(clinic):
     exam = clinic.exam()
     signed(clinic, clinic.clip(exam), grade=0)
