@@ -3,7 +3,7 @@
 import hashlib
 import zipfile
 from types import TracebackType
-from typing import IO, Any
+from typing import IO
 
 from lusweb.storage.downloads import CHUNK_BYTES
 
@@ -23,10 +23,13 @@ class _HashingWriter:
     def flush(self) -> None:
         self._file.flush()
 
+    def close(self) -> None:
+        """The file is its owner's to close."""
+
 
 class Archive:
     def __init__(self, file: IO[bytes], sums: IO[bytes]) -> None:
-        self._writer: Any = _HashingWriter(file)
+        self._writer = _HashingWriter(file)
         self._zip, self._sums = zipfile.ZipFile(self._writer, "w"), sums
 
     @property

@@ -12,6 +12,8 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RenameField("job", "terms", "options"),
+        migrations.RenameModel("KeptFigures", "CachedFigures"),
         migrations.CreateModel(
             name="BarredClip",
             fields=[

@@ -37,7 +37,9 @@ def sprint_report(service: Service, view: str) -> dict[str, Any]:
     reads = SprintRead.objects.filter(item__sprint__service=service, item__sprint__view=view)
     reads = reads.filter(usable("item__clip__"), item__sprint__pool__in=ARMS, is_adjudication=False)
     skipped = Q(outcome=SprintRead.Outcome.SKIP)
-    totals = reads.values(username=F("reader__username"), arm=F("item__sprint__pool")).annotate(
+    totals: Any = reads.values(
+        username=F("reader__username"), arm=F("item__sprint__pool")
+    ).annotate(
         spent=Sum("seconds"),
         relevant=Count("pk", filter=Q(answer__view=view)),
         skips=Count("pk", filter=skipped),

@@ -21,7 +21,7 @@ def test_every_figure_leads_to_its_clips(clinic, tmp_path):
     short = clinic.clip(
         seen.exam, "R2", write_video(tmp_path / "a.mp4", lung_pictures()[1][:3]).read_bytes()
     )
-    clinic.answer(clinic.clip(seen.exam, "R2", retake=True), unreadable=True)
+    clinic.answer(retake := clinic.clip(seen.exam, "R2", retake=True), view="pleural")
     Exam.objects.filter(pk=hidden.exam_id).update(blind=True)
     prediction = predicted(seen)
     clinic.answer(seen, grade=0, shown=prediction.pk, heatmap_plausible=False)
@@ -43,7 +43,12 @@ def test_every_figure_leads_to_its_clips(clinic, tmp_path):
         for column, count in enumerate(counts)
         if count
     }
-    assert cells == {("blind", 1, 4): 1, ("unblind", 0, prediction.grade): 1, ("unblind", 4, 4): 1}
+    assert cells == {
+        ("blind", 1, 4): 1,
+        ("unblind", 0, prediction.grade): 1,
+        ("unblind", 4, 4): 1,
+        ("unblind", 4, predicted(retake).grade): 1,
+    }
     assert behind("cell=blind&said=1&called=4") == [str(hidden.pk)]
     assert len(behind("cell=signed")) == 4
     assert (

@@ -81,7 +81,7 @@ def test_the_whole_loop(clinic):
     assert compared["conclusion"]["verdict"] == "too_few" or compared["patients"] >= 20
 
     before = list(Prediction.objects.order_by("pk").values())
-    starter = before[0]["b_line_model"]
+    starter = next(each["model"] for each in before if each["task"] == "b_lines")
     clinic.admin.call("post", f"models/{model['id']}/activate/")
     assert list(Prediction.objects.order_by("pk").values()) == before
     assert predicted(clinic.clip()).b_line_model == model["version"] != starter
@@ -118,7 +118,7 @@ def test_training_names_the_missing_extra_and_a_cancel_stops_it(clinic, monkeypa
         signed(clinic, clinic.clip(content=clip_bytes(aim=aim)), grade=aim)
     options = {"snapshot": clinic.export()["snapshot"]["id"], "task": "b_lines", "name": "m"}
     with monkeypatch.context() as bare:
-        bare.setattr("lusweb.research.jobs.find_spec", lambda name: None)
+        bare.setattr("lusweb.research.training.starting.find_spec", lambda name: None)
         assert (
             "pip install"
             in clinic.admin.call("post", f"services/{clinic.service.pk}/train/", options, 400)[
