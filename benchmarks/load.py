@@ -132,9 +132,9 @@ def main(clips, seconds, clinic):
         for _ in range(50):
             alone.worklist()
         fill_queue(nurse, 4 * seconds)
-        people = [Worker(install, number, stop) for number in range(len(ROLES))]
         jobs = ["watch"] * WATCHING + ROLES[WATCHING:]
-        working = [pool.submit(person.work, job) for person, job in zip(people, jobs, strict=True)]
+        people = {Worker(install, number, stop): job for number, job in enumerate(jobs)}
+        working = [pool.submit(person.work, job) for person, job in people.items()]
         time.sleep(seconds)
         stop.set()
         errors = [error for each in working if (error := each.exception())]

@@ -59,13 +59,13 @@ def requests_of(install):
 
 def medians_ms(works, repeats):
     """In turns, so that whatever else the machine is doing falls on each alike."""
-    times = [[] for _ in works]
+    times = {work: [] for work in works}
     for _ in range(repeats):
-        for work, own in zip(works, times, strict=True):
+        for work, own in times.items():
             started = time.perf_counter()
             work()
             own.append(1000 * (time.perf_counter() - started))
-    return [statistics.median(own[1:]) for own in times]
+    return [statistics.median(own[1:]) for own in times.values()]
 
 
 def row(name, small, large, more=""):
@@ -78,34 +78,38 @@ def fetcher(install, user, method, path, body):
 
 
 def is_counted(admin, sprints):
-    """Kept figures are timed with nothing changing, when a small service does not recount them."""
+    """Cached figures are timed with nothing changing, when a small service does not recount them."""
     sizes_behind = admin.get(admin.url + sprints).json()["partitions_counted_at"]
     return not (admin.call("get", "dashboard/")["is_recounting"] or sizes_behind)
 
 
-def time_api(installs, asked):
-    for install, own in zip(installs, asked, strict=True):  # A first viewing is also logged.
+def query_counts(install, requests):
+    counts = json.loads(install.django(COUNT_QUERIES.format(json.dumps(list(requests.values())))))
+    return dict(zip(requests, counts, strict=True))
+
+
+def time_api(asked, large):
+    """`asked` has each install's requests, by name."""
+    for install, own in asked.items():  # A first viewing is also logged.
         for request in own.values():
             fetcher(install, *request)()
     time.sleep(6)
-    for install, own in zip(installs, asked, strict=True):
+    for install, own in asked.items():
         until(partial(is_counted, Client(install, "admin-0"), own["Sprints"][2]), 180, pause_s=1)
-    counts = [
-        json.loads(install.django(COUNT_QUERIES.format(json.dumps(list(own.values())))))
-        for install, own in zip(installs, asked, strict=True)
-    ]
-    for name, *queries in zip(asked[0], *counts, strict=True):
-        works = [fetcher(install, *own[name]) for install, own in zip(installs, asked, strict=True)]
-        row(f"API: {name}", *medians_ms(works, 40), "; queries {} and {}".format(*queries))
+    counts = [query_counts(install, own) for install, own in asked.items()]
+    for name in asked[large]:
+        works = [fetcher(install, *own[name]) for install, own in asked.items()]
+        queries = " and ".join(str(each[name]) for each in counts)
+        row(f"API: {name}", *medians_ms(works, 40), f"; queries {queries}")
     started = time.perf_counter()
-    assert installs[1].lusweb("admin", "--user=admin-0", "dashboard").returncode == 0
+    assert large.lusweb("admin", "--user=admin-0", "dashboard").returncode == 0
     print(f"Counting the large dashboard afresh, by command: {time.perf_counter() - started:.1f} s")
     month, started = date.today() - timedelta(days=90), time.perf_counter()
-    Client(installs[1], "admin-0").call("get", f"dashboard/?month={month:%Y-%m}")
+    Client(large, "admin-0").call("get", f"dashboard/?month={month:%Y-%m}")
     print(f"First viewing of one month of it: {time.perf_counter() - started:.1f} s")
 
 
-def time_pages(installs, asked):
+def time_pages(asked):
     pages = {
         "Worklist": ("physician-0", lambda own: "/worklist/", "a.exam"),
         "Exam": ("physician-0", lambda own: own["Exam"][2][4:-8], "[data-zone=R1] .tile"),
@@ -126,9 +130,7 @@ def time_pages(installs, asked):
             )
 
         for name, (user, path, ready) in pages.items():
-            works = [
-                opener(i, user, path(own), ready) for i, own in zip(installs, asked, strict=True)
-            ]
+            works = [opener(i, user, path(own), ready) for i, own in asked.items()]
             row(f"Page: {name}", *medians_ms(works, 8))
             for context in browser.contexts:
                 context.close()
@@ -140,9 +142,9 @@ def time_pages(installs, asked):
 def main(clips, clinic):
     with running(clinic) as small, running(clinic) as large:
         installs = populated(small, 1000), populated(large, clips)
-        asked = [requests_of(install) for install in installs]
-        time_api(installs, asked)
-        time_pages(installs, asked)
+        asked = {install: requests_of(install) for install in installs}
+        time_api(asked, large)
+        time_pages(asked)
 
 
 if __name__ == "__main__":

@@ -130,8 +130,9 @@ def _mistake(scored: Scored, facts: dict[str, Any]) -> str:
     beam = beam if beam.ndim == 3 else cv2.cvtColor(beam, cv2.COLOR_GRAY2RGB)
     pair = np.hstack([beam, with_heatmap(beam, scored.scores.heatmaps[facts["key_frame"]], 1)])
     picture = base64.b64encode(cv2.imencode(".jpg", pair[..., ::-1])[1].tobytes()).decode()
-    caption = "{clip}: labelled {label}; the model answered {called}, with P(positive) {probability:.2f}".format(
-        **facts
+    caption = (
+        f"{facts['clip']}: labelled {facts['label']}; the model answered {facts['called']}, "
+        f"with P(positive) {facts['probability']:.2f}"
     )
     return (
         f"<figure><img alt='The key frame and its heatmap' src='data:image/jpeg;base64,{picture}'>"
