@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from inference.errors import PlainError
+from inference.errors import PlainError, is_out_of_memory
 from inference.outputs import CLIP, OVERLAY, POSTER, TIMELINE
 from inference.tasks import TASKS
 from lusweb.cli.options import EXISTING_FOLDER, FOLDER, device_option
@@ -86,8 +86,6 @@ def _analyse_one(
         shutil.rmtree(folder)
         if not isinstance(error, Exception):
             raise
-        from lusweb.jobs.memory import is_out_of_memory  # It loads Django, which is slow.
-
         if is_out_of_memory(error):
             reason = "This machine ran out of memory for this file."
         elif isinstance(error, OSError):

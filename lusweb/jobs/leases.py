@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from django.conf import settings
 from django.db import Error, connection
 
-from inference.errors import PlainError
-from lusweb.jobs.memory import is_out_of_memory
+from inference.errors import PlainError, is_out_of_memory
 from lusweb.jobs.queue import app
 from lusweb.jobs.work import Work, lease_end
 from lusweb.web.errors import is_outage

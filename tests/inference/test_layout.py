@@ -135,7 +135,7 @@ def test_all_the_lung_is_kept_at_every_depth(probe, zooms):
 
 def test_a_clip_whose_depth_changes_has_no_scale(analyse):
     pictures = lung_pictures(count=30)[1]
-    assert analyse([on_black(each) for each in pictures], mm_per_px=0.3).mm_per_px == 0.3
+    assert analyse([on_black(each) for each in pictures], mm_per_px=0.3).plan.mm_per_px == 0.3
     frames = [on_black(each, 0.8 if at < 18 else 1) for at, each in enumerate(pictures)]
     summary = analyse(frames, mm_per_px=0.3).summary()
     assert (summary["status"], summary["depth_changes"], summary["mm_per_px"]) == ("ok", True, None)

@@ -66,5 +66,5 @@ def test_air_bronchograms_are_not_text(real_data, pipeline, tmp_path):
 def test_a_ruler_agrees_with_its_files_spacing(real_data, pipeline, tmp_path, name):
     with open_clip(real_data / "dicom" / name) as source:
         Image.fromarray(next(source.frames()).pixels).save(tmp_path / "export.png")
-    read = pipeline.analyse(tmp_path / "export.png", tmp_path).mm_per_px
+    read = pipeline.analyse(tmp_path / "export.png", tmp_path).plan.mm_per_px
     assert read == pytest.approx(source.mm_per_px, rel=0.01)

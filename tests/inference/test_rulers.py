@@ -100,7 +100,7 @@ def with_own_ruler(numerals, probe="convex", more=()):
 def test_no_scale_rather_than_a_doubtful_one(pipeline, tmp_path, probe, numerals, stated, depth_mm):
     frame, depth_px = with_own_ruler(numerals, probe, [(stated, (100, 20))])
     expected = depth_mm and pytest.approx(depth_mm / depth_px, rel=0.02)
-    assert analysed(pipeline, [frame], tmp_path).mm_per_px == expected
+    assert analysed(pipeline, [frame], tmp_path).plan.mm_per_px == expected
 
 
 @pytest.mark.parametrize("fades", [False, True])
@@ -110,7 +110,7 @@ def test_a_stated_depth_alone_needs_a_beam_that_is_lit_to_its_end(pipeline, tmp_
     gain = np.linspace(2, -0.5, len(picture)).clip(0, 1)[:, None] if fades else 1
     frames = list(screen.frames([(picture * gain).astype(np.uint8)]))
     expected = None if fades else pytest.approx(screen.mm_per_px, rel=0.02)
-    assert analysed(pipeline, frames, tmp_path).mm_per_px == expected
+    assert analysed(pipeline, frames, tmp_path).plan.mm_per_px == expected
 
 
 def test_a_ruler_that_changes_gives_no_scale(pipeline, tmp_path):
@@ -118,8 +118,8 @@ def test_a_ruler_that_changes_gives_no_scale(pipeline, tmp_path):
         ruled(RulerStyle("screen_edge", "dashes", "cm", depth_cm, 1), "phased", count=12)[1]
         for depth_cm in (14, 17)
     )
-    assert analysed(pipeline, before, tmp_path).mm_per_px
-    assert analysed(pipeline, before[:9] + after[9:], tmp_path).mm_per_px is None
+    assert analysed(pipeline, before, tmp_path).plan.mm_per_px
+    assert analysed(pipeline, before[:9] + after[9:], tmp_path).plan.mm_per_px is None
 
 
 def test_dicom_spacing_wins(pipeline, tmp_path):
