@@ -64,10 +64,10 @@ def plans_in_force(patients: Iterable[UUID]) -> dict[UUID, Plan]:
     signed = Notice.objects.filter(exam__patient__in=patients, part=Notice.Part.PLAN)
     rows = signed.exclude(is_of_withdrawn_report()).values(
         "kind",
+        "scanned_at",
         notice=F("pk"),
         patient=F("exam__patient"),
         signed_at=F("created_at"),
-        scanned_at=F("scanned_at"),
     )
     in_force: dict[UUID, Plan] = {}
     for row in rows:
