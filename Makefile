@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable
-# Debian's names for what the tests need beside Python: three browsers, Node.js, a PDF reader and fonts.
+# Debian's names for what the tests need beside Python: three browsers, Node.js, a PDF reader, fonts,
+# a PACS and DICOM tools.
 SYSTEM := chromium nodejs npm poppler-utils procps fonts-noto-core fonts-noto-cjk \
-	firefox-esr webkit2gtk-driver xvfb \
+	firefox-esr webkit2gtk-driver xvfb orthanc dcmtk dicom3tools \
 	gstreamer1.0-libav gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-gl
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
