@@ -13,6 +13,8 @@ class Label:
     grade: int | None = None  # of B-lines, on `scale`
     scale: str = COVERAGE_SCALE
     unreadable: bool = False
+    effusion: bool | None = None  # None where nobody said
+    consolidation: bool | None = None
 
     def __str__(self) -> str:
         """Its main finding. Only the surface of the lung is graded, so a pleural view comes first."""
