@@ -33,8 +33,16 @@ class FirstAdminForm(Plain, UserCreationForm):
 class PersonForm(Plain, forms.ModelForm):
     class Meta:
         model = User
-        fields = ["name", "email"]
-        help_texts = {"email": "For password links, and urgent findings that go unanswered."}
+        fields = ["name", "email", "phone"]
+        widgets = {"phone": forms.TelInput}
+        help_texts = {"email": "For password links and alerts."}
+
+
+class PhoneForm(Plain, forms.ModelForm):
+    class Meta:
+        model = User
+        fields = ["phone"]
+        widgets = {"phone": forms.TelInput(attrs={"autocomplete": "tel"})}
 
 
 class RolesForm(Plain, forms.Form):
@@ -50,7 +58,7 @@ class InviteForm(PersonForm):
     role = RolesForm.base_fields["role"]
 
     class Meta(PersonForm.Meta):
-        fields = ["name", "username", "email"]
+        fields = ["name", "username", "email", "phone"]
         labels = {"username": "User name"}
         help_texts = PersonForm.Meta.help_texts | {"username": ""}
 

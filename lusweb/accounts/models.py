@@ -4,10 +4,15 @@ from functools import cached_property
 from uuid import UUID
 
 from django.contrib.auth.models import AbstractUser
-from django.core.validators import MaxValueValidator
+from django.core.validators import MaxValueValidator, RegexValidator
 from django.db import models
 
 from lusweb.storage.models import Record
+
+# What a `tel:` link can dial, and the punctuation that people write between the digits.
+DIALLABLE = RegexValidator(
+    r"^\+?[ ()./-]*([0-9][ ()./-]*){3,15}\Z", "Give one phone number, such as +44 7700 900123."
+)
 
 
 class Role(models.TextChoices):
@@ -55,6 +60,14 @@ class Service(Record):
 class User(AbstractUser):
     first_name = last_name = None  # type: ignore[assignment]
     name = models.CharField("full name", max_length=150)
+    phone = models.CharField(
+        "phone number",
+        max_length=40,
+        blank=True,
+        default="",
+        validators=[DIALLABLE],
+        help_text="Colleagues see it beside an exam's conversation. Patients never do.",
+    )
     # A password link is signed with this, so changing it ends every earlier link.
     link_key = models.CharField(max_length=32, blank=True, editable=False)
     link_made_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")

@@ -1,4 +1,4 @@
-"""A user's own account: their second factor and their API tokens."""
+"""A user's own account: their phone number, their second factor and their API tokens."""
 
 from uuid import UUID
 
@@ -16,17 +16,24 @@ from rest_framework.views import APIView
 
 from lusweb.accounts import tokens
 from lusweb.accounts.access import user_of
-from lusweb.accounts.forms import TokenForm
+from lusweb.accounts.forms import PhoneForm, TokenForm
 from lusweb.accounts.logins import VERIFIED, end_logins
-from lusweb.accounts.models import Role
+from lusweb.accounts.models import Role, User
 from lusweb.audit.log import record_account
 from lusweb.web.errors import Refused
 
 
 def account_page(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
+    form = PhoneForm(request.POST or None, initial={"phone": user.phone})
+    if form.is_valid():
+        User.objects.filter(pk=user.pk).update(**form.cleaned_data)
+        record_account(user, "phone.set")
+        messages.success(request, "Your phone number is saved.")
+        return redirect("mfa_index")
     codes = Authenticator.objects.filter(user=user, type=Authenticator.Type.RECOVERY_CODES).first()
     page = {
+        "form": form,
         "codes_left": len(codes.wrap().get_unused_codes()) if codes else None,
         "tokens": user.tokens.order_by("created_at"),
     }

@@ -72,11 +72,11 @@ def reset_sign_in(user: User, *, by: User | None) -> None:
 
 
 @transaction.atomic
-def correct_person(*, member: Membership, name: str, email: str, by: User) -> None:
+def correct_person(*, member: Membership, name: str, email: str, phone: str, by: User) -> None:
     person = User.objects.filter(pk=member.user_id)
     if person.exclude(email=email).exists():  # A link may have gone to the wrong address.
         end_links(person)
-    person.update(name=name, email=email)
+    person.update(name=name, email=email, phone=phone)
     member.user.refresh_from_db()
     record(by, "member.corrected", member, user=member.user.username)
 

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.db import transaction
+from django.forms import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -103,7 +104,7 @@ def correct_member(request: HttpRequest, member_id: UUID) -> HttpResponse:
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect("people")
-    form = PersonForm(request.POST or None, initial={"name": user.name, "email": user.email})
+    form = PersonForm(request.POST or None, initial=model_to_dict(user, PersonForm.Meta.fields))
     if form.is_valid():
         people.correct_person(member=member, by=admin, **form.cleaned_data)
         messages.success(request, f"The details of {user} are saved.")

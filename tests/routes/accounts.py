@@ -5,7 +5,7 @@ ROUTES = {
     "account_login": {"get": PUBLIC},
     "mfa_authenticate": {"get": OWN},
     "forgotten": {"get": PUBLIC},
-    "mfa_index": {"get": ALL},
+    "mfa_index": {"get": ALL, "post": ALL},
     "account_reauthenticate": {"get": OWN},
     "account_change_password": {"get": ALL},
     "mfa_activate_totp": {"get": ALL},

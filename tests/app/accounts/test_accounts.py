@@ -3,7 +3,7 @@ import re
 from django.test import Client
 from django.utils import timezone
 
-from lusweb.accounts.models import ApiToken, Membership, Service
+from lusweb.accounts.models import ApiToken, Membership, Service, User
 from lusweb.accounts.tokens import issue_token
 from lusweb.web.throttle import PerUser
 from tests.clinic import Clinic
@@ -89,3 +89,17 @@ def test_one_users_flood_is_refused_and_holds_up_nobody_else(clinic, monkeypatch
     monkeypatch.setattr(PerUser, "rate", "3/min")
     assert [clinic.nurse.get("/api/me/").status_code for _ in range(4)] == [200, 200, 200, 429]
     clinic.nurse2.call("get", "me/")
+
+
+def test_a_phone_number_is_set_by_its_owner_or_an_admin_and_must_be_diallable(clinic):
+    def phone():
+        return User.objects.get(username="nurse").phone
+
+    clinic.nurse.post("/account/", {"phone": "+44 (0)7700 900-123"}, format="multipart")
+    refused = clinic.nurse.post("/account/", {"phone": "ask at the desk"}, format="multipart")
+    assert "Give one phone number" in refused.text and phone() == "+44 (0)7700 900-123"
+    assert phone() in clinic.admin.get("/people/").text
+    details = f"/people/{clinic.nurse.user.memberships.get().pk}/details/"
+    assert phone() in clinic.admin.get(details).text
+    clinic.admin.post(details, {"name": "Nurse", "phone": "4417"}, format="multipart")
+    assert phone() == "4417"
