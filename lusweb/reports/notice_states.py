@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
@@ -62,16 +62,12 @@ class Plan(NamedTuple):
 def plans_in_force(patients: Iterable[UUID]) -> dict[UUID, Plan]:
     """Each patient's one plan. That of an older scan, read late, takes over only if it is urgent."""
     signed = Notice.objects.filter(exam__patient__in=patients, part=Notice.Part.PLAN)
-    rows = signed.exclude(is_of_withdrawn_report()).values(
-        "kind",
-        "scanned_at",
-        notice=F("pk"),
-        patient=F("exam__patient"),
-        signed_at=F("created_at"),
+    rows = signed.exclude(is_of_withdrawn_report()).values_list(
+        "pk", "exam__patient", "kind", "created_at", "scanned_at"
     )
     in_force: dict[UUID, Plan] = {}
     for row in rows:
-        plan = Plan(**row)
+        plan = Plan._make(row)
         last = in_force.get(plan.patient, plan)
         if plan.scanned_at >= last.scanned_at or plan.kind == Notice.Kind.URGENT:
             in_force[plan.patient] = plan
