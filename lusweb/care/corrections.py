@@ -14,6 +14,7 @@ from lusweb.audit.log import record
 from lusweb.exams import vitals
 from lusweb.exams.models import Correction, Exam
 from lusweb.exams.serializers import check_zones
+from lusweb.exams.symptoms import SYMPTOMS
 from lusweb.exams.waiting import revise_exam
 from lusweb.web.errors import Conflict, Refused
 
@@ -54,6 +55,7 @@ def correct_exam(
     exam.refuse_if_withdrawn()
     check_zones(exam.scan_protocol, [*zones.values(), *details.get("not_scanned", ())])
     details["vitals"] = exam.vitals | details.get("vitals", {})
+    details["symptoms"] = exam.symptoms | details.get("symptoms", {})
     changes = [*_changed_details(exam, details), *_change_clips(exam, zones, withdraw_clips)]
     if withdraw_exam and exam.signed_at:  # Only a physician can withdraw what has been signed.
         changes.append(Change("Exam", "Signed", "The nurse asks for it to be withdrawn"))
@@ -80,6 +82,10 @@ def _changed_details(exam: Exam, details: dict[str, Any]) -> Iterator[Change]:
         old, new = exam.vitals.get(name), details["vitals"].get(name)
         if old != new:
             yield Change(label, vitals.vital_text(name, old), vitals.vital_text(name, new))
+    for name, symptom in SYMPTOMS.items():
+        old, new = exam.symptoms.get(name), details["symptoms"].get(name)
+        if old != new:
+            yield Change(symptom.label, symptom.text(old), symptom.text(new))
     for name, label in LABELS.items():
         old = getattr(exam, name)
         new = details.get(name, old)

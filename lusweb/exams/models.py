@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from lusweb.accounts.models import Service, User
 from lusweb.exams.news2 import News2, news2
-from lusweb.exams.protocols import DEFAULT_PROTOCOL, PROTOCOLS, Protocol
+from lusweb.exams.protocols import DEFAULT_PROTOCOL, PROTOCOL_NAMES, PROTOCOLS, Protocol
 from lusweb.storage.models import Record
 from lusweb.web.errors import Conflict
 
@@ -65,13 +65,14 @@ class Exam(Record):
     operator = models.ForeignKey(User, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=8, choices=Kind, default=Kind.CLINICAL)
     scanned_at = models.DateTimeField(default=timezone.now)
-    protocol = models.CharField(
-        max_length=8, choices={p.code: p.name for p in PROTOCOLS.values()}, default=DEFAULT_PROTOCOL
-    )
+    protocol = models.CharField(max_length=8, choices=PROTOCOL_NAMES, default=DEFAULT_PROTOCOL)
     indication = models.CharField(max_length=300, blank=True)
     history = models.TextField(max_length=5000, blank=True)
     position = models.CharField(max_length=14, choices=Position, blank=True)
     vitals = models.JSONField(default=dict)
+    symptoms = models.JSONField(default=dict)
+    # The order that the nurse began it from. No key, as an unknown one must not hold an exam up.
+    scan_order = models.UUIDField(null=True)
     spo2_scale_2 = models.BooleanField(default=False)
     worried = models.BooleanField(default=False)
     not_scanned = models.JSONField(default=dict)  # zone code: the reason
@@ -100,6 +101,7 @@ class Exam(Record):
             models.Index(fields=["service", "-signed_at"]),
             models.Index(fields=["service", "-changed_at"]),
             models.Index(fields=["operator", "-created_at"]),
+            models.Index(fields=["patient", "-scanned_at"]),
             models.Index(
                 fields=["service", "-withdrawn_at"],
                 condition=Q(withdrawn_at__isnull=False),

@@ -66,6 +66,10 @@ def likely_patients(exam: Exam) -> list[Patient]:
     return [other for other in alike if other != patient and other.birth_date]
 
 
+def visits(patient: Any) -> QuerySet[Exam]:
+    return Exam.objects.filter(patient=patient, kind=Exam.Kind.CLINICAL, withdrawn_at=None)
+
+
 def own_list(nurse: User, services: list[UUID]) -> QuerySet[Patient]:
     """The patients whom this nurse has lately scanned or added."""
     since = timezone.now() - ON_LIST_FOR

@@ -69,4 +69,5 @@ PROTOCOLS = {
         ),
     )
 }
+PROTOCOL_NAMES = {code: protocol.name for code, protocol in PROTOCOLS.items()}
 DEFAULT_PROTOCOL = "8-zone"

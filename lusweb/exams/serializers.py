@@ -12,6 +12,7 @@ from lusweb.exams.folding import fold
 from lusweb.exams.models import Correction, Exam, Patient
 from lusweb.exams.news2 import MEASURES, Measure
 from lusweb.exams.protocols import DEFAULT_PROTOCOL, PROTOCOLS, Protocol
+from lusweb.exams.symptoms import SYMPTOMS, symptom_lines
 from lusweb.exams.vitals import CONSCIOUSNESS
 from lusweb.web.errors import Refused
 
@@ -50,6 +51,14 @@ class VitalsSerializer(serializers.Serializer):
 
     def get_fields(self) -> dict[str, serializers.Field]:
         return {name: Measurement(each) for name, each in MEASURES.items()} | super().get_fields()
+
+
+class SymptomsSerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return {
+            name: serializers.ChoiceField(list(each.answers), required=False, allow_null=True)
+            for name, each in SYMPTOMS.items()
+        }
 
 
 class PatientSerializer(serializers.ModelSerializer):
@@ -93,6 +102,7 @@ class VisitDetailsSerializer(serializers.ModelSerializer):
     """What the nurse records, and may correct."""
 
     vitals = VitalsSerializer(required=False)
+    symptoms = SymptomsSerializer(required=False)
     not_scanned = serializers.DictField(child=serializers.CharField(max_length=200), required=False)
     phone_time = serializers.DateTimeField(
         required=False,
@@ -109,6 +119,7 @@ class VisitDetailsSerializer(serializers.ModelSerializer):
             "history",
             "position",
             "vitals",
+            "symptoms",
             "worried",
             "not_scanned",
         ]
@@ -141,10 +152,14 @@ class NewExamSerializer(VisitDetailsSerializer):
             "patient",
             "new_patient",
             "recorded_by",
+            "scan_order",
             "protocol",
             "expected_clips",
         ]
-        extra_kwargs = {"expected_clips": {"max_value": MOST_CLIPS}}
+        extra_kwargs = {
+            "expected_clips": {"max_value": MOST_CLIPS},
+            "scan_order": {"help_text": "The due scan that this is, even if it is early."},
+        }
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         protocol = PROTOCOLS[attrs.get("protocol", DEFAULT_PROTOCOL)]
@@ -193,6 +208,7 @@ class ExamSerializer(VisitDetailsSerializer):
     operator = serializers.CharField()
     operator_id = serializers.IntegerField()
     vitals = VitalsSerializer()
+    symptom_lines = serializers.SerializerMethodField()
     not_scanned = serializers.DictField(child=serializers.CharField())
     news2 = serializers.CharField()
     news2_level = serializers.IntegerField(source="news2.level")
@@ -215,5 +231,9 @@ class ExamSerializer(VisitDetailsSerializer):
             "withdrawn_at",
             "news2",
             "news2_level",
+            "symptom_lines",
             "corrections",
         ]
+
+    def get_symptom_lines(self, exam: Exam) -> list[str]:
+        return symptom_lines(exam.symptoms)

@@ -8,6 +8,7 @@ from lusweb.exams import news2
 from lusweb.exams.models import Exam
 from lusweb.exams.protocols import PROTOCOLS
 from lusweb.exams.serializers import CONSCIOUSNESS, MOST_CLIPS
+from lusweb.exams.symptoms import SYMPTOMS
 
 
 def clinical_tables() -> dict[str, Any]:
@@ -16,6 +17,7 @@ def clinical_tables() -> dict[str, Any]:
         "positions": dict(Exam.Position.choices),
         "consciousness": CONSCIOUSNESS,
         "measures": {name: asdict(measure) for name, measure in news2.MEASURES.items()},
+        "symptoms": {name: asdict(symptom) for name, symptom in SYMPTOMS.items()},
         "news2": {
             "bands": news2.BANDS,
             "oxygen": news2.OXYGEN_POINTS,
