@@ -6,6 +6,8 @@ from django.db.models import QuerySet
 
 from lusweb.accounts.models import Role, Service, User
 
+MOST_LETTERHEAD_LINES = 6
+
 
 class Plain(forms.BaseForm):
     """Labels as on every other page: with no colon."""
@@ -93,8 +95,28 @@ class NewServiceForm(Plain, forms.Form):
 class ServiceForm(Plain, forms.ModelForm):
     class Meta:
         model = Service
-        fields = ["name", "on_call_number", "blind_percent", "keep_surround"]
+        fields = ["name", "on_call_number", "letterhead", "blind_percent", "keep_surround"]
         labels = {"on_call_number": "On-call number"}
+        widgets = {"letterhead": forms.Textarea(attrs={"rows": 4})}
+
+    def clean_letterhead(self) -> str:
+        lines = self.cleaned_data["letterhead"].splitlines()
+        if len(lines) > MOST_LETTERHEAD_LINES:
+            raise forms.ValidationError(f"This has {len(lines)} lines, and only six fit.")
+        return "\n".join(lines)
+
+
+class TargetsForm(Plain, forms.ModelForm):
+    class Meta:
+        model = Service
+        fields = Service.BY_PRIORITY[::-1]
+        widgets = dict.fromkeys(fields, forms.NumberInput(attrs={"inputmode": "numeric"}))
+
+    def clean(self) -> None:
+        """Or raising an exam's priority would give it more time."""
+        minutes = [self.cleaned_data[name] for name in self.fields if name in self.cleaned_data]
+        if minutes != sorted(minutes):
+            raise forms.ValidationError("A more urgent exam cannot have a longer target.")
 
 
 class ForgottenForm(Plain, forms.Form):

@@ -1,10 +1,11 @@
 import secrets
 from collections.abc import Collection
+from datetime import timedelta
 from functools import cached_property
 from uuid import UUID
 
 from django.contrib.auth.models import AbstractUser
-from django.core.validators import MaxValueValidator, RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
 from lusweb.storage.models import Record
@@ -29,12 +30,41 @@ def new_pseudonym_key() -> str:
     return secrets.token_hex(32)
 
 
-class Service(Record):
+def _target(label: str, minutes: int) -> "models.IntegerField[int, int]":
+    limits = [MinValueValidator(1), MaxValueValidator(7 * 24 * 60)]
+    return models.IntegerField(f"{label} (minutes)", default=minutes, validators=limits)
+
+
+class ResponseTargets(Record):
+    """How soon after its arrival an exam of each priority should be read."""
+
+    BY_PRIORITY = ("routine_minutes", "soon_minutes", "urgent_minutes", "emergency_minutes")
+
+    routine_minutes = _target("routine", 24 * 60)
+    soon_minutes = _target("soon", 4 * 60)
+    urgent_minutes = _target("urgent", 60)
+    emergency_minutes = _target("emergency", 15)
+
+    class Meta:
+        abstract = True
+
+    def read_within(self, priority: int) -> timedelta:
+        return timedelta(minutes=getattr(self, self.BY_PRIORITY[priority]))
+
+
+class Service(ResponseTargets):
     """A care service. Nothing in one is visible from another."""
 
     name = models.CharField(max_length=120)
     on_call_number = models.CharField(
         max_length=40, blank=True, help_text="Shown to a nurse when vital signs are urgent."
+    )
+    letterhead = models.TextField(
+        max_length=400,
+        blank=True,
+        default="",
+        help_text="Up to six lines, such as an address and a phone number. They are printed under "
+        "the service's name on reports that are signed from now on.",
     )
     blind_percent = models.PositiveSmallIntegerField(
         "share of exams read blind (%)",
@@ -55,6 +85,12 @@ class Service(Record):
     @property
     def service_id(self) -> UUID:
         return self.pk
+
+
+class FormerTargets(ResponseTargets):
+    """Until this row was made, these were its service's. Exams signed then are judged by them."""
+
+    service = models.ForeignKey(Service, models.CASCADE, related_name="former_targets")
 
 
 class User(AbstractUser):

@@ -4,7 +4,7 @@ from allauth.mfa.recovery_codes import views as recovery
 from allauth.mfa.totp import views as totp
 from django.urls import path
 
-from lusweb.accounts import entrance, own
+from lusweb.accounts import entrance, own, service_settings
 from lusweb.accounts import views as accounts
 from lusweb.web.routes import api
 
@@ -30,7 +30,7 @@ urlpatterns = [
     path("people/", accounts.people_page, name="people"),
     path("people/<uuid:member_id>/", accounts.change_member, name="member"),
     path("people/<uuid:member_id>/details/", accounts.correct_member, name="member-details"),
-    path("service/", accounts.service_page, name="service"),
-    path("service/new/", accounts.new_service, name="new-service"),
+    path("service/", service_settings.service_page, name="service"),
+    path("service/new/", service_settings.new_service, name="new-service"),
     api("me/", own.Me, "me"),
 ]

@@ -1,4 +1,4 @@
-"""Pages for an admin to manage a service and its people."""
+"""Pages for an admin to manage a service's people."""
 
 from uuid import UUID
 
@@ -11,14 +11,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from lusweb.accounts import links, people
-from lusweb.accounts.access import chosen_service, lookup, services_of, user_of
+from lusweb.accounts.access import chosen_service, lookup, user_of
 from lusweb.accounts.forms import (
     ColleagueForm,
     InviteForm,
-    NewServiceForm,
     PersonForm,
     RolesForm,
-    ServiceForm,
 )
 from lusweb.accounts.models import Membership, Role, User
 from lusweb.audit.log import record
@@ -117,35 +115,6 @@ def correct_member(request: HttpRequest, member_id: UUID) -> HttpResponse:
         "one already, reset the sign-in too. Signed reports keep the name they were signed with.",
         "action": "Save",
         "back": reverse("people"),
-        "form": form,
-    }
-    return render(request, "accounts/form.html", page)
-
-
-def service_page(request: HttpRequest) -> HttpResponse:
-    service = chosen_service(request, Role.ADMIN)
-    form = ServiceForm(request.POST or None, instance=service)
-    if form.is_valid():
-        form.save()
-        record(user_of(request), "service.changed", service, fields=",".join(form.changed_data))
-        messages.success(request, "Saved.")
-        return redirect("service")
-    return render(request, "accounts/service.html", {"service": service, "form": form})
-
-
-def new_service(request: HttpRequest) -> HttpResponse:
-    services_of(admin := user_of(request), Role.ADMIN)
-    form = NewServiceForm(request.POST or None)
-    if form.is_valid():
-        service = people.create_service(admin=admin, **form.cleaned_data)
-        messages.success(request, f"You are the admin of {service}.")
-        return redirect(f"{reverse('service')}?service={service.pk}")
-    page = {
-        "title": "Start another service",
-        "lead": "A service has its own people, patients and models, and shares nothing with any "
-        "other. It can be renamed, but not deleted.",
-        "action": "Start this service",
-        "back": reverse("service"),
         "form": form,
     }
     return render(request, "accounts/form.html", page)
