@@ -1,8 +1,10 @@
 """The LUSWEB_* variables, parsed and checked. A field's description completes "... must be"."""
 
 import logging
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import dj_database_url
@@ -29,7 +31,10 @@ NEEDS = {
     "s3_url": "s3_bucket",
     "s3_key_id": "s3_secret",
     "s3_secret": "s3_key_id",
+    "dicom_certificate": "dicom_key",
+    "dicom_key": "dicom_certificate",
 }
+HOST_AND_PORT = re.compile(r"((\*\.)?[\w-][\w.-]*|\[[\da-fA-F:.]+\])(:\d+)?", re.ASCII)
 Count = Annotated[int, Field(gt=0, le=10**6, description="a whole number from 1 to 1000000")]
 
 
@@ -73,6 +78,25 @@ class Configuration(BaseSettings):
     )
     mail_from: str = Field(default="lusweb@localhost", description="an email address")
 
+    outbound_hosts: str = Field(
+        default="",
+        description="hosts with spaces between, such as pacs.example.org:2762 *.example.org",
+    )
+    push_services: str = (
+        "https://fcm.googleapis.com https://*.push.services.mozilla.com "
+        "https://*.push.apple.com https://*.notify.windows.com"
+    )
+    sso_trusted_issuers: str = ""
+    dicom_port: int | None = Field(
+        default=None, gt=0, lt=2**16, description="a port from 1 to 65535"
+    )
+    dicom_host: str = "127.0.0.1"
+    dicom_ae_title: str = Field(
+        default="LUSWEB", pattern=r"^[A-Za-z0-9_.-]{1,16}$", description="1 to 16 letters or digits"
+    )
+    dicom_certificate: Path | None = None
+    dicom_key: Path | None = None
+
     time_zone: ZoneInfo = Field(
         default=ZoneInfo("UTC"), description="a time zone such as Europe/London"
     )
@@ -103,6 +127,14 @@ class Configuration(BaseSettings):
         if url and dj_database_url.parse(url).get("ENGINE") not in ENGINES:
             raise ValueError
         return url
+
+    @field_validator("outbound_hosts")
+    @classmethod
+    def _are_hosts(cls, hosts: str) -> str:
+        for entry in hosts.split():
+            if not HOST_AND_PORT.fullmatch(entry) or urlsplit(f"//{entry}").port == 0:
+                raise ValueError
+        return hosts
 
     @field_validator("mail_from")
     @classmethod

@@ -9,7 +9,7 @@ from django.db import close_old_connections
 from lusweb.care.escalation import escalate_unanswered
 from lusweb.clips import retention, uploads
 from lusweb.clips.models import Run
-from lusweb.jobs import heartbeat
+from lusweb.jobs import couriers, heartbeat
 from lusweb.research import staging
 from lusweb.research.dashboard import cache
 from lusweb.research.exports import snapshots
@@ -27,6 +27,7 @@ PAUSE_S = 2
 CHORES = {
     Run.sweep: 0,
     Job.sweep: 0,
+    couriers.start_where_needed: 0,
     say_alive: heartbeat.EVERY_S,
     scratch.clear_abandoned: 15,
     files.dispose_of_due: 15,

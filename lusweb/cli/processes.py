@@ -116,6 +116,17 @@ def worker(queue: str, device: str, threads: int) -> None:
     app.worker_main(["--quiet", "worker", f"--queues={queue}", "--concurrency=1", *quiet])
 
 
+@click.command(hidden=True)
+@click.argument("queue")
+@supervised
+def courier(queue: str) -> None:
+    """Send what waits in one outgoing queue, and end. The sweeper starts it."""
+    start_django()
+    from lusweb.courier import work_until_idle
+
+    work_until_idle(queue)
+
+
 @click.command()
 @supervised
 def sweeper() -> None:

@@ -35,6 +35,10 @@ class LeaseLost(Exception):
     """The work was given to another attempt, handed back, or cancelled."""
 
 
+class Unreachable(PlainError):
+    """Another system cannot take this now, but may later."""
+
+
 def leased_task(
     model: type[W], time_limit_s: int
 ) -> Callable[[Callable[[W, Progress], None]], Any]:
@@ -61,6 +65,8 @@ def carry_out(work: Work, between_steps: Callable[[], None] = lambda: None) -> N
             performer.perform(work, progress)
     except LeaseLost:
         pass
+    except Unreachable as error:
+        work.put_off(str(error))
     except PlainError as error:
         work.fail(str(error))
     except Exception as error:

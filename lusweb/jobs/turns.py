@@ -14,10 +14,13 @@ LOOK_EVERY_S = 0.25
 LONGEST_PAUSE_S, TURN_S = 15, 1
 
 
-def work_through(queue: str) -> None:
-    """Until nothing waits. A message only wakes a worker; the rows say what comes first."""
+def work_through(queue: str) -> int:
+    """Until nothing waits, and then say how many were taken. The rows say what comes first."""
+    taken = 0
     while work := _claim_next(queue, lambda waiting: waiting):
         _carry_out_giving_way(work)
+        taken += 1
+    return taken
 
 
 def _claim_next(queue: str, choose: Callable[[list[Work]], list[Work]]) -> Work | None:

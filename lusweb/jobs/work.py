@@ -119,10 +119,10 @@ class Work(Record):
         if self._queue_again(stage="", outages=self.outages + 1, lease_until=self.created_at):
             self.send()
 
-    def put_off(self) -> None:
+    def put_off(self, reason: str = OUTAGE) -> None:
         """A full disk or an absent store is not this work's fault. It is tried again in a while."""
         if self.outages >= MOST_OUTAGES:
-            self.fail(OUTAGE)
+            self.fail(reason)
         else:
             self._queue_again(stage=PUT_OFF, outages=self.outages + 1, lease_until=lease_end())
 
@@ -132,7 +132,14 @@ class Work(Record):
 
     @classmethod
     def sweep(cls) -> None:
-        running = cls._default_manager.filter(state=cls.State.RUNNING, queue__in=QUEUES)
+        cls.requeue_lost()
+        for queue in QUEUES:  # A message may have been lost.
+            if cls.waiting_in(queue).exists() and not backlog(queue):
+                wake_a_worker(queue)
+
+    @classmethod
+    def requeue_lost(cls) -> None:
+        running = cls._default_manager.filter(state=cls.State.RUNNING)
         for work in running.filter(lease_until__lt=timezone.now()).order_by("created_at"):
             log.warning("%s %s lost its worker on attempt %d", cls.__name__, work.pk, work.attempt)
             if work.stage == PAUSED:  # Other work had the worker when it died.
@@ -141,6 +148,3 @@ class Work(Record):
                 work.try_again(or_fail_with=cls.OUT_OF_MEMORY)
             else:
                 work.try_again(or_fail_with=cls.GAVE_UP)
-        for queue in QUEUES:  # A message may have been lost.
-            if cls.waiting_in(queue).exists() and not backlog(queue):
-                wake_a_worker(queue)

@@ -1,0 +1,1 @@
+"""Links to a hospital: its PACS, its record system and its scanners."""

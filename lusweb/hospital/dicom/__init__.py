@@ -1,0 +1,1 @@
+"""DICOM: studies out to a PACS, and worklists and clips to and from scanners."""
