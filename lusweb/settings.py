@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "lusweb.reading",
     "lusweb.reports",
     "lusweb.research",
+    "lusweb.hospital",
 ]
 MIDDLEWARE = [
     "lusweb.web.requests.observed",
@@ -167,6 +168,11 @@ EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = given.smtp_user, given.smtp_password
 EMAIL_USE_TLS = given.mail_encryption == "starttls"
 EMAIL_USE_SSL = given.mail_encryption == "implicit"
 DEFAULT_FROM_EMAIL = given.mail_from
+
+OUTBOUND_HOSTS = given.outbound_hosts.split()
+PUSH_SERVICES = given.push_services.split()
+DICOM_HOST, DICOM_PORT, DICOM_AE_TITLE = given.dicom_host, given.dicom_port, given.dicom_ae_title
+DICOM_CERTIFICATE, DICOM_KEY = given.dicom_certificate, given.dicom_key
 
 LEASE_S = given.lease_s
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}

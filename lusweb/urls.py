@@ -10,6 +10,7 @@ from lusweb.analysis.live.sockets import Updates
 from lusweb.care import urls as care
 from lusweb.clips import urls as clips
 from lusweb.exams import urls as exams
+from lusweb.hospital import urls as hospital
 from lusweb.privacy import urls as privacy
 from lusweb.reading import urls as reading
 from lusweb.reports import urls as reports
@@ -45,6 +46,7 @@ urlpatterns = [
     *exports.urlpatterns,
     *dashboard.urlpatterns,
     *training.urlpatterns,
+    *hospital.urlpatterns,
     *privacy.urlpatterns,
 ]
 
