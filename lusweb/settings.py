@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "lusweb.analysis",
     "lusweb.reading",
     "lusweb.reports",
+    "lusweb.care",
     "lusweb.research",
     "lusweb.hospital",
 ]
