@@ -123,7 +123,7 @@ class Exam(Record):
 
     @property
     def due_at(self) -> datetime | None:
-        return self.waiting_since and self.waiting_since + READ_WITHIN[self.priority]
+        return self.waiting_since and self.waiting_since + self.service.read_within(self.priority)
 
     @property
     def reader(self) -> User | None:
