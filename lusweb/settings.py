@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "allauth.mfa",
+    "allauth.socialaccount",
     "rest_framework",
     "drf_spectacular",
     "lusweb.storage",
@@ -163,6 +164,8 @@ ACCOUNT_RATE_LIMITS = {"login": "120/m/ip", "reset_password": "10/m/ip,3/h/key"}
 MFA_ALLOW_UNVERIFIED_EMAIL = MFA_RECOVERY_CODES_SHOW_ONCE = True
 MFA_TOTP_ISSUER, MFA_TOTP_TOLERANCE = "lusweb", 1
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+SOCIALACCOUNT_ADAPTER = "lusweb.accounts.sso.protocol.SubjectOnly"
+SSO_TRUSTED_ISSUERS = [issuer.rstrip("/") for issuer in given.sso_trusted_issuers.split()]
 
 EMAIL_HOST, EMAIL_PORT, EMAIL_TIMEOUT = given.smtp_host, given.smtp_port, 20
 EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = given.smtp_user, given.smtp_password
