@@ -14,7 +14,9 @@ from lusweb.clips.models import Run
 from lusweb.exams.models import Clip
 from lusweb.exams.waiting import revise_exam
 from lusweb.reading.drafts import has_begun_addendum
-from lusweb.reading.models import NORMAL_SIGNS, Answer
+from lusweb.reading.marks import check_frame, checked_marks
+from lusweb.reading.models import Answer
+from lusweb.reading.signs import DETAILS, SIGNS
 from lusweb.web.errors import Conflict, Refused
 
 FINDINGS = [
@@ -25,7 +27,10 @@ FINDINGS = [
     "b_line_count",
     "heatmap_plausible",
     "comment",
-    *NORMAL_SIGNS,
+    *SIGNS,
+    *DETAILS,
+    "key_frame",
+    "marks",
 ]
 
 
@@ -45,8 +50,9 @@ def save_answer(
     run = clip.runs.filter(is_current=True).first()
     if run is None:
         raise Conflict("This clip is not ready to be read.")
-    if (findings.get("last_frame") or 0) >= (frames := clip.anonymised.facts["frames"]):
-        raise Refused(f"This clip has only {frames} frames.")
+    check_frame(clip, findings.get("last_frame"))
+    check_frame(clip, findings.get("key_frame"))
+    findings["marks"] = checked_marks(clip, findings.get("marks", []))
     blind = not may_see_predictions(reader, clip.exam)(clip)
     if shown and (blind or not clip.runs.filter(pk=shown, state=Run.State.DONE).exists()):
         raise Refused("That prediction was not shown to you for this clip.")

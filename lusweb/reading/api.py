@@ -1,5 +1,6 @@
 """Claiming an exam, answering its clips, and saving a draft."""
 
+import base64
 from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
@@ -10,11 +11,17 @@ from rest_framework.views import APIView
 
 from lusweb.accounts.access import lookup, user_of
 from lusweb.accounts.models import Role
+from lusweb.audit.log import record_opening
+from lusweb.clips.models import anonymised_of
 from lusweb.exams.access import get_clip, get_exam
 from lusweb.reading import answers, claims, drafts
+from lusweb.reading.m_mode import m_mode
+from lusweb.reading.marks import LineSerializer, check_line
 from lusweb.reading.models import Answer
 from lusweb.reading.serializers import AnswerSerializer, DraftSerializer
+from lusweb.storage import files
 from lusweb.web.api import parsed
+from lusweb.web.errors import Conflict
 
 
 class ClaimSerializer(serializers.Serializer):
@@ -51,6 +58,30 @@ class AnswerDetail(APIView):
         own = Answer.objects.filter(reader=(reader := user_of(request)))
         answers.withdraw_answer(lookup(own, reader, answer_id, Role.PHYSICIAN))
         return Response(status=204)
+
+
+class MModeSerializer(serializers.Serializer):
+    from_s = serializers.FloatField()
+    to_s = serializers.FloatField()
+    rows = serializers.IntegerField(help_text="From the line's start to its end.")
+    columns = serializers.IntegerField(help_text="Equal steps of time.")
+    levels = serializers.CharField(help_text="Base64 of one byte a cell, row after row.")
+
+
+class ClipMMode(APIView):
+    @extend_schema(request=LineSerializer, responses=MModeSerializer)
+    def post(self, request: Request, clip_id: UUID) -> Response:
+        """One line of the picture, over the eight seconds round its frame. Nothing is stored."""
+        clip = get_clip(user_of(request), clip_id, Role.PHYSICIAN)
+        if (anonymised := anonymised_of(clip)) is None:
+            raise Conflict("This clip is not ready to be read.")
+        check_line(clip, line := parsed(LineSerializer, request))
+        record_opening(request, clip)
+        with files.store().on_disk(anonymised.video) as path:
+            strip = m_mode(path, line, anonymised.facts["duration_s"])
+        rows, columns = strip.levels.shape
+        levels = base64.b64encode(strip.levels.tobytes()).decode()
+        return Response(vars(strip) | {"rows": rows, "columns": columns, "levels": levels})
 
 
 class DraftConflictSerializer(serializers.Serializer):

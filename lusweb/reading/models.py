@@ -9,10 +9,15 @@ from lusweb.accounts.models import User
 from lusweb.analysis.models import VIEW_CHOICES
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, OfExam
+from lusweb.exams.protocols import PROTOCOLS
+from lusweb.reading.signs import DETAILS
 from lusweb.storage.models import Record
 
-# The signs that the model does not assess, and what each is in a healthy lung.
-NORMAL_SIGNS = {"sliding": True, "effusion": False, "consolidation": False}
+FURTHEST_SCAN_DAYS = 365
+
+
+def detail_field(name: str) -> "models.CharField[str, str]":
+    return models.CharField(max_length=12, choices=DETAILS[name], blank=True, default="")
 
 
 class Answer(Record):
@@ -48,6 +53,13 @@ class Answer(Record):
     sliding = models.BooleanField(null=True)
     effusion = models.BooleanField(null=True)
     consolidation = models.BooleanField(null=True)
+    lung_point = models.BooleanField(null=True)
+    effusion_size = detail_field("effusion_size")
+    effusion_character = detail_field("effusion_character")
+    consolidation_size = detail_field("consolidation_size")
+    bronchograms = detail_field("bronchograms")
+    key_frame = models.PositiveIntegerField(null=True)  # her choice, for the report
+    marks = models.JSONField(default=list, blank=True)  # as `marks.checked_marks` gives them
     heatmap_plausible = models.BooleanField(null=True)
     comment = models.TextField(max_length=2000, blank=True)
 
@@ -85,9 +97,32 @@ class Draft(OfExam):
     impression = models.TextField(max_length=5000, blank=True)
     plan = models.TextField(max_length=5000, blank=True)
     urgent = models.BooleanField(default=False)
+    next_scan_in_days = models.PositiveSmallIntegerField(
+        null=True, validators=[MaxValueValidator(FURTHEST_SCAN_DAYS)]
+    )
+    next_scan_protocol = models.CharField(
+        max_length=12,
+        choices={code: protocol.name for code, protocol in PROTOCOLS.items()},
+        blank=True,
+        default="",
+        help_text="This exam's, if blank.",
+    )
+    next_scan_note = models.CharField(max_length=500, blank=True, default="")
+    next_scan_nurse = models.PositiveIntegerField(null=True, help_text="Her id, if not any nurse.")
     is_addendum = models.BooleanField(default=False)
     entered_in_error = models.BooleanField(default=False)
     version = models.PositiveBigIntegerField(default=1)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["exam", "physician"], name="one_draft")]
+
+
+class Phrase(Record):
+    class Part(models.TextChoices):
+        IMPRESSION = "impression"
+        PLAN = "plan"
+        COMPARISON = "comparison"
+
+    physician = models.ForeignKey(User, models.CASCADE, related_name="+")
+    part = models.CharField(max_length=10, choices=Part)
+    text = models.TextField(max_length=1000)

@@ -9,6 +9,9 @@ from lusweb.accounts.access import services_of, user_of
 from lusweb.accounts.models import Role
 from lusweb.exams.access import get_exam
 from lusweb.exams.tables import clinical_tables
+from lusweb.reading.marks import MOST_MARKS, TYPED_DEPTH_MM
+from lusweb.reading.models import FURTHEST_SCAN_DAYS
+from lusweb.reading.signs import DETAILS, DETAILS_OF, MEASURED
 
 
 def worklist_page(request: HttpRequest) -> HttpResponse:
@@ -18,6 +21,12 @@ def worklist_page(request: HttpRequest) -> HttpResponse:
 
 def reading_page(request: HttpRequest, exam_id: UUID) -> HttpResponse:
     exam = get_exam(user_of(request), exam_id, Role.PHYSICIAN)
-    return render(
-        request, "reading/reading.html", {"exam_id": exam.pk, "tables": clinical_tables()}
-    )
+    tables = clinical_tables() | {
+        "details": DETAILS,
+        "details_of": DETAILS_OF,
+        "measured": MEASURED,
+        "most_marks": MOST_MARKS,
+        "typed_depth_mm": TYPED_DEPTH_MM,
+        "furthest_scan_days": FURTHEST_SCAN_DAYS,
+    }
+    return render(request, "reading/reading.html", {"exam_id": exam.pk, "tables": tables})

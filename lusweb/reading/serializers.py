@@ -4,9 +4,12 @@ from rest_framework import serializers
 
 from inference.tasks.scales import GRADES, PARENCHYMAL, PLEURAL
 from lusweb.reading.answers import FINDINGS
+from lusweb.reading.marks import MOST_MARKS, MarkSerializer
 from lusweb.reading.models import Answer, Draft
+from lusweb.reading.signs import DETAILS_OF
 
 LONGEST_READ_S = 4 * 3600
+NEXT_SCAN = ["next_scan_in_days", "next_scan_protocol", "next_scan_note", "next_scan_nurse"]
 
 
 class AnswerSerializer(serializers.ModelSerializer):
@@ -14,6 +17,7 @@ class AnswerSerializer(serializers.ModelSerializer):
         source="shown_id", required=False, allow_null=True, help_text="The prediction on screen."
     )
     is_complete = serializers.BooleanField(read_only=True)
+    marks = serializers.ListField(child=MarkSerializer(), max_length=MOST_MARKS, required=False)
 
     class Meta:
         model = Answer
@@ -43,6 +47,13 @@ class AnswerSerializer(serializers.ModelSerializer):
             if attrs.get("view") == PLEURAL:
                 raise serializers.ValidationError("B-lines are not graded on a pleural view.")
             attrs["view"] = PARENCHYMAL
+        for sign, details in DETAILS_OF.items():
+            if any(attrs.get(name) for name in details):
+                if attrs.get(sign) is False:
+                    raise serializers.ValidationError(f"An absent {sign} cannot be described.")
+                attrs[sign] = True
+        if first is not None and (attrs.get("marks") or attrs.get("key_frame") is not None):
+            raise serializers.ValidationError("Marks and a key image belong to the whole clip.")
         attrs["shown"] = attrs.pop("shown_id", None)
         return attrs
 
@@ -71,6 +82,7 @@ class DraftSerializer(serializers.ModelSerializer):
             "impression",
             "plan",
             "urgent",
+            *NEXT_SCAN,
             "is_addendum",
             "entered_in_error",
             "version",

@@ -1,7 +1,8 @@
 from django.urls import path
 
-from lusweb.reading.api import AnswerDetail, Answers, Claim, ExamDraft
+from lusweb.reading.api import AnswerDetail, Answers, Claim, ClipMMode, ExamDraft
 from lusweb.reading.pages import reading_page, worklist_page
+from lusweb.reading.phrases import PhraseDetail, Phrases
 from lusweb.web.routes import CLIP, EXAM, api
 
 urlpatterns = [
@@ -11,4 +12,7 @@ urlpatterns = [
     api(f"{EXAM}draft/", ExamDraft, "draft"),
     api(f"{CLIP}answers/", Answers, "answers"),
     api("answers/<uuid:answer_id>/", AnswerDetail, "answer"),
+    api(f"{CLIP}m-mode/", ClipMMode, "m-mode"),
+    api("phrases/", Phrases, "phrases"),
+    api("phrases/<uuid:phrase_id>/", PhraseDetail, "phrase"),
 ]

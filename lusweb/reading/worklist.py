@@ -2,27 +2,41 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import reduce
 from operator import or_
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import (
+    Count,
+    DurationField,
+    Exists,
+    ExpressionWrapper,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+)
 from django.utils import timezone
 
-from lusweb.accounts.models import Role, User
+from lusweb.accounts.models import Role, Service, User
 from lusweb.analysis import triage
 from lusweb.analysis.visibility import may_see_predictions
-from lusweb.exams.models import READ_WITHIN, TO_READ, URGENT, Clip, Correction, Exam, Patient
+from lusweb.exams.models import TO_READ, URGENT, Clip, Correction, Exam, Patient
 from lusweb.exams.patients import matching
 
 FILTERS = ("waiting", "urgent", "overdue", "mine", "signed", "withdrawn")
+MINUTE = timedelta(minutes=1)
 
 
 def overdue() -> Q:
+    def limit(target: str) -> Any:
+        return ExpressionWrapper(F(f"service__{target}") * MINUTE, DurationField())
+
     late = [
-        Q(priority=priority, waiting_since__lt=timezone.now() - limit)
-        for priority, limit in READ_WITHIN.items()
+        Q(priority=priority, waiting_since__lt=timezone.now() - limit(target))
+        for priority, target in enumerate(Service.BY_PRIORITY)
     ]
     return reduce(or_, late)
 
@@ -31,7 +45,7 @@ def worklist(physician: User, show: str = "waiting", text: str = "") -> QuerySet
     now = timezone.now()
     ours = {"service_id__in": physician.services(Role.PHYSICIAN)}
     exams = with_late_work(Exam.objects.filter(**ours))
-    exams = exams.select_related("patient", "operator", "claimed_by").defer(
+    exams = exams.select_related("service", "patient", "operator", "claimed_by").defer(
         "history", "not_scanned"
     )
     if text:

@@ -13,7 +13,10 @@ from lusweb.audit.log import record
 from lusweb.exams.waiting import revise_exam
 from lusweb.reading.drafts import locked_for_signing, save_draft
 from lusweb.reading.models import Answer, Draft
+from lusweb.reading.serializers import NEXT_SCAN
+from lusweb.reports import signals
 from lusweb.reports.models import Addendum, Notice, Report, UnseenAddendum
+from lusweb.reports.next_scan import ordered_scan
 from lusweb.reports.notices import tell_of_report
 from lusweb.reports.proposal import Proposal
 from lusweb.reports.signed import amended_content, reports_in_force
@@ -48,7 +51,10 @@ def _repeats_last(
         return False
     new_words = _new_words(amended_content(report), plan=plan, comparison=comparison)
     kept = report.exam.drafts.filter(physician=author, **new_words)
+    order = {name: fields.pop(name) for name in NEXT_SCAN if name in fields}
     is_same = all(getattr(last, name) == value for name, value in fields.items())
+    if order.get("next_scan_in_days") is not None and not last.entered_in_error:
+        is_same &= ordered_scan(Draft(exam=report.exam, **order)) == last.content.get("next_scan")
     return is_same and (not new_words or (last.entered_in_error and kept.exists()))
 
 
@@ -72,14 +78,19 @@ def _sign(report: Report, draft: Draft, revision: int, answers: list[UUID] | Non
     draft.delete()
     if addendum.entered_in_error:
         _withdraw(addendum, urgent=addendum.urgent or before["urgent"])
-        if new_words:  # They belong to the report that is to take its place.
-            save_draft(exam, author, None, **new_words)
+        order = {name: getattr(draft, name) for name in NEXT_SCAN}
+        kept = new_words | {name: each for name, each in order.items() if each not in (None, "")}
+        if kept:  # They belong to the report that is to take its place.
+            save_draft(exam, author, None, **kept)
     else:
+        if next_scan := ordered_scan(draft):  # With none, the order in force stays.
+            addendum.content = {"next_scan": next_scan}
         _amend(addendum, proposal, **new_words)
     signers = {report.signer_id, *report.addenda.values_list("author_id", flat=True)}
     UnseenAddendum.objects.bulk_create(
         UnseenAddendum(addendum=addendum, physician_id=pk) for pk in signers - {author.pk}
     )
+    signals.signed.send(Report, report=report, addendum=addendum, author=author)
     return addendum
 
 
@@ -97,7 +108,7 @@ def _amend(addendum: Addendum, proposal: Proposal, plan: str = "", comparison: s
         for each in report.exam.corrections.filter(is_reported=False)
     ]
     addendum.plan, addendum.comparison = plan, comparison
-    addendum.content = proposal.findings | {"corrections": corrections}
+    addendum.content |= proposal.findings | {"corrections": corrections}
     addendum.save()
     put_in_force(report, proposal)
     record(author, "report.amended", report)

@@ -4,6 +4,7 @@ import io
 from uuid import UUID
 
 from django.http import StreamingHttpResponse
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -16,6 +17,7 @@ from lusweb.exams.access import get_exam
 from lusweb.reading.api import DraftConflictSerializer, SavesDraft
 from lusweb.reports import addenda, signing
 from lusweb.reports.fhir import report_bundle
+from lusweb.reports.key_frames import key_picture
 from lusweb.reports.models import Addendum, Report
 from lusweb.reports.pdf import report_pdf
 from lusweb.reports.rest_normal import mark_rest_normal
@@ -28,6 +30,7 @@ from lusweb.reports.serializers import (
 )
 from lusweb.storage.downloads import send
 from lusweb.web.api import parsed
+from lusweb.web.errors import Conflict
 
 
 def viewed_report(request: Request, report_id: UUID) -> Report:
@@ -68,6 +71,16 @@ class ReportPdf(APIView):
         pdf = report_pdf(viewed_report(request, report_id))
         name = f"lung-ultrasound-{report_id.hex[:8]}.pdf"
         return send(io.BytesIO(pdf), len(pdf), "application/pdf", name)
+
+
+class ReportKeyFrame(APIView):
+    @extend_schema(responses={(200, "image/jpeg"): bytes})
+    def get(self, request: Request, report_id: UUID, key_frame_id: UUID) -> StreamingHttpResponse:
+        """One of the report's pictures, with its marks."""
+        key_frames = viewed_report(request, report_id).key_frames
+        if (picture := key_picture(get_object_or_404(key_frames.all(), pk=key_frame_id))) is None:
+            raise Conflict("This is withheld until its clip has been confirmed as anonymous.")
+        return send(io.BytesIO(picture), len(picture), "image/jpeg", "")
 
 
 class ReportFhir(APIView):

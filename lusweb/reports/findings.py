@@ -7,34 +7,20 @@ from typing import Any
 
 from django.utils import timezone
 
-from inference.tasks.scales import COVERAGE_DEFINITION, COVERAGE_GRADES, COVERAGE_SCALE, PLEURAL
+from inference.tasks.scales import COVERAGE_DEFINITION, COVERAGE_SCALE
 from lusweb.accounts.models import User
 from lusweb.analysis.models import Prediction
 from lusweb.analysis.status import ClipStatus
 from lusweb.exams.models import Exam
 from lusweb.exams.protocols import SIDES, Zone
+from lusweb.exams.symptoms import symptom_lines
 from lusweb.exams.vitals import vital_lines
-from lusweb.reading.models import NORMAL_SIGNS, Answer
+from lusweb.reading.models import Answer
+from lusweb.reading.signs import NORMAL_SIGNS
 from lusweb.reports.notice_states import DECLINED, OWED, retakes
+from lusweb.reports.zones import describe, zone_signs
 
 POSITIVE_COUNT, POSITIVE_ZONES = 3, 2  # the 8-zone heart-failure rule
-
-
-def describe(answer: Answer) -> str:
-    if answer.unreadable:
-        parts = ["Unreadable"]
-    elif answer.view == PLEURAL:
-        parts = ["Pleural view"]
-    else:
-        parts = [f"Grade {answer.grade} ({COVERAGE_GRADES[answer.grade or 0]})"]
-    if answer.b_line_count is not None:
-        parts.append(f"B-lines counted: {answer.b_line_count}")
-    for sign in NORMAL_SIGNS:
-        if (seen := getattr(answer, sign)) is not None:
-            parts.append(f"{sign} {'present' if seen else 'absent'}")
-    if answer.wrong_zone:
-        parts.append("not this zone, so not counted")
-    return "; ".join(parts) + (f".\n{answer.comment}" if answer.comment else "")
 
 
 def zone_findings(
@@ -61,6 +47,7 @@ def zone_findings(
         "grade": max(grades, default=None),
         "count": max(counts, default=None),
         "limitation": limitation,
+        **zone_signs(own),
     }
 
 
@@ -74,7 +61,7 @@ def coverage_total(protocol: str, zones: list[dict[str, Any]]) -> str:
 
 
 def count_rule(protocol: str, zones: list[dict[str, Any]]) -> str:
-    """From counts that the physician entered. A zone with no count could be either way."""
+    """From counts that the physician typed or accepted. A zone with none could be either way."""
     if protocol != "8-zone" or all(zone["count"] is None for zone in zones):
         return ""
     positive = Counter(zone["side"] for zone in zones if (zone["count"] or 0) >= POSITIVE_COUNT)
@@ -139,6 +126,7 @@ def exam_findings(exam: Exam, statuses: list[ClipStatus], answers: list[Answer])
         "position": exam.get_position_display(),
         "vitals": exam.vitals,
         "vital_lines": vital_lines(exam.vitals),
+        "symptom_lines": symptom_lines(exam.symptoms),
         "news2": str(exam.news2),
         "zones": zones,
         "total": coverage_total(protocol.code, zones),
@@ -160,6 +148,7 @@ def report_heading(exam: Exam, signer: User) -> dict[str, Any]:
             "identifier": patient.identifier,
         },
         "service": exam.service.name,
+        "letterhead": exam.service.letterhead,
         "operator": str(exam.operator),
         "protocol": exam.scan_protocol.name,
         "columns": exam.scan_protocol.columns,

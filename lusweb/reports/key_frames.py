@@ -1,57 +1,49 @@
-"""The pictures in a report."""
+"""Which pictures a report has."""
 
-import io
-import itertools
-from pathlib import Path
-
-import av
-from PIL import Image
-
-from inference.tasks.b_lines import B_LINES
 from lusweb.analysis.predictions import summaries
-from lusweb.clips.models import AnonymisedClip
+from lusweb.reading.marks import M_MODE, Mark, mark_in_words
 from lusweb.reading.models import Answer
+from lusweb.reading.signs import DETAILS_OF
 from lusweb.reports.models import KeyFrame, Report
-from lusweb.storage import files
-
-LONG_SIDE_PX = 480
+from lusweb.reports.pictures import marked_frame
 
 
 def choose_key_frames(report: Report, answers: list[Answer]) -> None:
-    """Of each readable clip, a frame that its signer graded as high as the clip, or the model's worst."""
+    """Of each readable clip its key image, then each frame that was marked, then each M-mode."""
     report.key_frames.all().delete()
     for answer in answers:
-        if answer.unreadable:
-            continue
-        as_bad = answer.clip.answers.filter(is_signed=True, grade__gte=answer.grade or 0)
-        b_lines = summaries(answer.shown).get(B_LINES.name, {}) if answer.shown else {}
-        if worst := as_bad.exclude(first_frame=None).order_by("-grade").first():
-            frame = ((worst.first_frame or 0) + (worst.last_frame or 0)) // 2
-        elif b_lines.get("grade") is not None:
-            frame = b_lines["key_frame"]
-        else:
-            frame = answer.clip.anonymised.facts["frames"] // 2
-        report.key_frames.create(clip=answer.clip, zone=answer.clip.zone, frame=frame)
+        key_image = _key_image(answer)
+        by_frame: dict[int, list[Mark]] = {} if key_image is None else {key_image: []}
+        for mark in answer.marks:
+            if mark["kind"] != M_MODE:
+                by_frame.setdefault(mark["frame"], []).append(mark)
+        m_modes = [(mark["frame"], [mark]) for mark in answer.marks if mark["kind"] == M_MODE]
+        clip = answer.clip
+        for frame, marks in (*by_frame.items(), *m_modes):
+            report.key_frames.create(clip=clip, zone=clip.zone, frame=frame, marks=marks)
+
+
+def _key_image(answer: Answer) -> int | None:
+    """Her choice, or a frame that shows what she signed: by her own label, or by the model's."""
+    if answer.key_frame is not None or answer.unreadable:
+        return answer.key_frame
+    as_bad = answer.clip.answers.filter(is_signed=True, grade__gte=answer.grade or 0)
+    if worst := as_bad.exclude(first_frame=None).order_by("-grade").first():
+        return ((worst.first_frame or 0) + (worst.last_frame or 0)) // 2
+    shown = summaries(answer.shown) if answer.shown else {}
+    findings = shown.get("lung_map", {}).get("findings") or {}
+    for sign in DETAILS_OF:
+        if getattr(answer, sign) and findings.get(sign, {}).get("present"):
+            return findings[sign]["key_frame"]
+    if shown.get("b_lines", {}).get("grade") is not None:
+        return shown["b_lines"]["key_frame"]
+    return answer.clip.anonymised.facts["frames"] // 2
 
 
 def key_picture(key_frame: KeyFrame) -> bytes | None:
-    """A JPEG, unless the clip is held. One query says both, since a repair may end meanwhile."""
-    anonymised = AnonymisedClip.objects.filter(clip=key_frame.clip_id, clip__hold="").first()
-    if anonymised is None:
-        return None
-    with files.store().on_disk(anonymised.video) as path:
-        image = frame_of(path, key_frame.frame).crop(anonymised.facts["heatmap_box"])
-    image.thumbnail((LONG_SIDE_PX, LONG_SIDE_PX))
-    image.save(buffer := io.BytesIO(), "JPEG", quality=90)
-    return buffer.getvalue()
+    return marked_frame(key_frame.clip_id, key_frame.frame, key_frame.marks)
 
 
-def frame_of(path: Path, frame: int) -> Image.Image:
-    """Our own clips have a packet for each frame, in order, so only one short group is decoded."""
-    with av.open(str(path)) as container:
-        group: list[av.Packet[av.VideoStream]] = []
-        for packet in itertools.islice(container.demux(container.streams.video[0]), frame + 1):
-            group = [packet] if packet.is_keyframe else [*group, packet]
-        decode = container.streams.video[0].decode
-        *_, decoded = (each for packet in (*group, None) for each in decode(packet))
-        return Image.fromarray(decoded.to_ndarray(format="rgb24"))
+def caption(key_frame: KeyFrame) -> str:
+    where = f"{key_frame.zone}, frame {key_frame.frame + 1}"
+    return ". ".join([where, *map(mark_in_words, key_frame.marks)])

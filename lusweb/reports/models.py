@@ -60,6 +60,7 @@ class KeyFrame(Record):
     clip = models.ForeignKey(Clip, models.CASCADE, related_name="key_frames")
     zone = models.CharField(max_length=3, default="")  # as signed; the clip may be moved later
     frame = models.PositiveIntegerField()
+    marks = models.JSONField(default=list)  # as signed
 
     class Meta:
         app_label = APP_LABEL

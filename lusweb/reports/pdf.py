@@ -10,8 +10,10 @@ from typing import Any
 import typst
 from django.conf import settings
 
-from lusweb.reports.key_frames import key_picture
+from lusweb.reading.marks import M_MODE
+from lusweb.reports.key_frames import caption, key_picture
 from lusweb.reports.models import Report
+from lusweb.reports.next_scan import order_in_words
 from lusweb.reports.printable import code_of, printable
 from lusweb.reports.signed import amended_content, amendments, zone_lines
 from lusweb.storage.scratch import scratch_folder
@@ -28,12 +30,19 @@ def report_pdf(report: Report) -> bytes:
         key_frames = []
         for each in report.key_frames.all():
             if picture := key_picture(each):
-                (folder / f"{each.clip_id}.jpg").write_bytes(picture)
-            file = picture and f"{each.clip_id}.jpg"
-            key_frames.append({"file": file, "zone": each.zone, "frame": each.frame + 1})
+                (folder / f"{each.pk}.jpg").write_bytes(picture)
+            key_frames.append(
+                {
+                    "file": picture and f"{each.pk}.jpg",
+                    "caption": caption(each),
+                    "is_marked": bool(each.marks),
+                    "is_wide": any(mark["kind"] == M_MODE for mark in each.marks),
+                }
+            )
         data = content | {
             "id": str(report.pk),
             "zones": [zone | {"lines": zone_lines(zone)} for zone in content["zones"]],
+            "next_scan": order_in_words(content["next_scan"]),
             "key_frames": key_frames,
             "addenda": amendments(report),
         }

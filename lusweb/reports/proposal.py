@@ -9,7 +9,8 @@ from lusweb.accounts.models import User
 from lusweb.analysis.status import ClipStatus
 from lusweb.exams.models import Exam
 from lusweb.reading.drafts import has_begun_addendum
-from lusweb.reading.models import NORMAL_SIGNS, Answer
+from lusweb.reading.models import Answer
+from lusweb.reading.signs import NORMAL_SIGNS
 from lusweb.reports.findings import exam_findings, unread_clips
 from lusweb.reports.signed import amended_content, mark_changes, reports_in_force, signed_answers
 from lusweb.web.errors import Conflict

@@ -8,7 +8,7 @@ from lusweb.accounts.models import User
 from lusweb.analysis.status import clip_statuses
 from lusweb.exams.models import Exam
 from lusweb.reading.answers import FINDINGS, save_answer
-from lusweb.reading.models import NORMAL_SIGNS
+from lusweb.reading.signs import NORMAL_SIGNS
 from lusweb.reports.proposal import Proposal
 
 

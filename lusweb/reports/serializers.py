@@ -5,8 +5,9 @@ from rest_framework import serializers
 
 from lusweb.exams.serializers import PatientSerializer
 from lusweb.reading.models import Draft
-from lusweb.reading.serializers import version_field
-from lusweb.reports.models import Addendum, Notice, Report
+from lusweb.reading.serializers import NEXT_SCAN, DraftSerializer, version_field
+from lusweb.reports.key_frames import caption
+from lusweb.reports.models import Addendum, KeyFrame, Notice, Report
 from lusweb.reports.notice_states import STATES
 from lusweb.reports.shapes import AddendumContentField, ReportContentField, ReportContentSerializer
 from lusweb.reports.signed import amended_content
@@ -29,6 +30,7 @@ class SignSerializer(SeenSerializer, serializers.ModelSerializer):
     class Meta:
         model = Draft
         fields = ["comparison", "impression", "plan", "urgent", "revision", "answers", "version"]
+        fields += NEXT_SCAN
 
 
 class NewAddendumSerializer(SeenSerializer, serializers.ModelSerializer):
@@ -47,6 +49,10 @@ class NewAddendumSerializer(SeenSerializer, serializers.ModelSerializer):
             "version",
         ]
         extra_kwargs = {"entered_in_error": {"default": False}}
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        of_draft = DraftSerializer().get_fields()
+        return super().get_fields() | {name: of_draft[name] for name in NEXT_SCAN}
 
 
 class NoticeSerializer(serializers.ModelSerializer):
@@ -92,14 +98,26 @@ class AddendumSerializer(serializers.ModelSerializer):
         ]
 
 
+class KeyFrameSerializer(serializers.ModelSerializer):
+    caption = serializers.SerializerMethodField()
+
+    class Meta:
+        model = KeyFrame
+        fields = ["id", "clip", "zone", "frame", "caption"]
+
+    def get_caption(self, key_frame: KeyFrame) -> str:
+        return caption(key_frame)
+
+
 class ReportSerializer(serializers.ModelSerializer):
     content = ReportContentField()
     addenda = AddendumSerializer(many=True)
+    key_frames = KeyFrameSerializer(many=True)
     amended = serializers.SerializerMethodField(help_text="`content`, with its addenda applied.")
 
     class Meta:
         model = Report
-        fields = ["id", "exam", "content", "addenda", "amended"]
+        fields = ["id", "exam", "content", "addenda", "amended", "key_frames"]
 
     @extend_schema_field(ReportContentSerializer)
     def get_amended(self, report: Report) -> dict[str, Any]:

@@ -6,6 +6,14 @@ from rest_framework import serializers
 from lusweb.exams.serializers import ChangeSerializer
 
 
+class MeasurementSerializer(serializers.Serializer):
+    of = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    mm = serializers.FloatField()
+    frame = serializers.IntegerField()
+    typed_depth = serializers.BooleanField(help_text="Its scale is from a depth that she typed.")
+
+
 class ZoneFindingsSerializer(serializers.Serializer):
     code = serializers.CharField()
     side = serializers.CharField()
@@ -18,6 +26,28 @@ class ZoneFindingsSerializer(serializers.Serializer):
     count = serializers.IntegerField(allow_null=True)
     limitation = serializers.CharField()
     changed = serializers.BooleanField(required=False)
+    # Null is "not assessed". The `content` of an older report lacks these; its `amended` has them.
+    sliding = serializers.BooleanField(allow_null=True, required=False)
+    effusion = serializers.BooleanField(allow_null=True, required=False)
+    consolidation = serializers.BooleanField(allow_null=True, required=False)
+    lung_point = serializers.BooleanField(allow_null=True, required=False)
+    effusion_size = serializers.CharField(required=False)
+    effusion_character = serializers.CharField(required=False)
+    consolidation_size = serializers.CharField(required=False)
+    bronchograms = serializers.CharField(required=False)
+    measurements = MeasurementSerializer(many=True, required=False)
+    signs = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="The abnormal ones, in words."
+    )
+
+
+class OrderedScanSerializer(serializers.Serializer):
+    in_days = serializers.IntegerField()
+    due = serializers.DateField()
+    protocol = serializers.CharField()
+    note = serializers.CharField()
+    nurse = serializers.CharField(allow_null=True)
+    nurse_name = serializers.CharField()
 
 
 class ReportFindingsSerializer(serializers.Serializer):
@@ -34,6 +64,7 @@ class ReportContentSerializer(ReportFindingsSerializer):
     impression = serializers.CharField()
     plan = serializers.CharField()
     urgent = serializers.BooleanField()
+    next_scan = OrderedScanSerializer(required=False, allow_null=True)
 
 
 class ReportedCorrectionSerializer(serializers.Serializer):
@@ -47,6 +78,7 @@ class AddendumContentSerializer(serializers.Serializer):
 
     zones = ZoneFindingsSerializer(many=True, required=False)
     corrections = ReportedCorrectionSerializer(many=True, required=False)
+    next_scan = OrderedScanSerializer(required=False, help_text="Only if it orders a new one.")
 
 
 @extend_schema_field(ReportContentSerializer)

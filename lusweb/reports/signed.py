@@ -8,6 +8,8 @@ from django.utils import timezone
 from lusweb.exams.models import Exam
 from lusweb.reading.models import Answer
 from lusweb.reports.models import Addendum, Report
+from lusweb.reports.next_scan import order_in_words
+from lusweb.reports.zones import with_signs
 
 
 def reports_in_force() -> QuerySet[Report]:
@@ -24,7 +26,8 @@ def amended_content(report: Report) -> dict[str, Any]:
     content = report.content
     for addendum in report.addenda.all():
         content = _amended(content, addendum)
-    return content | {"zones": mark_changes(content["zones"], report.content["zones"])}
+    zones = mark_changes(content["zones"], report.content["zones"])
+    return {"next_scan": None} | content | {"zones": list(map(with_signs, zones))}
 
 
 def amendments(report: Report) -> list[dict[str, Any]]:
@@ -58,7 +61,12 @@ def _amended(content: dict[str, Any], addendum: Addendum) -> dict[str, Any]:
 def _changes(before: dict[str, Any], after: dict[str, Any]) -> list[dict[str, str]]:
     def parts(content: dict[str, Any]) -> dict[str, str]:
         zones = {zone["code"]: "\n".join(zone_lines(zone)) for zone in content["zones"]}
-        return {"Plan": content["plan"], "Comparison": content["comparison"], **zones}
+        return {
+            "Plan": content["plan"],
+            "Next scan": order_in_words(content.get("next_scan")),
+            "Comparison": content["comparison"],
+            **zones,
+        }
 
     old = parts(before)
     return [

@@ -13,9 +13,11 @@ from lusweb.exams.models import Exam
 from lusweb.exams.waiting import revise_exam
 from lusweb.reading.drafts import locked_for_signing, save_draft
 from lusweb.reading.models import Answer, Draft
+from lusweb.reports import signals
 from lusweb.reports.findings import report_heading
 from lusweb.reports.key_frames import choose_key_frames
 from lusweb.reports.models import Notice, Report
+from lusweb.reports.next_scan import ordered_scan
 from lusweb.reports.notices import tell_of_report
 from lusweb.reports.proposal import Proposal
 from lusweb.reports.signed import reports_in_force
@@ -55,13 +57,14 @@ def _sign(exam: Exam, draft: Draft, revision: int, answers: list[UUID] | None) -
         raise Refused(f"Answer every clip before signing. Still to read: {', '.join(unread)}.")
     if not draft.impression or not draft.plan:
         raise Refused("Write an impression and a plan before signing.")
-    words = {name: getattr(draft, name) for name in WORDS}
+    words = {name: getattr(draft, name) for name in WORDS} | {"next_scan": ordered_scan(draft)}
     content = report_heading(exam, physician) | proposal.findings | words
     report = Report.objects.create(exam=exam, signer=physician, content=content)
     put_in_force(report, proposal)
     draft.delete()
     record(physician, "report.signed", report, exam=exam.pk)
     tell_of_report(report, physician, Notice.Part.PLAN, draft.plan, urgent=draft.urgent)
+    signals.signed.send(Report, report=report, addendum=None, author=physician)
     return report
 
 

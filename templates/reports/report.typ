@@ -42,6 +42,16 @@
 #show heading: set text(fill: accent, size: 11pt)
 #show heading.where(level: 1): set text(size: 16pt)
 
+// As it was at signing. A report that was signed with none has none.
+#let letterhead = r.at("letterhead", default: "")
+#if letterhead != "" {
+  block(width: 100%, stroke: (bottom: 0.8pt + accent), inset: (bottom: 8pt), stack(
+    spacing: 0.8em,
+    text(fill: accent, size: 13pt, weight: "bold", typed(r.service)),
+    text(fill: quiet, size: 8.5pt, typed(letterhead)),
+  ))
+}
+
 = Lung ultrasound report
 #if r.urgent { text(fill: red, weight: "bold")[Urgent finding] }
 
@@ -59,6 +69,7 @@
   [*Position*], given(r.position),
   [*Indication*], given(r.indication),
   [*History*], given(r.history),
+  ..if r.at("symptom_lines", default: ()) != () { ([*Symptoms*], r.symptom_lines.join("; ")) } else { () },
   [*Vital signs*], (r.vital_lines + (r.news2,)).join("; "),
 )
 
@@ -67,6 +78,11 @@
 
 == Plan #if withdrawn [(withdrawn)]
 #typed(r.plan)
+
+#if r.next_scan != "" [
+  == Next scan #if withdrawn [(withdrawn)]
+  #typed(r.next_scan)
+]
 
 #for each in r.addenda [
   == #if each.entered_in_error [Entered in error] else if each.urgent [Urgent addendum] else [Addendum]
@@ -90,9 +106,17 @@
   ..r.zones.map(zone => grid.cell(
     x: zone.column,
     y: zone.row + 1,
-    stroke: 0.5pt + quiet,
-    fill: if zone.grade == none { none } else { rgb(("#eef5f7", "#cfe5ec", "#ffe2ad", "#ffbfa8").at(zone.grade)) },
-  )[*#zone.code* \ #if zone.grade == none [Not graded] else [Grade #zone.grade]]),
+    stroke: if zone.signs == () { 0.5pt + quiet } else { 1.5pt + red },
+    fill: if zone.signs != () { rgb("#fde6e4") } else if zone.grade != none {
+      rgb(("#eef5f7", "#cfe5ec", "#ffe2ad", "#ffbfa8").at(zone.grade))
+    },
+    (
+      strong(zone.code),
+      ..zone.signs.map(sign => text(fill: red, weight: "bold", sign)),
+      if zone.grade != none [Grade #zone.grade] else if zone.limitation == "" [Pleural view] else [Not assessed],
+      ..if zone.count != none { (text(size: 8pt)[B-lines: #zone.count],) } else { () },
+    ).join(linebreak()),
+  )),
 ))
 
 #r.total #r.count_rule
@@ -113,21 +137,29 @@
 == Comparison with the last exam
 #given(r.comparison)
 
-#if r.key_frames != () [
+#let pictures(frames, columns, height) = grid(
+  columns: (1fr,) * columns,
+  gutter: 5pt,
+  ..frames.map(each => block(breakable: false, stack(
+    spacing: 3pt,
+    if each.file == none {
+      box(stroke: 0.5pt + quiet, width: 100%, height: height, inset: 6pt, text(size: 8pt)[Withheld until the clip has been confirmed as anonymous.])
+    } else {
+      box(fill: black, image(each.file, width: 100%, height: height, fit: "contain", alt: each.caption))
+    },
+    text(size: 8pt, each.caption),
+  ))),
+)
+#let marked = r.key_frames.filter(each => each.is_marked)
+#let plain = r.key_frames.filter(each => not each.is_marked)
+#if marked != () [
+  == Measurements and marked frames
+  #pictures(marked.filter(each => not each.is_wide), 2, 62mm)
+  #pictures(marked.filter(each => each.is_wide), 1, 62mm)
+]
+#if plain != () [
   == Key frames
-  #grid(
-    columns: (1fr,) * 4,
-    gutter: 5pt,
-    ..r.key_frames.map(each => block(breakable: false, stack(
-      spacing: 3pt,
-      if each.file == none {
-        box(stroke: 0.5pt + quiet, width: 100%, height: 32mm, inset: 6pt, text(size: 8pt)[Withheld until the clip has been confirmed as anonymous.])
-      } else {
-        box(fill: black, image(each.file, width: 100%, height: 32mm, fit: "contain", alt: "Key frame of " + each.zone))
-      },
-      text(size: 8pt)[#each.zone, frame #each.frame],
-    ))),
-  )
+  #pictures(plain, 4, 32mm)
 ]
 
 #v(1em)

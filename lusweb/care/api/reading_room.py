@@ -23,6 +23,7 @@ from lusweb.exams.vitals import vital_lines
 from lusweb.reading import claims, worklist
 from lusweb.reading.models import Answer
 from lusweb.reading.serializers import AnswerSerializer, DraftSerializer, SignedAnswerSerializer
+from lusweb.reports.next_scan import nurses_of
 from lusweb.reports.notice_states import with_states
 from lusweb.reports.proposal import Proposal
 from lusweb.reports.serializers import NoticeSerializer, ReportSerializer
@@ -51,6 +52,11 @@ class PreviewSerializer(ReportFindingsSerializer):
     unassessed = serializers.IntegerField(help_text="How many of your answers lack a sign.")
 
 
+class NurseSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField(source="get_full_name")
+
+
 class ReadingSerializer(ExamWithClipsSerializer):
     priority = serializers.IntegerField(source="exam.priority")
     reasons = serializers.ListField(child=serializers.CharField())
@@ -69,6 +75,7 @@ class ReadingSerializer(ExamWithClipsSerializer):
     escalates_by_email = serializers.BooleanField()
     previous = ExamWithClipsSerializer(allow_null=True)
     trend = TrendPoint(many=True)
+    nurses = NurseSerializer(many=True, help_text="Those who can be given the next scan.")
     next_exam = serializers.UUIDField(allow_null=True)
 
 
@@ -93,7 +100,9 @@ class Reading(APIView):
             "other_reader": exam.reader if exam.reader != user else None,
             "answers": own.filter(is_current=True).order_by("created_at"),
             "draft": exam.drafts.filter(physician=user).first(),
-            "reports": exam.reports.prefetch_related("addenda").order_by("created_at"),
+            "reports": exam.reports.prefetch_related("addenda", "key_frames").order_by(
+                "created_at"
+            ),
             "notices": with_states(exam.notices.all()),
             "signed": _signed(exam),
             "preview": _preview(Proposal(exam, user, statuses)),
@@ -103,6 +112,7 @@ class Reading(APIView):
             "escalates_by_email": bool(settings.EMAIL_HOST),
             "previous": last and {"exam": last, "clips": clip_statuses(user, last)},
             "trend": history.trend(exam),
+            "nurses": nurses_of(exam),
             "next_exam": worklist.next_exam(user, exam),
         }
         return Response(ReadingSerializer(reading).data)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from inference.media.encode import ClipWriter
 from inference.media.readers import Frame, open_clip
 from lusweb.reports.findings import count_rule
-from lusweb.reports.key_frames import frame_of
 from lusweb.reports.models import Report
+from lusweb.reports.pictures import frame_of
 from lusweb.reports.printable import printable
 from tests.clinic import predicted, work_off
 from tests.pdfs import poppler, text_of
