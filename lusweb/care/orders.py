@@ -2,21 +2,29 @@
 
 from datetime import date, datetime, time
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from lusweb.accounts.models import User
+from lusweb.accounts.models import Role, User
 from lusweb.audit.log import record
 from lusweb.exams.models import Patient
 from lusweb.exams.patients import visits
 from lusweb.exams.protocols import DEFAULT_PROTOCOL
 from lusweb.reports.models import Addendum, Report
+from lusweb.web.errors import Refused
 
 
 def start_of(day: date) -> datetime:
     """Days are the install's, wherever the physician's or the nurse's clock is."""
     return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def nurses_of(service_id: UUID) -> QuerySet[User]:
+    members = User.objects.filter(memberships__service=service_id, memberships__role=Role.NURSE)
+    return members.filter(is_active=True).order_by("name")
 
 
 def follow_signature(report: Report, addendum: Addendum | None, author: User, **_: Any) -> None:
@@ -30,6 +38,15 @@ def follow_signature(report: Report, addendum: Addendum | None, author: User, **
 
 
 @transaction.atomic
+def reorder(
+    patient: Patient, physician: User, due_on: date | None, nurse: int | None, **details: Any
+) -> None:
+    patient.lock()
+    if nurse is not None and nurse not in {each.pk for each in nurses_of(patient.service_id)}:
+        raise Refused("That nurse is not in this service. Choose another, or any nurse.")
+    order_scan(patient, physician, due_on, nurse=nurse, **details)
+
+
 def order_scan(
     patient: Patient,
     physician: User,
@@ -42,10 +59,13 @@ def order_scan(
 ) -> None:
     """With no day, it orders that there be no further scan."""
     last = report.exam if report else visits(patient).order_by("-scanned_at").first()
+    # It replaces its own report's orders or, with no report, all. A scan time may have been corrected.
+    replaced = report.orders if report else patient.scanorders
+    times = replaced.values_list("last_scanned_at", flat=True)
     order = patient.scanorders.create(
         author=physician,
         report=report,
-        last_scanned_at=last.scanned_at if last else patient.created_at,
+        last_scanned_at=max([last.scanned_at if last else patient.created_at, *times]),
         due_on=due_on,
         counts_from=due_on and max(timezone.now(), start_of(due_on)),
         protocol=protocol or (last.protocol if last else DEFAULT_PROTOCOL),

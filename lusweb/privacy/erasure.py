@@ -34,6 +34,8 @@ def erase_patient(patient: Patient, *, by: User, name: str) -> None:
             report.exam.touch()  # It takes the exam's lock, and its open pages lose the report.
             record(by, "report.erased", report, patient=patient.pk)
             report.delete()
+        for rows in (patient.scanorders, patient.summaries, patient.discharges):
+            rows.all().delete()
         remove_from_imports(patient)
         unknown = {"birth_date": None, "research_consent": False, "spo2_scale_2": False}
         Patient.objects.filter(pk=patient.pk).update(

@@ -14,6 +14,9 @@ from lusweb.accounts.models import User
 from lusweb.analysis.api import exam_with_clips
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
+from lusweb.care.api.record_shapes import CareHistorySerializer
+from lusweb.care.plans import plans_of
+from lusweb.care.record import care_history
 from lusweb.exams.models import Exam, Patient
 from lusweb.exams.serializers import PatientSerializer
 from lusweb.privacy.trail import misfiled_reports, subjects_of
@@ -40,6 +43,7 @@ def write_handover(patient: Patient, admin: User, target: IO[bytes]) -> None:
     with Archive(target, tempfile.TemporaryFile(dir=settings.SCRATCH)) as archive:
         archive.add("README.txt", io.BytesIO(render_to_string("privacy/handover.txt").encode()))
         archive.add("patient.json", _json(PatientSerializer(patient).data))
+        archive.add("care.json", _json(_care(patient)))
         for number, exam in enumerate(patient.exams.order_by("scanned_at"), 1):
             _add_exam(archive, f"exam-{number}-{exam.scanned_at:%Y-%m-%d}", exam, admin)
         if misfiled := [_without_findings(report) for report in misfiled_reports(patient.pk)]:
@@ -48,6 +52,14 @@ def write_handover(patient: Patient, admin: User, target: IO[bytes]) -> None:
         events = Event.objects.filter(subject_id__in=subjects).order_by("id")
         trail = events.values("at", "actor", "action", "subject_type", "subject_id")
         archive.add("access.json", _json(list(trail)))
+
+
+def _care(patient: Patient) -> dict[str, Any]:
+    history = care_history(patient)
+    # What was ordered in a misfiled report is about somebody else.
+    history["orders"] = history["orders"].exclude(report__in=misfiled_reports(patient.pk))
+    plan = plans_of([patient.pk]).get(patient.pk)
+    return {"plan": plan, **CareHistorySerializer(history).data}
 
 
 def _without_findings(report: Report) -> dict[str, Any]:
