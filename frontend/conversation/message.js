@@ -1,0 +1,58 @@
+// How a message, a score and the phone numbers are shown.
+import { badge, h, note } from "../shared/dom.js";
+import { typed, when } from "../shared/format.js";
+
+export const SCORES = ["Not readable", "Hard to read", "Readable", "Good", "Excellent"];
+
+/** It is of the pictures, and so never green: "Good" must not read as a healthy lung. @param {number} score */
+export const scoreBadge = (score) => badge("info", `Picture quality ${score} of 5`);
+
+/** @param {string} exam @param {Api<"Message">} message */
+function picture(exam, { id, zone, frame, is_held }) {
+  if (frame === null) return undefined;
+  if (is_held)
+    return note("warn", `A frame of ${zone} shows here once its clip has been checked for a name.`);
+  const src = `/api/exams/${exam}/conversation/${id}/picture/`;
+  return [
+    h("img", { loading: "lazy", src, alt: `The physician’s marked frame of ${zone}` }),
+    h("small", {}, `${zone}, frame ${frame + 1}`),
+  ];
+}
+
+/** @param {string} exam @param {Api<"Message">} message @param {boolean} isOwn @param {boolean} isNew */
+export function messageCard(exam, message, isOwn, isNew) {
+  const { id, author, created_at, text, is_advice, score, zone, read_at } = message;
+  return h(
+    "div",
+    { class: `message ${isOwn ? "own" : ""}`, "data-message": id },
+    h(
+      "p",
+      {},
+      h("strong", {}, h("bdi", {}, author)),
+      h("small", {}, ` ${when(created_at)} `),
+      isNew && badge("warn", "New"),
+    ),
+    is_advice && h("p", {}, h("strong", {}, `Advice on technique${zone && `, ${zone}`}`)),
+    score !== null && scoreBadge(score),
+    picture(exam, message),
+    text && typed(text),
+    is_advice && h("small", {}, "This is not in the patient’s report."),
+    isOwn && h("small", {}, read_at ? "✓ Read" : "Not read yet"),
+  );
+}
+
+/** @param {Api<"Conversation">} conversation @param {"nurses" | "physicians"} others */
+export function phoneButtons(conversation, others) {
+  const people = conversation[others].filter(({ id }) => id !== conversation.user);
+  const onCall = others === "physicians" && conversation.on_call_number;
+  return [...people, ...(onCall ? [{ id: 0, name: "the on-call physician", phone: onCall }] : [])].map(
+    ({ id, name, phone }) =>
+      phone
+        ? h(
+            "a",
+            { class: "button", href: `tel:${phone.replace(/[^\d+]/g, "")}`, "data-key": `call ${id}` },
+            `Call ${name}: ${phone.replaceAll(" ", "\u00a0")}`,
+          )
+        : h("small", {}, h("bdi", {}, name), " has given no phone number."),
+  );
+}
