@@ -54,6 +54,8 @@ INSTALLED_APPS = [
     "lusweb.reading",
     "lusweb.reports",
     "lusweb.care",
+    "lusweb.care.conversation",
+    "lusweb.care.alerts",
     "lusweb.research",
     "lusweb.hospital",
 ]

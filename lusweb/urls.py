@@ -8,6 +8,8 @@ from lusweb.accounts import urls as accounts
 from lusweb.analysis import urls as analysis
 from lusweb.analysis.live.sockets import Updates
 from lusweb.care import urls as care
+from lusweb.care.alerts import urls as alerts
+from lusweb.care.conversation import urls as conversation
 from lusweb.clips import urls as clips
 from lusweb.exams import urls as exams
 from lusweb.hospital import urls as hospital
@@ -40,6 +42,8 @@ urlpatterns = [
     *reading.urlpatterns,
     *reports.urlpatterns,
     *care.urlpatterns,
+    *conversation.urlpatterns,
+    *alerts.urlpatterns,
     *research.urlpatterns,
     *imports.urlpatterns,
     *sprints.urlpatterns,
