@@ -36,7 +36,7 @@ def m_mode(video: Path, line: Mark, duration_s: float) -> MMode:
     times = np.array([time for time, _ in packets]) - packets[0][0]
     first, end = _stretch(times, line["frame"])
     key_frame = max(at for at in range(first + 1) if packets[at][1])
-    rows = min(max(round(math.dist(line["start"], line["end"])), 2), MOST_ROWS)
+    rows = min(round(math.dist(line["start"], line["end"])) + 1, MOST_ROWS)
     points = np.linspace(line["start"], line["end"], rows).round().astype(int)
     with av.open(str(video)) as container:
         stream = container.streams.video[0]

@@ -6,7 +6,7 @@ from inference.tasks.scales import GRADES, PARENCHYMAL, PLEURAL
 from lusweb.reading.answers import FINDINGS
 from lusweb.reading.marks import MOST_MARKS, MarkSerializer
 from lusweb.reading.models import Answer, Draft
-from lusweb.reading.signs import DETAILS_OF
+from lusweb.reading.signs import DETAILS_OF, SIGN_MEASURED
 
 LONGEST_READ_S = 4 * 3600
 NEXT_SCAN = ["next_scan_in_days", "next_scan_protocol", "next_scan_note", "next_scan_nurse"]
@@ -47,8 +47,9 @@ class AnswerSerializer(serializers.ModelSerializer):
             if attrs.get("view") == PLEURAL:
                 raise serializers.ValidationError("B-lines are not graded on a pleural view.")
             attrs["view"] = PARENCHYMAL
+        measured = {SIGN_MEASURED.get(mark.get("of")) for mark in attrs.get("marks", [])}
         for sign, details in DETAILS_OF.items():
-            if any(attrs.get(name) for name in details):
+            if sign in measured or any(attrs.get(name) for name in details):
                 if attrs.get(sign) is False:
                     raise serializers.ValidationError(f"An absent {sign} cannot be described.")
                 attrs[sign] = True

@@ -35,6 +35,8 @@ MEASURED = {
     "pleura": "Pleural thickness",
     "other": "Distance",
 }
+# To measure one of these is to say that its sign is there.
+SIGN_MEASURED = {"fluid": "effusion", "consolidation": "consolidation"}
 
 
 def details_in_words(sign: str, findings: Mapping[str, Any]) -> list[str]:

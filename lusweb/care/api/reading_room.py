@@ -57,6 +57,11 @@ class NurseSerializer(serializers.Serializer):
     name = serializers.CharField(source="get_full_name")
 
 
+class EarlierExamSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    scanned_at = serializers.DateTimeField()
+
+
 class ReadingSerializer(ExamWithClipsSerializer):
     priority = serializers.IntegerField(source="exam.priority")
     reasons = serializers.ListField(child=serializers.CharField())
@@ -74,6 +79,7 @@ class ReadingSerializer(ExamWithClipsSerializer):
     notices = NoticeSerializer(many=True)
     escalates_by_email = serializers.BooleanField()
     previous = ExamWithClipsSerializer(allow_null=True)
+    earlier_exams = EarlierExamSerializer(many=True, help_text="The latest first.")
     trend = TrendPoint(many=True)
     nurses = NurseSerializer(many=True, help_text="Those who can be given the next scan.")
     next_exam = serializers.UUIDField(allow_null=True)
@@ -111,11 +117,18 @@ class Reading(APIView):
             "likely_patients": likely_patients(exam),
             "escalates_by_email": bool(settings.EMAIL_HOST),
             "previous": last and {"exam": last, "clips": clip_statuses(user, last)},
+            "earlier_exams": _earlier_exams(exam),
             "trend": history.trend(exam),
             "nurses": nurses_of(exam),
             "next_exam": worklist.next_exam(user, exam),
         }
         return Response(ReadingSerializer(reading).data)
+
+
+def _earlier_exams(exam: Exam) -> list[Any]:
+    visits = exam.patient.exams.filter(kind=Exam.Kind.CLINICAL, withdrawn_at=None)
+    earlier = visits.filter(scanned_at__lt=exam.scanned_at).order_by("-scanned_at")
+    return list(earlier.values("id", "scanned_at"))
 
 
 def _signed(exam: Exam) -> dict[str, Any] | None:

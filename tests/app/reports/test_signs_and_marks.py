@@ -93,7 +93,8 @@ def test_a_length_is_never_guessed_and_an_answer_never_contradicts_itself(clinic
     clip = clinic.clip()
     with_facts(clip, mm_per_px=None)
     typed = CALIPER | {"depth_mm": 120, "depth_px": 400}
-    assert clinic.answer(clip, marks=[typed])["marks"][0]["mm"] == 15
+    measured = clinic.answer(clip, marks=[typed])
+    assert (measured["marks"][0]["mm"], measured["effusion"]) == (15, True)
     assert "from a typed depth of 120 mm" in describe(Answer.objects.get())
     refused = {
         "own scale": {"marks": [CALIPER]},
@@ -102,6 +103,10 @@ def test_a_length_is_never_guessed_and_an_answer_never_contradicts_itself(clinic
         "two different ends": {"marks": [typed | {"end": LINE["start"]}]},
         "no more than 12": {"marks": [typed] * 13},
         "absent effusion": {"effusion": False, "effusion_size": "large"},
+        "absent consolidation": {
+            "consolidation": False,
+            "marks": [typed | {"of": "consolidation"}],
+        },
         "whole clip": {"key_frame": 1, "first_frame": 1, "last_frame": 2},
     }
     for words, findings in refused.items():
@@ -123,8 +128,8 @@ def test_m_mode_has_the_lines_depth_down_and_even_time_across(tmp_path):
     strip = m_mode(tmp_path / "clip.mp4", {"frame": 60, "start": [9, 0], "end": [9, 127]}, 12.1)
     assert strip.from_s <= times[60] < strip.to_s <= strip.from_s + MOST_SECONDS + 0.3
     moments = np.linspace(strip.from_s, strip.to_s, strip.levels.shape[1], endpoint=False)
-    expected = 11 + np.searchsorted(times, moments + 0.002) - 1
-    assert np.abs(strip.levels.argmax(axis=0) - expected).max() <= 2
+    expected = 10 + np.searchsorted(times, moments + 0.0001) - 1
+    assert ((strip.levels > 128).argmax(axis=0) == expected).mean() > 0.98
 
 
 MAYBE = st.sampled_from([None, True, False])
