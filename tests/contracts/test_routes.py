@@ -2,6 +2,8 @@
 
 import base64
 import uuid
+from importlib import import_module
+from pkgutil import iter_modules
 
 import pytest
 from django.db import transaction
@@ -13,10 +15,11 @@ from lusweb.accounts.links import join_link
 from lusweb.analysis.registry import register
 from lusweb.clips import uploads
 from lusweb.urls import socket_patterns, urlpatterns
+from tests import routes
 from tests.clinic import Clinic, Person
-from tests.routes import ALL, OWN, PUBLIC, accounts, datasets, exams, imports
+from tests.routes import ALL, OWN, PUBLIC
 
-TABLES = accounts, datasets, exams, imports
+TABLES = [import_module(found.name) for found in iter_modules(routes.__path__, "tests.routes.")]
 ROUTES = {name: methods for table in TABLES for name, methods in table.ROUTES.items()}
 SOCKETS = {"ws-updates", "ws-exam"}  # tests/browser/test_server.py opens these on a real server.
 
