@@ -1,15 +1,17 @@
 """What anonymising a clip comes to, besides the clip that it writes."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from inference.anonymise.plan import Plan
 from inference.media.readers.source import TaggedPatient
+
+if TYPE_CHECKING:  # The web process imports this module, and must not load the text networks.
+    from inference.anonymise.plan import Plan
 
 
 @dataclass(frozen=True)
 class Anonymised:
-    plan: Plan
+    plan: "Plan"
     hold: str | None  # why a person must look before any export
     duration_s: float
     timing_assumed: bool

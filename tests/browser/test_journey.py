@@ -78,7 +78,7 @@ def test_upload_analyse_read_and_export(team, check_accessibility):
     admin = team.page("admin", "/exports/")
     admin.get_by_role("button", name="Make the export").click()
     with admin.expect_download() as download:
-        admin.get_by_role("link", name="Download").click()
+        admin.get_by_role("button", name="Download").click()
     archive = zipfile.ZipFile(download.value.path())
     rows = {
         row["zone"]: row for row in csv.DictReader(io.StringIO(archive.read("clips.csv").decode()))
