@@ -11,7 +11,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from lusweb.accounts.logins import has_run_out, has_second_factor
+from lusweb.accounts.logins import has_ended, has_second_factor
 from lusweb.accounts.models import User
 from lusweb.accounts.tokens import user_of_token
 
@@ -53,6 +53,6 @@ def user_of_connection(scope: dict[str, Any]) -> User | None:
     key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
     request.session = session = SessionStore(key)
     user = get_user(request)
-    if not isinstance(user, User) or has_run_out(session, user):
+    if not isinstance(user, User) or has_ended(session, user):
         return None
     return user if has_second_factor(session, user) else None

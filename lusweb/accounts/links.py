@@ -1,4 +1,4 @@
-"""Links that let someone in: to become the first admin, or to choose a password."""
+"""Links that let someone in: to become the first admin, or to choose how they sign in."""
 
 import logging
 import secrets
@@ -11,7 +11,8 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
-from lusweb.accounts.models import User
+from lusweb.accounts.models import IdentityProvider, User
+from lusweb.accounts.sso.rules import may_link_by_invitation, may_use_password
 
 
 class _Signer(PasswordResetTokenGenerator):
@@ -28,7 +29,7 @@ def setup_token() -> str | None:
 
 
 def join_link(user: User) -> str:
-    """Lets the user choose a password, once, within three days, unless it is ended sooner."""
+    """Lets the user choose a password or link a provider, once, within three days, unless it is ended sooner."""
     return settings.PUBLIC_URL + reverse("join", args=[user.pk, _signer.make_token(user)])
 
 
@@ -43,19 +44,27 @@ def end_links(users: QuerySet[User]) -> None:
     users.update(link_key=secrets.token_hex(16), link_made_by=None)
 
 
+def is_of_use(user: User) -> bool:
+    """Where a provider is required, a link can only name someone's first account at it."""
+    return may_use_password(user) or may_link_by_invitation(user)
+
+
 def opens(user: User, token: str) -> bool:
-    return bool(user.roles) and _signer.check_token(user, token)
+    return bool(user.roles) and is_of_use(user) and _signer.check_token(user, token)
 
 
-def mail_link(user: User, link: str) -> bool:
+def mail_link(user: User, link: str, required: IdentityProvider | None = None) -> bool:
     if not (settings.EMAIL_HOST and user.email):
         return False
+    subject, lead = "Choose your lusweb password", "Choose a password for"
+    if required:
+        subject, lead = "Sign in to lusweb", f"Link your {required} account to"
     body = (
-        f"Choose a password for your lusweb user name, {user.username}:\n\n{link}\n\n"
+        f"{lead} your lusweb user name, {user.username}:\n\n{link}\n\n"
         "The link works once, within three days. If you did not expect it, tell your admin.\n"
     )
     try:
-        return bool(send_mail("Choose your lusweb password", body, None, [user.email]))
+        return bool(send_mail(subject, body, None, [user.email]))
     except OSError:
         logging.getLogger(__name__).exception("A password link could not be mailed")
         return False

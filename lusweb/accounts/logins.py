@@ -1,11 +1,11 @@
-"""A login is valid from its second factor until it is idle or twelve hours old."""
+"""A login is valid from its second factor until it is idle or twelve hours old, or its way in closes."""
 
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from allauth.account.signals import password_changed
 from allauth.mfa import signals as mfa
-from allauth.mfa.utils import is_mfa_enabled
 from django.conf import settings
 from django.contrib.auth import (
     SESSION_KEY,
@@ -16,24 +16,33 @@ from django.contrib.auth import (
 )
 from django.contrib.sessions.backends.base import SessionBase
 from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 
-from lusweb.accounts.models import Role, User
+from lusweb.accounts.models import Identity, Role, User
+from lusweb.accounts.sso.rules import admits, is_trusted, may_enrol
 from lusweb.audit.log import record_account
 from lusweb.web.requests import View
 
 BEGAN, ACTIVE, VERIFIED = "began_at", "active_at", "verified_user"
+IDENTITY, ISSUER = "identity", "issuer"  # of a login through a provider
+SSO_PAGES = "/login/sso/"
 BEFORE_ENROLLING = ("mfa_activate_totp", "account_reauthenticate", "account_logout")
 ACTIVITY_NOTED_EVERY_S = 30
 
 
 def has_second_factor(session: SessionBase, user: User) -> bool:
     """Asked of the session, so that a stolen password's login gains nothing when its owner enrols."""
-    return settings.IS_DEMO or session.get(VERIFIED) == user.pk
+    is_verified = session.get(VERIFIED) == user.pk or is_trusted(session.get(ISSUER, ""))
+    return settings.IS_DEMO or is_verified
+
+
+def identity_of(session: SessionBase | dict[str, Any], user: User) -> Identity | None:
+    return user.identities.filter(pk=session[IDENTITY]).first() if IDENTITY in session else None
 
 
 def idle_limit_s(user: User) -> int:
@@ -47,15 +56,22 @@ def has_run_out(session: SessionBase, user: User) -> bool:
     return time.time() > min(ends)
 
 
+def has_ended(session: SessionBase, user: User) -> bool:
+    identity = identity_of(session, user)
+    is_unlinked = IDENTITY in session and identity is None
+    return has_run_out(session, user) or is_unlinked or not admits(user, identity)
+
+
 def valid_logins_only(answer: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         user, session = request.user, request.session
         if not isinstance(user, User):
             return answer(request)
         is_verified = has_second_factor(session, user)
-        if has_run_out(session, user) or (not is_verified and is_mfa_enabled(user)):
+        can_go_on = is_verified or may_enrol(user, by_provider=IDENTITY in session)
+        if has_ended(session, user) or not can_go_on:
             logout(request)
-        elif is_verified or request.path in map(reverse, BEFORE_ENROLLING):
+        elif is_verified or _is_before_enrolling(request.path):
             _note_activity(request)
         elif request.path.startswith("/api/"):
             return JsonResponse({"detail": "Set up your authenticator app first."}, status=401)
@@ -64,6 +80,10 @@ def valid_logins_only(answer: View) -> View:
         return answer(request)
 
     return middleware
+
+
+def _is_before_enrolling(path: str) -> bool:
+    return path in map(reverse, BEFORE_ENROLLING) or path.startswith(SSO_PAGES)
 
 
 def _note_activity(request: HttpRequest) -> None:
@@ -76,10 +96,21 @@ def _note_activity(request: HttpRequest) -> None:
 
 def end_logins(user: User, *, but: str | None = None) -> None:
     """`but` is the key of a session to spare."""
-    unexpired = Session.objects.filter(expire_date__gt=timezone.now()).exclude(pk=but)
-    for session in unexpired.iterator():
-        if session.get_decoded().get(SESSION_KEY) == str(user.pk):
+    for session, held in _logins():
+        if held.get(SESSION_KEY) == str(user.pk) and session.pk != but:
             session.delete()
+
+
+def end_logins_not_through(issuer: str, users: QuerySet[User]) -> None:
+    keys = {str(pk) for pk in users.values_list("pk", flat=True)}
+    for session, held in _logins():
+        if held.get(SESSION_KEY) in keys and held.get(ISSUER) != issuer:
+            session.delete()
+
+
+def _logins() -> Iterator[tuple[Session, dict[str, Any]]]:
+    for session in Session.objects.filter(expire_date__gt=timezone.now()).iterator():
+        yield session, session.get_decoded()
 
 
 @receiver(user_logged_in)

@@ -161,11 +161,42 @@ class UnblindedPeriod(Record):
     service = models.ForeignKey(Service, models.CASCADE, related_name="+")
 
 
+class IdentityProvider(Record):
+    """The OpenID Connect provider that a service's people sign in with."""
+
+    service = models.OneToOneField(Service, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=60)
+    issuer = models.CharField(max_length=255)  # with no slash at its end
+    client_id = models.CharField("client ID", max_length=191)
+    encrypted_secret = models.TextField()
+    tested_at = models.DateTimeField(null=True)  # Nobody is offered it before.
+    is_required = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Identity(Record):
+    """Who a person is at a provider. Its subject never changes, as a name or an address may."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=255)
+    subject = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="one_person_a_subject"),
+            models.UniqueConstraint(fields=["user", "issuer"], name="one_subject_a_person"),
+        ]
+
+
 class ApiToken(Record):
     """Lets a script act as its user. Only a hash of the token is kept."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField("what it is for", max_length=80)
+    # That of the login which made it, unless that was by password.
+    identity = models.ForeignKey(Identity, models.CASCADE, null=True, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
     last_used_at = models.DateTimeField(null=True)

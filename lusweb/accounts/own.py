@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from allauth.account import views as allauth
 from allauth.account.decorators import reauthentication_required
 from allauth.mfa.models import Authenticator
 from django.contrib import messages
@@ -17,8 +18,9 @@ from rest_framework.views import APIView
 from lusweb.accounts import tokens
 from lusweb.accounts.access import user_of
 from lusweb.accounts.forms import PhoneForm, TokenForm
-from lusweb.accounts.logins import VERIFIED, end_logins
+from lusweb.accounts.logins import VERIFIED, end_logins, identity_of
 from lusweb.accounts.models import Role, User
+from lusweb.accounts.sso import rules
 from lusweb.audit.log import record_account
 from lusweb.web.errors import Refused
 
@@ -32,12 +34,26 @@ def account_page(request: HttpRequest) -> HttpResponse:
         messages.success(request, "Your phone number is saved.")
         return redirect("mfa_index")
     codes = Authenticator.objects.filter(user=user, type=Authenticator.Type.RECOVERY_CODES).first()
+    issuers = set(user.identities.values_list("issuer", flat=True))
+    providers = rules.offered(rules.providers_of(user))
     page = {
         "form": form,
+        "providers": [(provider, provider.issuer in issuers) for provider in providers],
+        "has_password": _has_password(user),
         "codes_left": len(codes.wrap().get_unused_codes()) if codes else None,
         "tokens": user.tokens.order_by("created_at"),
     }
     return render(request, "accounts/account.html", page)
+
+
+def _has_password(user: User) -> bool:
+    return user.has_usable_password() and rules.admits(user, None)
+
+
+def change_password(request: HttpRequest) -> HttpResponse:
+    if not _has_password(user_of(request)):
+        return redirect("mfa_index")
+    return allauth.password_change(request)
 
 
 @reauthentication_required
@@ -45,7 +61,8 @@ def new_token(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST or None)
     if form.is_valid():
         try:
-            token = tokens.issue_token(user_of(request), **form.cleaned_data)
+            identity = identity_of(request.session, user := user_of(request))
+            token = tokens.issue_token(user, identity=identity, **form.cleaned_data)
             return render(request, "accounts/token.html", {"token": token})
         except Refused as refusal:
             form.add_error(None, str(refusal))

@@ -10,7 +10,9 @@ from django.db.models import ProtectedError, QuerySet
 
 from lusweb.accounts.links import end_links
 from lusweb.accounts.logins import end_logins
-from lusweb.accounts.models import Membership, Role, Service, User, is_never_blind
+from lusweb.accounts.models import IdentityProvider, Membership, Role, Service, User, is_never_blind
+from lusweb.accounts.sso.identities import drop_unused_identities, end_other_ways_in
+from lusweb.accounts.sso.rules import required_provider
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
 from lusweb.web.errors import Refused
@@ -35,6 +37,7 @@ def set_roles(*, service: Service, user: User, roles: Collection[str], by: User 
         member.save()
         for role in others:
             user.memberships.create(service=service, role=role)
+    drop_unused_identities(user)
     if is_never_blind(before) and not is_never_blind(after):
         user.unblinded_periods.create(service=service)
     if Role.ADMIN in before and Role.ADMIN not in after:
@@ -47,6 +50,10 @@ def add_colleague(*, service: Service, user: User, roles: Collection[str], by: U
     """Someone who had left every service starts afresh, whenever it was that they left."""
     if not user.memberships.exists():
         _end_access(user)
+    Service.objects.select_for_update().get(pk=service.pk)
+    if provider := IdentityProvider.objects.filter(service=service, is_required=True).first():
+        check_can_require(by, user, provider)
+        end_other_ways_in(User.objects.filter(pk=user.pk), provider.issuer)
     set_roles(service=service, user=user, roles=roles, by=by)
 
 
@@ -85,6 +92,18 @@ def check_manages(admin: User, user: User) -> None:
     """A link, or the address that links go to, also opens the user's other services."""
     if not set(user.roles) <= set(admin.services(Role.ADMIN)):
         raise Refused("This person also works in a service that you do not manage.")
+
+
+def check_can_require(admin: User, user: User, provider: IdentityProvider) -> None:
+    """It binds the whole account, and must not shut someone out of another admin's service."""
+    if (other := required_provider(user)) and other.issuer != provider.issuer:
+        raise Refused(f"{user} also works in a service that requires another provider.")
+    is_linked = user.identities.filter(issuer=provider.issuer).exists()
+    if not is_linked and user.memberships.exclude(service__in=admin.services(Role.ADMIN)).exists():
+        raise Refused(
+            f"{user} also works in a service that you do not manage, and must first link their "
+            f"{provider} account, under Account."
+        )
 
 
 @transaction.atomic
@@ -129,6 +148,7 @@ def _end_access(user: User) -> None:
     user.set_unusable_password()
     user.save(update_fields=["password"])
     Authenticator.objects.filter(user=user).delete()
+    user.identities.all().delete()
     user.tokens.all().delete()
     end_logins(user)
 

@@ -12,6 +12,10 @@ ACTIONS = (
     "member.removed",
     "member.reset",
     "password.set",
+    "sso.changed",
+    "sso.removed",
+    "sso.required",
+    "sso.unlinked",
     "token.revoked",
     "exam.erased",
 )

@@ -7,7 +7,8 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from lusweb.accounts.models import ApiToken, User
+from lusweb.accounts.models import ApiToken, Identity, User
+from lusweb.accounts.sso.rules import admits
 from lusweb.audit.log import record_account
 from lusweb.web.errors import Refused
 
@@ -21,11 +22,13 @@ def _digest(token: str) -> str:
 
 
 @transaction.atomic
-def issue_token(user: User, *, name: str, days: int) -> str:
+def issue_token(user: User, *, name: str, days: int, identity: Identity | None = None) -> str:
     if user.tokens.count() >= MOST_TOKENS:
         raise Refused(f"You have {MOST_TOKENS} tokens. Revoke one first.")
     token, expires_at = f"lusweb_{secrets.token_urlsafe(32)}", timezone.now() + timedelta(days=days)
-    row = user.tokens.create(name=name, digest=_digest(token), expires_at=expires_at)
+    row = user.tokens.create(
+        name=name, identity=identity, digest=_digest(token), expires_at=expires_at
+    )
     record_account(user, "token.issued", token=row.pk)
     return token
 
@@ -39,7 +42,8 @@ def revoke_token(row: ApiToken) -> None:
 def user_of_token(token: str) -> User | None:
     now = timezone.now()
     valid = ApiToken.objects.filter(digest=_digest(token), expires_at__gt=now, user__is_active=True)
-    if (row := valid.select_related("user").first()) is None:
+    row = valid.select_related("user", "identity").first()
+    if row is None or not admits(row.user, row.identity):
         return None
     if not row.last_used_at or row.last_used_at < now - USE_NOTED_EVERY:
         valid.update(last_used_at=now)

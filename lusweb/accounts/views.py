@@ -19,13 +19,15 @@ from lusweb.accounts.forms import (
     RolesForm,
 )
 from lusweb.accounts.models import Membership, Role, User
+from lusweb.accounts.sso.providers import provider_of
+from lusweb.accounts.sso.rules import required_provider
 from lusweb.audit.log import record
 from lusweb.web.errors import Refused
 
 
 def _offer_link(request: HttpRequest, user: User) -> None:
     link = links.new_link(user, by=user_of(request))
-    is_mailed = links.mail_link(user, link)
+    is_mailed = links.mail_link(user, link, required_provider(user))
     lead = f"This link has been mailed to {user.email}" if is_mailed else f"Send {user} this link"
     messages.info(
         request, f"{lead}. It works once, within three days, and no earlier one does: {link}"
@@ -50,9 +52,15 @@ def people_page(request: HttpRequest) -> HttpResponse:
     if colleague_form.is_valid():
         user, roles = colleague_form.cleaned_data["person"], colleague_form.cleaned_data["role"]
         is_back = not user.roles
-        people.add_colleague(service=service, user=user, roles=roles, by=admin)
+        try:
+            people.add_colleague(service=service, user=user, roles=roles, by=admin)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return redirect("people")
         if is_back:
             _offer_link(request, user)
+        elif required := required_provider(user):
+            messages.success(request, f"{user} is added, and must sign in with {required}.")
         else:
             messages.success(request, f"{user} is added, and signs in as before.")
         return redirect("people")
@@ -62,6 +70,7 @@ def people_page(request: HttpRequest) -> HttpResponse:
         "form": form,
         "colleague_form": colleague_form if known else None,
         "choices": Role,
+        "provider": provider_of(service),
     }
     return render(request, "accounts/people.html", page)
 
@@ -79,6 +88,8 @@ def change_member(request: HttpRequest, member_id: UUID) -> HttpResponse:
             people.check_manages(admin, member.user)
             if member.user == admin:
                 raise Refused("Change your own password and authenticator under Account.")
+            if act == "link" and not links.is_of_use(member.user):
+                raise Refused(f"{member.user} cannot use a password. Reset their sign-in instead.")
             record(admin, "member.link", member, user=member.user.username)
             if act == "reset":
                 people.reset_sign_in(member.user, by=admin)

@@ -61,8 +61,13 @@ def doctor(quick: bool, as_json: bool) -> None:
 
 @click.command("sign-in-link")
 @click.argument("username", required=False)
+@click.option(
+    "--allow-passwords",
+    is_flag=True,
+    help="First stop requiring single sign-on in that user's services, as when it is down.",
+)
 @data_option(must_exist=True)
-def sign_in_link(username: str | None) -> None:
+def sign_in_link(username: str | None, allow_passwords: bool) -> None:
     """Print the link that creates the first admin, or reset a user's sign-in and print theirs."""
     address = Path(os.environ["LUSWEB_DATA"], ADDRESS)
     if not os.environ.get("LUSWEB_URL") and address.exists():
@@ -72,10 +77,14 @@ def sign_in_link(username: str | None) -> None:
 
     from lusweb.accounts import links, people
     from lusweb.accounts.models import User
+    from lusweb.accounts.sso.providers import stop_requiring
+    from lusweb.accounts.sso.rules import providers_of
 
     if token := links.setup_token():
         click.echo(f"{settings.PUBLIC_URL}/setup/{token}/")
     elif user := User.objects.filter(username__iexact=username or "").first():
+        for provider in providers_of(user) if allow_passwords else ():
+            stop_requiring(provider.service, by=None)
         people.reset_sign_in(user, by=None)
         click.echo(links.new_link(user, by=None))
     else:

@@ -1,3 +1,6 @@
+from django.utils import timezone
+
+from lusweb.accounts.models import IdentityProvider
 from tests.routes import ALL, OWN, PUBLIC, A, N
 
 ROUTES = {
@@ -23,4 +26,19 @@ ROUTES = {
     "member-details": {"get": A, "post": A},
     "service": {"get": A, "post": A},
     "new-service": {"get": A, "post": A},
+    "sso-confirm": {"get": ALL},
+    "sso-sign-in": {"post": OWN},
+    "sso-return": {"get": OWN},
+    "sso-link": {"get": ALL},
+    "sso-settings": {"get": A, "post": A},
+    "sso-provider": {"post": A},
+    "sso-identity": {"post": A},
 }
+
+
+def ids(clinic):
+    """No host is allowed in the tests, so nothing is asked of this provider."""
+    IdentityProvider.objects.create(
+        service=clinic.service, name="Staff", issuer="http://127.0.0.1:1", tested_at=timezone.now()
+    )
+    return {}
