@@ -11,6 +11,7 @@ NAMES = [
     "latency",
     "priority",
     "pages",
+    "record",
     "load",
     "reading_room",
     "reports",

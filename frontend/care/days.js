@@ -14,9 +14,9 @@ export function fromToday(date, today) {
   return days > 0 ? `in ${days} days` : `${-days} days ago`;
 }
 
-/** The day of a scan, with its year unless that is this one. @param {string} moment */
+/** The day of a scan, with its year once that could be in doubt. @param {string} moment */
 export function scanDay(moment) {
-  const year = new Date(moment).getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  const year = Date.now() - Date.parse(moment) < 300 * DAY_MS ? undefined : "numeric";
   return new Date(moment).toLocaleDateString("en-GB", { day: "numeric", month: "short", year });
 }
 

@@ -15,6 +15,7 @@ from lusweb.analysis.api import exam_with_clips
 from lusweb.audit.log import record
 from lusweb.audit.models import Event
 from lusweb.care.api.record_shapes import CareHistorySerializer
+from lusweb.care.conversation.serializers import MessageSerializer
 from lusweb.care.plans import plans_of
 from lusweb.care.record import care_history
 from lusweb.exams.models import Exam, Patient
@@ -83,6 +84,7 @@ def _add_exam(archive: Archive, folder: str, exam: Exam, admin: User) -> None:
             for each in answers.order_by("created_at")
         ],
         "notices": NoticeSerializer(with_states(notices), many=True).data,
+        "conversation": MessageSerializer(exam.messages.all(), many=True).data,
         "reports": ReportSerializer(reports, many=True).data,
     }
     archive.add(f"{folder}/exam.json", _json(record))

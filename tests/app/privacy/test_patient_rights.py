@@ -46,9 +46,15 @@ def clip(clinic):
     clinic.answer(clip, grade=1, comment="Seen at the bakery", shown=predicted(clip).pk)
     clinic.physician.download(f"reports/{clinic.sign(exam, plan='Visit the bakery')['id']}/pdf/")
     clinic.correct(exam, reason="Told at the bakery", history="Left the bakery")
+    order = {"next_scan_in_days": 2, "next_scan_note": "Scan at the bakery"}
     clinic.amend(
-        exam, text="The bakery rang", plan="Ring the bakery", comparison="As at the bakery"
+        exam, text="The bakery rang", plan="Ring the bakery", comparison="As at the bakery", **order
     )
+    clinic.nurse.call("post", f"exams/{exam.pk}/conversation/", {"text": "I am at the bakery"})
+    path = f"patients/{exam.patient_id}/"
+    clinic.nurse.call("put", f"{path}summary/", {"version": 0, "allergies": "Bakery flour"})
+    clinic.physician.call("put", f"{path}next-scan/", {"due_on": None, "note": "Not at the bakery"})
+    clinic.nurse.call("put", f"{path}discharge/", {"reason": "Back at the bakery"})
     retake = {"kind": "retake", "zone": "R1", "text": "Again, at the bakery"}
     notice = clinic.physician.call("post", f"exams/{exam.pk}/notices/", retake)
     clinic.nurse.call(
