@@ -6,9 +6,11 @@ import time
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections
 
+from lusweb.care.alerts import raising
 from lusweb.care.escalation import escalate_unanswered
 from lusweb.clips import retention, uploads
 from lusweb.clips.models import Run
+from lusweb.hospital.deliveries import follow_released_clips
 from lusweb.jobs import couriers, heartbeat
 from lusweb.research import staging
 from lusweb.research.dashboard import cache
@@ -27,11 +29,15 @@ PAUSE_S = 2
 CHORES = {
     Run.sweep: 0,
     Job.sweep: 0,
+    raising.raise_alerts: 0,
+    raising.raise_overdue: 30,
+    raising.forget_old_deliveries: 3600,
     couriers.start_where_needed: 0,
     say_alive: heartbeat.EVERY_S,
     scratch.clear_abandoned: 15,
     files.dispose_of_due: 15,
     escalate_unanswered: 30,
+    follow_released_clips: 15,
     refresh_statistics: 3600,
     cache.recount_wanted: 0,
     cache.prepare_figures: 3600,

@@ -9,13 +9,13 @@ from lusweb.cli.admin import admin
 from lusweb.cli.analyse import analyse
 from lusweb.cli.models import evaluate, train, tune
 from lusweb.cli.partition import partition
-from lusweb.cli.processes import courier, migrate, sweeper, web, worker
+from lusweb.cli.processes import courier, listener, migrate, sweeper, web, worker
 from lusweb.cli.serve import demo, serve
 from lusweb.cli.upkeep import backup, doctor, restore, sign_in_link
 
 TRAINING_PACKAGES = ("torch", "timm", "sklearn", "scipy", "optuna")
 FOR_FILES_AND_MODELS = (analyse, partition, train, evaluate, tune)
-FOR_RUNNING = (demo, serve, migrate, web, worker, sweeper, courier)
+FOR_RUNNING = (demo, serve, migrate, web, worker, sweeper, listener, courier)
 FOR_UPKEEP = (admin, backup, restore, doctor, sign_in_link)
 
 

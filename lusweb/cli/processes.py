@@ -116,6 +116,18 @@ def worker(queue: str, device: str, threads: int) -> None:
     app.worker_main(["--quiet", "worker", f"--queues={queue}", "--concurrency=1", *quiet])
 
 
+@click.command()
+@supervised
+def listener() -> None:
+    """Give scanners their worklist and take their clips, by DICOM on LUSWEB_DICOM_PORT."""
+    os.nice(5)
+    expect_an_install()
+    start_django()
+    from lusweb.hospital.dicom.listener import listen_for_ever
+
+    listen_for_ever()
+
+
 @click.command(hidden=True)
 @click.argument("queue")
 @supervised

@@ -73,18 +73,28 @@ def demo(data: Path, port: int, host: str) -> None:
 
 
 def _prepare(data: Path, host: str, port: int) -> str:
-    try:
-        socket.create_server((host, port)).close()
-    except OSError as error:
-        raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
+    _check_free(host, port)
     os.environ["LUSWEB_DATA"] = str(data.resolve())
     os.environ["LUSWEB_URL"] = os.environ.get("LUSWEB_URL") or local_url(host, port)
     start_django()
     check_exposure(host)
     from django.conf import settings
 
+    if settings.DICOM_PORT:
+        from lusweb.hospital.dicom.tls import check_listener_settings
+
+        check_listener_settings()
+        _check_free(settings.DICOM_HOST, settings.DICOM_PORT)
     click.get_current_context().invoke(migrate)
     return settings.PUBLIC_URL
+
+
+def _check_free(host: str, port: int) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
 
 
 def _run(host: str, port: int, url: str, notes: list[str], device: str = "cpu") -> None:
@@ -96,6 +106,8 @@ def _run(host: str, port: int, url: str, notes: list[str], device: str = "cpu") 
         "job worker": ["worker", "--queue=jobs"],
         "sweeper": ["sweeper"],
     }
+    if settings.DICOM_PORT:
+        commands["DICOM listener"] = ["listener"]
     with Supervisor(commands) as supervisor:
         for _ in range(600):
             if _is_listening(host, port) or supervisor.stopping.wait(0.1):
@@ -108,10 +120,10 @@ def _run(host: str, port: int, url: str, notes: list[str], device: str = "cpu") 
                 "until it is back. If it is back and this goes on, start lusweb again.",
                 err=True,
             )
-            supervisor.stop("clip worker", "job worker", "sweeper")
+            supervisor.stop(*(commands.keys() - {"web server"}))
             supervisor.wait_until(settings.DATA_FOLDER.is_in_place)
 
 
 def _is_listening(host: str, port: int) -> bool:
-    with socket.socket() as probe:
+    with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
         return probe.connect_ex((host, port)) == 0

@@ -3,9 +3,9 @@ from uuid import UUID
 
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
-from lusweb.accounts.models import Service
+from lusweb.accounts.models import Service, User
+from lusweb.care.models import ScanOrder
 from lusweb.exams.models import Clip, Exam, Patient
 from lusweb.jobs.outgoing import Outgoing
 from lusweb.reports.models import Report
@@ -59,47 +59,56 @@ class Device(Record):
     name = models.CharField(max_length=80)
     ae_title = models.CharField("AE title", max_length=16)
     # It must match each of these that is given, and one must be.
-    address = models.GenericIPAddressField(null=True)
+    address = models.GenericIPAddressField(null=True, blank=True)
     certificate = models.TextField(blank=True, max_length=20_000)
+    # Who scans with it, where an order names nobody.
+    nurse = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     last_seen_at = models.DateTimeField(null=True)
 
 
 class Study(Record):
-    """What a scanner sent under one study's UID and one patient's name."""
+    """What a scanner sent from one visit, under one study's UID and one patient's name."""
 
     service = models.ForeignKey(Service, models.PROTECT, related_name="+")
-    key = models.CharField(max_length=64)  # a hash of that UID and that name
+    key = models.CharField(max_length=64, db_index=True)  # a hash of that UID and that name
     device_name = models.CharField(max_length=80)
-    scanned_at = models.DateTimeField(default=timezone.now)
-    # The name, record number and date of birth that the scanner gave, until it has an exam.
+    scanned_at = models.DateTimeField()
+    # The name, record number and date of birth that the scanner gave, while any file waits.
     tagged = models.JSONField(default=dict)
-    patient = models.ForeignKey(Patient, models.CASCADE, null=True, related_name="+")  # its order's
+    order = models.ForeignKey(ScanOrder, models.SET_NULL, null=True, related_name="+")
     exam = models.ForeignKey(Exam, models.CASCADE, null=True, related_name="+")
 
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["service", "key"], name="one_study")]
+    @property
+    def open_exam(self) -> Exam | None:
+        return self.exam if self.exam and not self.exam.withdrawn_at else None
+
+    @property
+    def patient(self) -> Patient | None:
+        """Known only from its exam or its order, and never from a name."""
+        if self.exam:
+            return self.open_exam and self.exam.patient
+        return self.order and self.order.patient
+
+    def lock(self) -> None:
+        self.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))
 
 
 class Instance(Record):
-    """One file of a study. It becomes the clip with the same id, and its row stays to spot a repeat."""
+    """One file of a study. Its id comes from its content.
+
+    The row stays once it has become a clip, so that a file that is sent again is known.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="instances")
+    file_name = models.CharField(max_length=42, blank=True)  # among the originals, while it waits
     sha256 = models.CharField(max_length=64)
-    content = models.CharField(max_length=64)  # a hash of its UID
     frames = models.PositiveIntegerField()
     taken_at = models.DateTimeField()
-    is_waiting = models.BooleanField(
-        default=True
-    )  # in the inbox, with its file among the originals
+    label = models.CharField(max_length=200, blank=True)  # the scanner's words, while it waits
 
     class Meta:
         ordering = ["taken_at", "created_at"]
-        constraints = [models.UniqueConstraint(fields=["study", "content"], name="one_instance")]
-        indexes = [models.Index(fields=["study"], condition=Q(is_waiting=True), name="inbox")]
-
-    @property
-    def name(self) -> str:
-        return f"inbox/{self.pk}"
+        indexes = [models.Index(fields=["study"], condition=~Q(file_name=""), name="inbox")]
 
     @property
     def service_id(self) -> UUID:

@@ -9,7 +9,8 @@ from django.core.cache import cache
 from django.db import Error
 
 EVERY_S, SILENT_AFTER_S = 15, 90
-PARTS = ("clips worker", "jobs worker", "sweeper")
+LISTENER = "DICOM listener"
+PARTS = ("clips worker", "jobs worker", "sweeper", *([LISTENER] if settings.DICOM_PORT else []))
 
 
 def beat(part: str) -> None:

@@ -20,8 +20,10 @@ from inference.runtime.bundle import STARTERS, Bundle
 from inference.runtime.runner import Classifier
 from inference.tasks import TASKS
 from lusweb.accounts.models import Service
+from lusweb.accounts.sso.discovery import check_providers
 from lusweb.analysis.registry import active_model, stored_bundle
 from lusweb.configuration import PREFIX, Configuration, variable
+from lusweb.hospital import checks as hospital
 from lusweb.jobs import heartbeat
 from lusweb.jobs.queue import backlog
 from lusweb.jobs.work import QUEUES
@@ -107,6 +109,12 @@ def _mail() -> Findings:
         yield OK, "The mail server lets us in."
 
 
+def _hospital() -> Findings:
+    yield from ((OK if works else PROBLEM, said) for works, said in hospital.link_findings())
+    yield from ((WARNING, said) for said in hospital.warnings())
+    yield from check_providers()
+
+
 def _models() -> Findings:
     services = Service.objects.values_list("pk", flat=True)
     entries = {entry for pk in services for task in TASKS if (entry := active_model(pk, task))}
@@ -149,6 +157,7 @@ CHECKS: tuple[Callable[[], Findings], ...] = (
     _queue,
     _processes,
     _mail,
+    _hospital,
     _models,
     _storage,
     _files,

@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from lusweb.analysis.models import RegisteredModel
 from lusweb.clips.models import AnonymisedClip, Run, UploadPart
 from lusweb.exams.models import Clip
+from lusweb.hospital.inbox import waiting_instances
 from lusweb.research import staging
 from lusweb.research.models import Snapshot
 from lusweb.storage.files import FILES, ORIGINALS, STORES, store
@@ -49,6 +50,8 @@ def expected_files() -> Iterator[Stored]:
         yield Stored(ORIGINALS, name, sha256)
     for part in UploadPart.objects.iterator():
         yield Stored(ORIGINALS, part.name, part.sha256)
+    for name, sha256 in waiting_instances().values_list("file_name", "sha256"):
+        yield Stored(ORIGINALS, name, sha256)
     for rows in (
         Run.objects.only("attempt", "checksums"),
         AnonymisedClip.objects.only("folder", "checksums"),

@@ -18,6 +18,8 @@ from lusweb.accounts.authentication import bearer
 from lusweb.care.instructions import unanswered_urgent
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
+from lusweb.hospital.inbox import waiting_studies
+from lusweb.hospital.models import Delivery
 from lusweb.jobs import heartbeat
 from lusweb.jobs.work import QUEUES
 from lusweb.reading.worklist import overdue
@@ -62,6 +64,11 @@ class _Install(Collector):
             ("exams_waiting", "On the worklist"): waiting,
             ("exams_overdue", "Past the time for their priority"): waiting.filter(overdue()),
             ("urgent_unacknowledged", "Urgent findings"): unanswered_urgent(),
+            ("deliveries_pending", "Reports on their way to a hospital"): Delivery.objects.filter(
+                state__in=PENDING
+            ),
+            ("deliveries_failed", "Given up"): Delivery.objects.filter(state=Delivery.State.FAILED),
+            ("inbox_studies", "From scanners, waiting for a nurse"): waiting_studies(),
             ("clips_held", "Held for a person to check"): Clip.objects.exclude(hold=""),
         }
         yield from (_gauge(*named, rows.count()) for named, rows in counts.items())

@@ -1,0 +1,5 @@
+import { byId, fill } from "../shared/dom.js";
+import { pacsCard } from "./pacs.js";
+import { scannersCard } from "./scanners.js";
+
+fill(byId("links"), pacsCard(), scannersCard());

@@ -1,0 +1,1 @@
+"""The requests of the Hospital page, the inbox and a report's deliveries."""
