@@ -1,7 +1,7 @@
 // Before and after for one clip: move the outline, add boxes, or confirm that it is anonymous.
 import { api, coalesced } from "../shared/api.js";
-import { button, byId, embedded, note, redraw, reporting } from "../shared/dom.js";
-import { progress } from "../shared/format.js";
+import { button, byId, embedded, h, note, redraw, reporting } from "../shared/dom.js";
+import { identity, progress, when } from "../shared/format.js";
 import { listen } from "../shared/live.js";
 import { guardAgainstSlips } from "../shared/slips.js";
 import { ClipViewer } from "../viewer/clip-viewer.js";
@@ -60,12 +60,24 @@ function draw() {
   redraw(byId("actions"), viewer.scene && [button("Add a box", () => shapes.addBox()), !isBusy && acts]);
 }
 
+/** So that the checker knows which name to look for. It follows an exam that is moved. */
+async function namePatient() {
+  /** @type {ExamWithClips} */ const { exam } = await api("GET", `exams/${embedded("exam")}/`);
+  const [line, name] = [byId("patient"), identity(exam.patient)];
+  redraw(
+    line,
+    line.dataset.hasPage ? h("a", { href: `/patients/${exam.patient.id}/` }, name) : name,
+    h("small", {}, ` · ${state.clip.zone || "No zone"}, scanned ${when(exam.scanned_at)}`),
+  );
+}
+
 const refresh = coalesced(
   reporting(async () => {
     state = await api("GET", `${PATH}repair/`);
     byId("editor").hidden = !state.clip.run;
     viewer.show(state.clip);
     draw();
+    await namePatient();
   }),
 );
 

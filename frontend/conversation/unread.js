@@ -30,6 +30,7 @@ const row = (reply) =>
 export function start(element) {
   element.classList.add("stack");
   async function refresh() {
+    /** @type {Api<"UnreadMessage">[] | undefined} */
     const replies = await api("GET", "replies/").catch(() => undefined); // The worklist says when the server is lost.
     if (replies)
       redraw(

@@ -6,9 +6,10 @@ export async function reportIdentifier(clip) {
   const body = h(
     "p",
     {},
-    "The clip stays readable here. It is kept out of exports until someone has checked it.",
+    "Scanners print names on the picture, and we may have missed one. The clip is still read, but goes into no report or research until somebody has covered it.",
   );
-  if (!(await ask(`Can you see a name or number in ${clip.zone || "this clip"}?`, body, "Report it"))) return;
+  if (!(await ask(`Does ${clip.zone || "this clip"} show a patient’s name or number?`, body, "Report it")))
+    return;
   await api("POST", `clips/${clip.id}/report-identifier/`);
   toast("Thank you. The clip is held.");
 }

@@ -1,11 +1,14 @@
 // A clip that has arrived. It is judged only as a picture: a nurse is never told that a lung looks well.
-import { badge, h, note } from "../shared/dom.js";
+import { badge, button, h, note } from "../shared/dom.js";
 import { progress } from "../shared/format.js";
 import { reportIdentifier } from "../shared/identifier.js";
 import { moveOrWithdrawClip } from "./correct.js";
 import { clipName } from "./exam-state.js";
 import { startMoreClips } from "./outbox.js";
-import { actions, cardButton } from "./parts.js";
+import { actions, cardButton, tables } from "./parts.js";
+import { probePlace } from "./probe-guide.js";
+import { replay } from "./replay.js";
+import { sheet } from "./sheet.js";
 
 /** @param {SentExam} exam @param {string} zone @param {string} [replaces] the clip that she retakes */
 export async function scanAgain(exam, zone, replaces) {
@@ -35,11 +38,34 @@ export const poster = (status) =>
       })
     : h("span", { class: "thumb" });
 
+/** @param {string} name @param {Api<"Clip">} status @param {HTMLElement} picture */
+function playButton(name, status, picture) {
+  const play = cardButton(status.id, `Play ${name}`, () => replay(name, status), "play");
+  play.setAttribute("aria-label", `Play ${name}`);
+  play.replaceChildren(picture);
+  return play;
+}
+
+/** What she seldom needs. @param {SentExam} exam @param {PlacedClip} clip @param {Api<"Clip">} [status] */
+function openMenu(exam, clip, status) {
+  const zone = tables().protocols[exam.protocol].zones.find(({ code }) => code === clip.zone);
+  /** @param {string} label @param {() => unknown} act */
+  const item = (label, act) => button(label, () => (menu.close(), act()), "row");
+  const menu = sheet(clipName(clip, exam.clips), [
+    zone && item("Where the probe goes", async () => sheet("Where the probe goes", await probePlace(zone))),
+    status?.run &&
+      (status.hold
+        ? note("info", "This picture is being checked for a name or number. You need do nothing.")
+        : item("The picture shows a patient’s name or number", () => reportIdentifier(status))),
+  ]);
+}
+
 /**
  * @param {SentExam} exam @param {PlacedClip} clip
  * @param {Api<"Clip"> | undefined} status not known with no signal @param {HTMLElement} picture
  */
 export function clipCard(exam, clip, status, picture) {
+  const name = clipName(clip, exam.clips);
   const problem = status?.failure || status?.advice;
   const scan = isWorthKeeping(status)
     ? cardButton(clip.id, `Add another ${clip.zone}`, () => scanAgain(exam, clip.zone))
@@ -54,19 +80,17 @@ export function clipCard(exam, clip, status, picture) {
       scan,
       cardButton(clip.id, "Move or withdraw", () => moveOrWithdrawClip(exam, clip), "plain"),
     ],
-    status?.run &&
-      !status.hold &&
-      cardButton(clip.id, "I can see a name", () => reportIdentifier(status), "plain"),
+    cardButton(clip.id, "More…", () => openMenu(exam, clip, status), "plain"),
   );
   const lines = [
-    h("p", {}, h("strong", {}, clipName(clip, exam.clips), " "), verdict(status)),
+    h("p", {}, h("strong", {}, name, " "), verdict(status)),
     problem && h("p", {}, problem),
     status?.warnings.map((text) => note("bad", text)),
   ];
   return h(
     "div",
     { class: "card clip", "data-zone": clip.zone },
-    picture,
+    status?.run ? playButton(name, status, picture) : picture,
     h("div", { class: "stack" }, lines),
     buttons,
   );

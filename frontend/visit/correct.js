@@ -51,7 +51,7 @@ export async function correctionScreen(id) {
   const draft = await startCorrection(exam);
   const recorded = asTyped(exam);
   const typed = { ...recorded, ...draft.edits };
-  const { vitals: oldVitals, ...oldNotes } = readTyped(recorded).read;
+  const { vitals: oldVitals, symptoms: oldSymptoms, ...oldNotes } = readTyped(recorded).read;
   const problems = h("div", { class: "stack", role: "alert" });
   const onEdit = reporting(() => {
     fill(problems);
@@ -61,10 +61,12 @@ export async function correctionScreen(id) {
 
   async function submit() {
     const [{ read, errors, warnings }, timed] = [readTyped(typed), time.read()];
-    const { vitals, ...notes } = read;
+    const { vitals, symptoms, ...notes } = read;
     const changes = differences(oldNotes, notes);
     const signs = differences(oldVitals, vitals);
     if (Object.keys(signs).length) changes.vitals = signs;
+    const answers = differences(oldSymptoms, symptoms);
+    if (Object.keys(answers).length) changes.symptoms = answers;
     if (typed.scanned_at) {
       changes.scanned_at = timed.scanned_at;
       warnings.push(...timed.warnings);

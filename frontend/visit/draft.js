@@ -2,15 +2,17 @@
 import { api } from "../shared/api.js";
 import { ask, button, checkbox, field, fill, h, note, reporting } from "../shared/dom.js";
 import { identity, when } from "../shared/format.js";
+import { briefing } from "./briefing.js";
 import { likelyTime } from "./clock.js";
 import { clipName, findExam } from "./exam-state.js";
-import { abandon, findDraft, noteRecording, save } from "./outbox.js";
+import { abandon, findDraft, noteRecording, save, startExam } from "./outbox.js";
 import { patientBar, tables } from "./parts.js";
 import { clipPicker, picksSaved } from "./picker.js";
+import { probeGuide } from "./probe-guide.js";
 import { scanTime } from "./scan-time.js";
 import { sendAll } from "./sender.js";
-import { ownOutgoing } from "./session.js";
-import { readTyped, scoreNote, vitalLines, vitalsForm } from "./vitals.js";
+import { ownLists, ownOutgoing } from "./session.js";
+import { readTyped, scoreNote, symptomLines, vitalLines, vitalsForm } from "./vitals.js";
 import { changeProtocol } from "./zones.js";
 
 /**
@@ -22,6 +24,7 @@ export async function draftScreen(id, zone, replaces) {
   const found = await findDraft(id);
   if (!found) throw new Error("This draft has been sent, or was left empty.");
   const entry = found;
+  import("./exam.js").catch(() => {}); // It comes next, and by then the signal may have gone.
   const sent = entry.examReceived ? await alreadySent(entry) : { clips: [], skipped: [] };
   const problems = h("div", { class: "stack", role: "alert" });
   const store = reporting(() => save(entry));
@@ -32,6 +35,7 @@ export async function draftScreen(id, zone, replaces) {
     store,
   );
   const picker = clipPicker(entry, sent, { zone, replaces }, onEdit);
+  const guide = probeGuide(() => tables().protocols[entry.protocol], zone);
   const vitals = vitalsForm(
     entry.typed,
     () => scale2,
@@ -41,7 +45,8 @@ export async function draftScreen(id, zone, replaces) {
       return store();
     },
   );
-  const bar = patientBar(entry.patient);
+  const bar = patientBar(entry.patient, Boolean(entry.newPatient));
+  const brief = entry.examReceived || entry.newPatient ? undefined : await briefing(entry, store);
   if (!entry.newPatient)
     api("GET", `patients/${entry.patient.id}/`).then(
       ({ name, birth_date, spo2_scale_2 }) => {
@@ -76,7 +81,7 @@ export async function draftScreen(id, zone, replaces) {
           {},
           `Scanned ${when(scanned_at)}.`,
           h("br"),
-          h("small", {}, vitalLines(read.vitals).join(" · ")),
+          h("small", {}, [...vitalLines(read.vitals), ...symptomLines(read.symptoms)].join(" · ")),
         ),
         warnings.length > 0 && note("warn", `Unusual, so check again: ${warnings.join("; ")}.`),
       ],
@@ -114,9 +119,11 @@ export async function draftScreen(id, zone, replaces) {
     "div",
     { class: "stack" },
     bar,
+    brief,
     !entry.examReceived && [vitals.element, time.element],
     h("h2", {}, !zone ? "Clips" : replaces ? `Retake ${zone}` : `Another clip of ${zone}`),
-    !entry.examReceived && protocolField(entry, picker.draw),
+    !entry.examReceived && protocolField(entry, () => (picker.draw(), guide.draw())),
+    guide.element,
     picker.element,
     problems,
     button("Send", send, "primary wide"),
@@ -128,6 +135,13 @@ export async function draftScreen(id, zone, replaces) {
     ),
   );
   return { element, editsExam: entry.exam };
+}
+
+/** Where the patient's page leads, to start a visit. @param {string} id @returns {Promise<import("./parts.js").Screen>} */
+export async function startScreen(id) {
+  const patient = ownLists().patients.find((each) => each.id === id) ?? (await api("GET", `patients/${id}/`));
+  location.replace(await startExam(patient));
+  return { element: h("p", { class: "empty" }, "Opening…") };
 }
 
 /** The exam's skipped zones, and its other clips: on the server, or on their way. @param {OutboxEntry} entry */

@@ -22,11 +22,12 @@ export function examState(id, outbox, followed) {
 function afterChange(exam, { correction, moveTo, startedAt }) {
   if (moveTo) return { ...exam, patient: moveTo, spo2_scale_2: undefined };
   if (!correction) return exam;
-  const { id, reason, zones, withdraw_clips, withdraw_exam, vitals, ...observations } = correction;
+  const { id, reason, zones, withdraw_clips, withdraw_exam, vitals, symptoms, ...observations } = correction;
   return {
     ...exam,
     ...observations,
     vitals: { ...exam.vitals, ...vitals },
+    symptoms: { ...exam.symptoms, ...symptoms },
     withdrawn_at: withdraw_exam && !exam.signed_at ? startedAt : exam.withdrawn_at,
     clips: exam.clips
       .filter((clip) => !withdraw_clips?.includes(clip.id))

@@ -1,4 +1,5 @@
 // Following a sent exam: what has arrived, what to retake, and what the physician says.
+import { conversation } from "../conversation/conversation.js";
 import { api, ApiError, coalesced } from "../shared/api.js";
 import { badge, button, fill, h, note } from "../shared/dom.js";
 import { when } from "../shared/format.js";
@@ -7,26 +8,44 @@ import { fileUnder, moveExam, swapSentSides, withdrawExam } from "./correct.js";
 import { examState } from "./exam-state.js";
 import { noticeCard, unpinned } from "./notices.js";
 import { outboxCard } from "./outbox-card.js";
-import { isInDoubt, startMoreClips, takeBack } from "./outbox.js";
+import { isInDoubt, queueChange, startMoreClips, takeBack } from "./outbox.js";
 import { cardButton, homeLink, page, patientBar, section, tables } from "./parts.js";
 import { patientRow } from "./search.js";
-import { ownLists, ownOutgoing } from "./session.js";
-import { scoreNote, vitalLines } from "./vitals.js";
+import { sendAll } from "./sender.js";
+import { nurse, ownLists, ownOutgoing } from "./session.js";
+import { scoreNote, symptomLines, vitalLines } from "./vitals.js";
 
 /** @param {string} id @returns {Promise<import("./parts.js").Screen>} */
 export async function examScreen(id) {
   /** @type {FollowedExam | undefined} */ let followed;
   /** @type {OutboxEntry[]} */ let entries = [];
   /** Kept, so that a redraw costs no signal. @type {Map<string, HTMLElement>} */ const posters = new Map();
-  const element = h("div", { class: "stack" });
-  const readOutbox = async () => (entries = (await ownOutgoing()).filter((entry) => entry.exam === id));
+  /** @type {OutboxEntry[]} */ let unsentMessages = [];
+  const talk = conversation({ exam: id, others: "physicians", user: nurse()?.user ?? 0, send: queueMessage });
+  // The conversation is never drawn afresh with the rest, or her keyboard would close as she types.
+  const [above, below] = [0, 1].map(() => h("div", { class: "contents" }));
+  const middle = h("section", { class: "stack" }, h("h2", {}, "With the physician"), talk.element);
+  const element = h("div", { class: "stack" }, above, middle, below);
+
+  async function readOutbox() {
+    const own = (await ownOutgoing()).filter((entry) => entry.exam === id);
+    unsentMessages = own.filter((entry) => entry.message);
+    return (entries = own.filter((entry) => !entry.message));
+  }
+
+  /** @param {{id: string, text: string}} message */
+  async function queueMessage(message) {
+    await queueChange(/** @type {SentExam} */ (examState(id, entries, followed)), { message });
+    sendAll();
+  }
+
   /** @param {PlacedClip} clip */
   const statusOf = (clip) => followed?.clips.find((each) => each.id === clip.id);
 
   const onServer = coalesced(async () => {
     try {
       if ((await readOutbox()).every((entry) => entry.examReceived))
-        followed = await api("GET", `exams/${id}/visit/`);
+        [followed] = await Promise.all([api("GET", `exams/${id}/visit/`), talk.refresh()]);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (!error.isPassing) followed = undefined;
@@ -37,25 +56,40 @@ export async function examScreen(id) {
 
   function draw() {
     const exam = examState(id, entries, followed);
+    middle.hidden = below.hidden = !exam;
     if (!exam) {
       const absent = note("info", "This exam shows when you are connected and signed in.");
-      return fill(element, page("Exam", absent, entries.map(outboxCard), homeLink()));
+      return fill(above, page("Exam", absent, entries.map(outboxCard), homeLink()));
     }
     const notices = followed?.notices ?? ownLists().notices.filter((notice) => notice.exam === id);
     const order = tables().protocols[exam.protocol].zones.map((zone) => zone.code);
     const clips = exam.clips.toSorted((a, b) => order.indexOf(a.zone) - order.indexOf(b.zone));
     const onlyHere = entries.find((entry) => !entry.examReceived && !isInDoubt(entry));
     const canMove = !exam.withdrawn_at && !exam.signed_at;
+    talk.interleave(() => [
+      ...unpinned(notices).map((notice) => ({
+        created_at: notice.created_at,
+        element: noticeCard(notice, retakeButton(exam, notice), false),
+      })),
+      ...unsentMessages
+        .filter(({ message }) => !talk.has(message?.id))
+        .map((entry) => ({ element: outboxCard(entry) })),
+    ]);
     fill(
-      element,
-      patientBar(exam.patient),
+      above,
+      patientBar(
+        exam.patient,
+        entries.some((entry) => entry.newPatient && !entry.examReceived),
+      ),
       exam.withdrawn_at ? note("info", "This exam is withdrawn.") : steps(exam, entries),
       !exam.withdrawn_at && scoreNote(exam, exam.spo2_scale_2),
       entries.map(outboxCard),
       canMove &&
         !entries.some((entry) => entry.moveTo) &&
         likelyPatients(exam, followed?.likely_patients ?? []),
-      unpinned(notices).map((notice) => noticeCard(notice, retakeButton(exam, notice), false)),
+    );
+    fill(
+      below,
       followed?.report &&
         h("a", { class: "button", href: `/api/reports/${followed.report}/pdf/` }, "Signed report (PDF)"),
       section(
@@ -143,7 +177,7 @@ function recordCard(exam, mayHaveArrived) {
     h(
       "ul",
       { class: "signs" },
-      vitalLines(exam.vitals).map((line) => h("li", {}, line)),
+      [...vitalLines(exam.vitals), ...symptomLines(exam.symptoms)].map((line) => h("li", {}, line)),
     ),
     lines.map((line) => h("p", { class: "typed" }, line)),
     mayHaveArrived && !exam.withdrawn_at && correct,

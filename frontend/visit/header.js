@@ -1,7 +1,7 @@
 // Whose the app is, whether it can reach the server, and signing out.
 import { ask, byId, fill, h, note, redraw } from "../shared/dom.js";
 import { localSession } from "./accounts.js";
-import { labelOf, SIGN_IN } from "./lock.js";
+import { labelOf, signInAddress } from "./lock.js";
 import { nurse, ownOutgoing, server, signOut } from "./session.js";
 
 export function drawHeader() {
@@ -22,7 +22,7 @@ function connectionNote(isUnlocked) {
     return note(
       "bad",
       h("p", {}, "You are not signed in, so nothing is being sent. Nothing is lost."),
-      h("a", { class: "button primary", href: SIGN_IN }, "Sign in to send"),
+      h("a", { class: "button primary", href: signInAddress() }, "Sign in to send"),
     );
   return undefined;
 }

@@ -1,16 +1,46 @@
-// What needs her, then her patients, then what she has sent.
-import { badge, fill, h } from "../shared/dom.js";
-import { identity, when } from "../shared/format.js";
+// Her day: what is urgent, due today and overdue, and then the rest.
+import { lastOfEach } from "../conversation/excerpts.js";
+import { api } from "../shared/api.js";
+import { button, fill, h, reporting } from "../shared/dom.js";
+import { daysLate, dueVisits } from "./due.js";
+import { dueRow, messageRow, sentRow, unsentRow } from "./home-rows.js";
 import { othersUnsent, pinOffer } from "./lock.js";
 import { listedNotice, unpinned } from "./notices.js";
-import { draftAddress, startExam } from "./outbox.js";
+import { startExam } from "./outbox.js";
 import { page, section } from "./parts.js";
 import { patientSearch } from "./search.js";
-import { ownLists, ownOutgoing } from "./session.js";
+import { ownLists, ownOutgoing, server } from "./session.js";
+
+/** A sick patient whom no physician has answered for yet. @param {SentExam} exam */
+const isPressing = (exam) =>
+  Boolean(exam.is_waiting && !exam.signed_at && (exam.news2_level || exam.worried));
+
+/** A list that is long, or is not her own work, waits behind its heading.
+ * @param {string} title @param {HTMLElement[]} rows @param {Set<string>} opened */
+function folded(title, rows, opened) {
+  /** @param {{target: HTMLDetailsElement}} event */
+  const ontoggle = ({ target }) => opened[target.open ? "add" : "delete"](title);
+  const heading = h("summary", { "data-key": title }, `${title} (${rows.length})`);
+  return (
+    rows.length > 0 &&
+    h("details", { open: opened.has(title), ontoggle }, heading, h("div", { class: "stack" }, rows))
+  );
+}
+
+/** @param {string} label @param {HTMLElement} part */
+function jumpTo(label, part) {
+  const heading = part.querySelector("h2");
+  heading?.setAttribute("tabindex", "-1");
+  return button(label, () => (part.scrollIntoView(), heading?.focus({ preventScroll: true })));
+}
 
 /** @returns {Promise<import("./parts.js").Screen>} */
 export async function homeScreen() {
-  const [notices, unsent, sent, pin] = [0, 1, 2, 3].map(() => h("div", { class: "stack" }));
+  const [day, unsent, later, sent, pin, alerts, inbox] = Array.from({ length: 7 }, () =>
+    h("div", { class: "stack" }),
+  );
+  const shortcuts = h("nav", { class: "shortcuts", "aria-label": "Shortcuts" });
+  /** @type {Set<string>} */ const opened = new Set();
   const search = patientSearch(
     "New exam",
     async (patient) => (location.hash = await startExam(patient)),
@@ -26,57 +56,76 @@ export async function homeScreen() {
 
   async function onOutbox() {
     const [own, others] = await Promise.all([ownOutgoing(), othersUnsent()]);
-    fill(unsent, section("Not yet sent", own.map(unsentRow)), others);
+    const { exams, messages } = ownLists();
+    const notices = unpinned(ownLists().notices);
     // An exam is not "received" while clips that she has sent are still on the phone.
     const sending = own.filter((entry) => entry.state === "queued" && entry.clips.length);
-    const received = ownLists().exams.filter(({ id }) => !sending.some((entry) => entry.exam === id));
-    fill(sent, section("Sent in the last week", received.map(sentRow)));
+    const received = exams.filter(({ id }) => !sending.some((entry) => entry.exam === id));
+    const calm = received.filter((exam) => !isPressing(exam));
+    /** @param {(late: number, isMine: boolean) => boolean} isMeant */
+    const due = (isMeant) =>
+      dueVisits(own)
+        .filter((visit) => isMeant(daysLate(visit), visit.is_mine))
+        .map((visit) => dueRow(visit, own));
+    const [today, overdue] = [due((late, isMine) => late === 0 && isMine), due((late) => late > 0)];
+    const owed = notices.filter((notice) => notice.state === "owed");
+    fill(
+      day,
+      section("Urgent", [...received.filter(isPressing).map(sentRow), ...owed.map(listedNotice)]),
+      section("Due today", today),
+      section("Overdue", overdue),
+      server.link === "online" &&
+        !today.length &&
+        !overdue.length &&
+        h("p", { class: "quiet" }, "No scan of yours is due today."),
+    );
+    fill(unsent, section("Not yet sent", own.map(unsentRow)), others);
+    fill(
+      later,
+      section("From the physician", [
+        ...lastOfEach(messages).map(messageRow),
+        ...notices.filter((notice) => !owed.includes(notice)).map(listedNotice),
+      ]),
+      folded(
+        "Coming up",
+        due((late, isMine) => late < 0 && isMine),
+        opened,
+      ),
+      folded(
+        "Colleagues’ scans",
+        due((late, isMine) => late <= 0 && !isMine),
+        opened,
+      ),
+    );
+    fill(sent, section("Sent in the last week", calm.map(sentRow)));
+    fill(
+      shortcuts,
+      own.length > 0 && jumpTo(`${own.length} unsent`, unsent),
+      jumpTo("Patients", patients),
+      calm.length > 0 && jumpTo(`${calm.length} sent`, sent),
+      h("a", { class: "button", href: "#/log", "data-key": "log" }, "My log"),
+    );
   }
 
   function onServer() {
-    fill(notices, section("From the physician", unpinned(ownLists().notices).map(listedNotice)));
     fill(pin, pinOffer());
     search.update();
+    if (server.link === "online") showInbox(inbox);
     return onOutbox();
   }
 
   await onServer();
-  return { element: page("Visits", notices, unsent, pin, patients, sent), onServer, onOutbox };
+  if (server.link === "online") reporting(async () => (await import("../alerts/offer.js")).start(alerts))();
+  const element = page("Visits", shortcuts, day, unsent, inbox, later, alerts, pin, patients, sent);
+  return { element, onServer, onOutbox };
 }
 
-/** @param {OutboxEntry} entry */
-function unsentRow(entry) {
-  const href = entry.state === "draft" ? draftAddress(entry) : `#/exam/${entry.exam}`;
-  const state = badge(entry.problem ? "bad" : "warn", unsentState(entry));
-  return h("a", { class: "button row", href, "data-key": entry.id }, identity(entry.patient), state);
-}
-
-/** @param {OutboxEntry} entry */
-function unsentState(entry) {
-  if (entry.problem) return "On this phone: not accepted";
-  if (entry.edits) return "Correction: not sent";
-  if (entry.state === "draft") return entry.examReceived ? "More clips: not sent" : "On this phone: not sent";
-  if (entry.correction || entry.moveTo) return "On this phone: a correction";
-  const left = entry.clips.filter((clip) => !clip.received).length;
-  return entry.examReceived ? `On this phone: ${left} to send` : "On this phone";
-}
-
-/** @param {SentExam} exam */
-function sentBadges(exam) {
-  if (exam.withdrawn_at) return [badge("info", "Withdrawn")];
-  if (exam.signed_at && !exam.is_waiting) return [badge("ok", "✓ Read")];
-  return [
-    badge("info", exam.signed_at ? "Back with the physician" : "Received"),
-    Boolean(exam.news2_level) && badge("bad", "NEWS2 raised"),
-    Boolean(exam.needs_a_look) && badge("warn", `${exam.needs_a_look} to check`),
-  ];
-}
-
-/** @param {SentExam} exam */
-const sentRow = (exam) =>
-  h(
-    "a",
-    { class: "button row", href: `#/exam/${exam.id}`, "data-key": exam.id },
-    h("span", {}, identity(exam.patient), h("small", {}, `Scanned ${when(exam.scanned_at)}`)),
-    h("span", { class: "badges" }, sentBadges(exam)),
+/** What a scanner has sent by itself, and waits to be matched to a visit. @param {HTMLElement} element */
+async function showInbox(element) {
+  const count = (await api("GET", "inbox/").catch(() => undefined))?.studies.length;
+  fill(
+    element,
+    count > 0 &&
+      h("a", { class: "button", href: "/inbox/", "data-key": "inbox" }, `From the scanner (${count})`),
   );
+}

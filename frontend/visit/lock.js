@@ -5,7 +5,9 @@ import { page } from "./parts.js";
 import { changes, nurse, refresh, server } from "./session.js";
 import { allOutgoing } from "./store.js";
 
-export const SIGN_IN = "/login/?next=/visit/";
+/** An alert leads to an exam, and by then her login may have run out. */
+export const signInAddress = () =>
+  `/login/?next=/visit/${location.hash.startsWith("#/exam/") ? encodeURIComponent(location.hash) : ""}`;
 
 /** @param {string} label @param {string} [name] */
 const pinField = (label, name = "pin") =>
@@ -54,7 +56,11 @@ export async function lockScreen() {
         "Nobody is signed in.",
         hasUnsent && " Unsent exams are safe, and go when their nurse signs in.",
       ),
-      h("a", { class: "button primary wide", href: SIGN_IN }, hasUnsent ? "Sign in to send" : "Sign in"),
+      h(
+        "a",
+        { class: "button primary wide", href: signInAddress() },
+        hasUnsent ? "Sign in to send" : "Sign in",
+      ),
       h("h2", {}, "With no signal"),
       withPin.map((account) => button(`Unlock as ${labelOf(account)}`, () => askPin(account), "wide")),
       problems,

@@ -1,14 +1,12 @@
 // The entry module of the nurse's app: routes between its screens, and keeps them in step with the server and the outbox.
 import { watchActivity } from "../shared/api.js";
-import { byId, fill, note, reporting } from "../shared/dom.js";
+import { button, byId, fill, note, reporting } from "../shared/dom.js";
 import { calmly, listen } from "../shared/live.js";
 import { noteActivity } from "./accounts.js";
-import { correctionScreen } from "./correct.js";
-import { draftScreen } from "./draft.js";
-import { examScreen } from "./exam.js";
+import { draftScreen, startScreen } from "./draft.js";
 import { confirmSignOut, drawHeader } from "./header.js";
 import { homeScreen } from "./home.js";
-import { lockScreen, SIGN_IN } from "./lock.js";
+import { lockScreen, signInAddress } from "./lock.js";
 import { urgentBanner } from "./notices.js";
 import { LAST_EDIT } from "./outbox.js";
 import { homeLink, page } from "./parts.js";
@@ -19,13 +17,26 @@ import { loadRoster } from "./store.js";
 
 /** @typedef {import("./parts.js").Screen} Screen */
 /** @type {Record<string, (...parts: string[]) => Screen | Promise<Screen>>} */
-const SCREENS = { correct: correctionScreen, draft: draftScreen, exam: examScreen, patient: patientScreen };
+const SCREENS = {
+  draft: draftScreen,
+  patient: patientScreen,
+  start: startScreen,
+  // Recording a visit needs none of these, so the app opens without them. The service worker keeps them too.
+  correct: async (id) => (await import("./correct.js").catch(notLoaded)).correctionScreen(id),
+  exam: async (id) => (await import("./exam.js").catch(notLoaded)).examScreen(id),
+  log: async () => (await import("./log.js").catch(notLoaded)).logScreen(),
+};
 const FIRST_ANSWER_MS = 2500;
 const drawUrgent = urgentBanner(byId("urgent"));
 /** @type {Screen | undefined} */ let screen;
 /** Whose data is on screen: 0 while locked, and undefined before the first screen. @type {number | undefined} */
 let shownTo;
 let routes = 0;
+
+/** A browser does not try a module twice, and after an update it may not fit those that are loaded. @returns {never} */
+function notLoaded() {
+  throw new Error("This screen could not be loaded. Nothing is lost: try again when you have a signal.");
+}
 
 async function route() {
   const thisRoute = ++routes;
@@ -35,7 +46,15 @@ async function route() {
   try {
     next = await (nurse() ? (SCREENS[name] ?? homeScreen)(...parts) : lockScreen());
   } catch (error) {
-    next = { element: page("Not available", note("warn", /** @type {Error} */ (error).message), homeLink()) };
+    const why = note("warn", /** @type {Error} */ (error).message);
+    next = {
+      element: page(
+        "Not available",
+        why,
+        homeLink(),
+        button("Try again", () => location.reload()),
+      ),
+    };
   }
   if (thisRoute !== routes) return;
   screen = next;
@@ -55,7 +74,7 @@ function onServer() {
   drawUrgent();
   if (!user && server.link === "signed-out" && !server.roster && location.hash !== "#/locked") {
     clearScreen();
-    return location.replace(SIGN_IN);
+    return location.replace(signInAddress());
   }
   if (user === shownTo) return screen?.onServer?.();
   // The address of one nurse's form means nothing to the next, but she herself returns to it.
@@ -90,11 +109,12 @@ function followServer() {
   wake();
   /** @param {string} exam */
   function isHers(exam) {
-    const { exams, notices } = ownLists();
+    const { exams, notices, due, messages } = ownLists();
     return (
       location.hash.includes(exam) ||
       exams.some(({ id }) => id === exam) ||
-      notices.some((each) => each.exam === exam)
+      due.some((each) => each.last_exam?.id === exam) ||
+      [...notices, ...messages].some((each) => each.exam === exam)
     );
   }
   // Her signal is for uploads, so colleagues' exams cause no fetch. The timer catches what that misses.

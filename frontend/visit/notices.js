@@ -2,7 +2,7 @@
 import { api } from "../shared/api.js";
 import { ask, badge, h, note, redraw } from "../shared/dom.js";
 import { identity, when } from "../shared/format.js";
-import { actions, cardButton, reasonField } from "./parts.js";
+import { actions, cardButton, reasonField, withPatientLink } from "./parts.js";
 import { ownLists, refresh } from "./session.js";
 
 /** @type {Record<string, "info" | "warn" | "bad">} */
@@ -61,7 +61,7 @@ export function noticeCard(notice, action, namesPatient) {
     TONES[notice.kind],
     h("p", {}, h("strong", {}, title), h("small", {}, ` ${notice.author}, ${when(notice.created_at)}`)),
     state && h("p", {}, badge(...state)),
-    namesPatient && h("p", {}, identity(notice.patient)),
+    namesPatient && withPatientLink(identity(notice.patient), notice.patient),
     h("p", { class: "typed" }, isVoid ? h("s", {}, notice.text) : notice.text),
     notice.reply && h("p", { class: "typed" }, `Reply: ${notice.reply}`),
     notice.acknowledged_by && h("p", {}, badge("ok", `✓ Acknowledged by ${notice.acknowledged_by}`)),

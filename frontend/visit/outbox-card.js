@@ -12,7 +12,7 @@ export function outboxCard(entry) {
       { class: "button", href: draftAddress(entry), "data-key": entry.id },
       entry.edits ? "Finish your correction, which is not sent" : "Finish what you have not sent",
     );
-  const isChange = Boolean(entry.correction || entry.moveTo);
+  const isChange = Boolean(entry.correction || entry.moveTo || entry.message);
   const again = () => change(entry.id, forgetProblems).then(sendAll);
   const edit = async () => (location.hash = await takeBack(entry.id));
   const buttons = actions(
@@ -21,11 +21,10 @@ export function outboxCard(entry) {
     (isChange ? entry.problem : !isInDoubt(entry)) && cardButton(entry.id, "Discard", () => discard(entry)),
   );
   const reason = entry.correction?.reason ?? "whose exam it is";
-  const status = h(
-    "p",
-    {},
-    isChange ? `A correction is still on this phone: ${reason}` : whatHasArrived(entry),
-  );
+  const unsent = entry.message
+    ? `This message is still on this phone: ${entry.message.text}`
+    : `A correction is still on this phone: ${reason}`;
+  const status = h("p", { class: "typed" }, isChange ? unsent : whatHasArrived(entry));
   if (entry.problem) return note("bad", h("p", {}, `Not accepted: ${entry.problem}`), status, buttons);
   if (isChange) return note("warn", status);
   const value = entry.clips.reduce((sum, clip) => sum + clip.sent, 0);

@@ -1,5 +1,6 @@
 // What the nurse does to the outbox. sender.js empties it.
 import { timestamp } from "./clock.js";
+import { dueVisits, filledIn, hasCome } from "./due.js";
 import { changes, nurse, ownOutgoing } from "./session.js";
 import { bareIdentity, changeOutgoing, removeOutgoing, saveOutgoing } from "./store.js";
 
@@ -19,7 +20,8 @@ const isBlank = (entry) =>
   !entry.clips.length &&
   !entry.newPatient &&
   !Object.keys(entry.edits ?? {}).length &&
-  ![...Object.values(entry.typed), ...Object.values(entry.notScanned)].some(Boolean);
+  !Object.values(entry.notScanned).some(Boolean) &&
+  Object.entries(entry.typed).every(([name, text]) => text === (entry.prefilled?.[name] ?? ""));
 
 /** A blank draft is removed instead, so that a stray tap leaves nothing behind.
  * @param {OutboxEntry} entry @param {[string, Blob | null][]} [files] */
@@ -94,11 +96,18 @@ export async function findDraft(id) {
   return opened?.state === "draft" ? opened : undefined;
 }
 
-/** The patient's unfinished exam, or else a new one. @param {Identity} patient @param {NewPatient} [newPatient] */
-export async function startExam(patient, newPatient) {
+/**
+ * The patient's unfinished exam, or else a new one. It is for the scan that she chose, or for one whose day has come.
+ * @param {Identity} patient @param {NewPatient} [newPatient] @param {DueVisit} [chosen]
+ */
+export async function startExam(patient, newPatient, chosen) {
+  const due =
+    chosen ??
+    dueVisits(await ownOutgoing()).find((each) => each.order.patient.id === patient.id && hasCome(each));
   const hers = (await ownOutgoing()).filter((each) => each.patient.id === patient.id && !each.examReceived);
   opened = hers.find((each) => each.state === "draft") ?? {
     ...(await newEntry(patient)),
+    ...(due && filledIn(due)),
     newPatient: newPatient ?? hers.find((each) => each.newPatient)?.newPatient,
   };
   if (opened.newPatient) await save(opened);
@@ -122,7 +131,7 @@ const draftsOf = async (exam) =>
 /** Where a draft is filled in. @param {OutboxEntry} entry */
 export const draftAddress = (entry) => (entry.edits ? `#/correct/${entry.exam}` : `#/draft/${entry.id}`);
 
-/** @param {SentExam} exam @param {{correction: NewCorrection} | {moveTo: Identity}} fields */
+/** @param {SentExam} exam @param {{correction: NewCorrection} | {moveTo: Identity} | Pick<OutboxEntry, "message">} fields */
 export async function queueChange(exam, fields) {
   await save({ ...(await newEntry(exam.patient, exam)), ...fields, state: "queued" });
 }

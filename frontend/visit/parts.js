@@ -1,6 +1,7 @@
 // Pieces that several of the nurse's screens show.
-import { button, embedded, field, h } from "../shared/dom.js";
+import { button, embedded, field, h, toast } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
+import { server } from "./session.js";
 
 /**
  * @typedef {object} Screen
@@ -11,8 +12,8 @@ import { identity } from "../shared/format.js";
  */
 /** @typedef {import("../shared/dom.js").Child} Child */
 
-/** @type {Tables | undefined} */ let parsedTables;
-/** The clinical tables that the server puts in the page. @returns {Tables} */
+/** @type {VisitTables | undefined} */ let parsedTables;
+/** The clinical tables that the server puts in the page. @returns {VisitTables} */
 export const tables = () => (parsedTables ??= embedded("tables"));
 
 /** @param {string} title @param {...Child} children */
@@ -21,13 +22,38 @@ export const page = (title, ...children) =>
 
 export const homeLink = () => h("a", { class: "button", href: "#/", "data-key": "home" }, "Home");
 
-/** The two identifiers, pinned to the top. @param {Identity} patient */
-export const patientBar = (patient) =>
+/** @param {Event} event */
+function onlyWithSignal(event) {
+  if (server.link === "online") return;
+  event.preventDefault();
+  toast("The patient’s page opens when you are connected and signed in.");
+}
+
+/** @param {Identity} patient */
+export const patientLink = (patient) =>
+  h(
+    "a",
+    {
+      class: "button patient-link",
+      href: `/patients/${patient.id}/`,
+      "aria-label": `Patient page: ${patient.name}`,
+      "data-key": `${patient.id} page`,
+      onclick: onlyWithSignal,
+    },
+    "Patient page",
+  );
+
+/** A row of a list, with the way to its patient's page beside it. @param {HTMLElement} row @param {Identity} patient */
+export const withPatientLink = (row, patient) => h("div", { class: "pair" }, row, patientLink(patient));
+
+/** The two identifiers, pinned to the top. @param {Identity} patient @param {boolean} [isNew] so has no page yet */
+export const patientBar = (patient, isNew) =>
   h(
     "div",
     { class: "patient-bar" },
     homeLink(),
     h("h1", { tabIndex: -1, "data-key": "patient" }, identity(patient)),
+    !isNew && patientLink(patient),
   );
 
 /** @param {string} title @param {Child[]} rows */

@@ -1,7 +1,10 @@
 import { api, coalesced } from "../shared/api.js";
-import { field, fill, h, reporting } from "../shared/dom.js";
+import { button, field, fill, h, reporting } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
+import { withPatientLink } from "./parts.js";
 import { ownLists, ownOutgoing, server } from "./session.js";
+
+const FIRST_FEW = 4; // so that what lies under the list stays within reach
 
 /** @param {string} text */
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -29,9 +32,10 @@ async function unsentPatients() {
 /**
  * Her own list until she types; then the whole service, or with no signal, her list filtered.
  * @param {string} action @param {(patient: Identity) => unknown} onPick
- * @param {boolean} withUnsent whether to list the patients whom only this phone knows yet
+ * @param {boolean} isHome so lists the patients whom only this phone knows yet, and links to the others' pages
  */
-export function patientSearch(action, onPick, withUnsent) {
+export function patientSearch(action, onPick, isHome) {
+  let showsAll = false;
   const results = h("div", { class: "stack" });
   const update = coalesced(async () => {
     const text = input.value.trim();
@@ -41,13 +45,24 @@ export function patientSearch(action, onPick, withUnsent) {
     let found = ownLists().patients.filter(matches);
     const online = server.link === "online";
     if (text && online) found = await api("POST", "patients/search/", { text }).catch(() => found);
-    if (withUnsent) found = [...(await unsentPatients()).filter(matches), ...found];
+    const unsent = isHome ? (await unsentPatients()).filter(matches) : [];
     let empty = text ? "Nobody matches." : "Patients you scan or add will be listed here.";
     if (!online)
       empty =
         "With no connection, only the patients on your list can be found. Add anyone else: they are matched when the exam arrives.";
-    const rows = found.map((patient) => patientRow(patient, action, onPick));
-    fill(results, rows.length ? rows : h("p", { class: "empty" }, empty));
+    const shown =
+      text || showsAll || !isHome || found.length <= FIRST_FEW + 1 ? found : found.slice(0, FIRST_FEW);
+    /** @param {Identity} patient */
+    const row = (patient) => patientRow(patient, action, onPick);
+    const rows = [
+      ...unsent.map(row),
+      ...shown.map((each) => (isHome ? withPatientLink(row(each), each) : row(each))),
+    ];
+    fill(
+      results,
+      rows.length ? rows : h("p", { class: "empty" }, empty),
+      shown !== found && button(`Show all ${found.length} patients`, () => ((showsAll = true), update())),
+    );
   });
   const input = h("input", {
     type: "search",

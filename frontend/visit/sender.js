@@ -56,9 +56,10 @@ async function sendQueued() {
 const levelOf = ({ details }) => (details ? urgency(details) : 0);
 
 /** @param {OutboxEntry} entry */
-const hasOnlyClipsLeft = (entry) => entry.examReceived && !entry.correction && !entry.moveTo;
+const hasOnlyClipsLeft = (entry) =>
+  entry.examReceived && !entry.correction && !entry.moveTo && !entry.message;
 
-/** Exams and corrections are small and decide an exam's priority, so they go ahead of any clip. */
+/** Exams, corrections and messages are small and decide an exam's priority, so they go ahead of any clip. */
 async function sendAllButClips() {
   for (;;) {
     const entry = (await ready()).find((each) => !hasOnlyClipsLeft(each));
@@ -77,6 +78,7 @@ async function sendExam(id) {
     scanned_at: entry.typed.scanned_at ? entry.details.scanned_at : new Date(trueTime(recorded)),
     recorded_by: entry.user,
     new_patient: entry.newPatient,
+    scan_order: entry.scanOrder,
   };
   const problem = await refusalOf(entry, async () => {
     const answer = await api("PUT", `exams/${entry.exam}/`, exam);
@@ -86,12 +88,14 @@ async function sendExam(id) {
   refresh(); // It is now among her exams, whose changes the app follows.
 }
 
-/** @param {OutboxEntry} entry a correction or a move, which the server takes twice as once */
+/** @param {OutboxEntry} entry a correction, a move or a message, which the server takes twice as once */
 async function sendChange(entry) {
   const problem = await refusalOf(entry, () =>
     entry.moveTo
       ? api("POST", `exams/${entry.exam}/move/`, { patient: entry.moveTo.id })
-      : api("POST", `exams/${entry.exam}/corrections/`, entry.correction),
+      : entry.message
+        ? api("POST", `exams/${entry.exam}/conversation/`, entry.message)
+        : api("POST", `exams/${entry.exam}/corrections/`, entry.correction),
   );
   await (problem ? change(entry.id, (stored) => (stored.problem = problem)) : finish(entry));
 }

@@ -25,7 +25,8 @@ export const nurse = () => accountOf(localSession()?.user);
 
 export function ownLists() {
   const own = server.roster?.user === nurse()?.user ? server.roster : undefined;
-  return { patients: own?.patients ?? [], exams: own?.exams ?? [], notices: own?.notices ?? [] };
+  const { patients = [], exams = [], notices = [], due = [], messages = [] } = own ?? {};
+  return { patients, exams, notices, due, messages };
 }
 
 /** Oldest first. */
@@ -92,5 +93,7 @@ export async function signOut() {
   server.roster = undefined;
   changes.dispatchEvent(new Event("server"));
   await forgetRoster();
+  // The server ends her alerts too, but it may be out of reach.
+  import("../alerts/push.js").then(({ unsubscribe }) => unsubscribe()).catch(() => {});
   await refresh();
 }

@@ -113,7 +113,7 @@ const putRoster = (lists) =>
   transact("readwrite", ({ roster }) => roster.put({ ...lists, savedAt: Date.now() }, "only"));
 
 /** @param {NurseHome} home */
-export const saveRoster = ({ user, services, patients, exams, notices }) =>
+export const saveRoster = ({ user, services, patients, exams, notices, due, messages }) =>
   putRoster({
     user,
     services,
@@ -123,6 +123,11 @@ export const saveRoster = ({ user, services, patients, exams, notices }) =>
       ...each,
       patient: /** @type {Patient} */ (bareIdentity(each.patient)),
     })),
+    due: due.map((each) => ({
+      ...each,
+      order: { ...each.order, patient: bareIdentity(each.order.patient) },
+    })),
+    messages: messages.map((each) => ({ ...each, patient: bareIdentity(each.patient) })),
   });
 
 /** After a day the lists go, and only whose they were and whom to call stay. @returns {Promise<NurseLists | undefined>} */

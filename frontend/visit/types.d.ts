@@ -4,13 +4,26 @@ type PlacedClip = Api<"ClipPlace">;
 type FollowedExam = Api<"VisitExam">;
 type NurseHome = Api<"Visit">;
 type NewPatient = Schemas["TypedPatientRequest"];
+type Briefing = Pick<Api<"DueVisit">, "plan" | "summary" | "last_exam">;
+type DueVisit = Briefing & {
+  is_mine: boolean;
+  order: Omit<Api<"ScanOrder">, "patient"> & { patient: Identity };
+};
+type UnreadMessage = Omit<Api<"UnreadMessage">, "patient"> & { patient: Identity };
+type VisitTables = Tables & {
+  time_zone: string;
+  symptoms: Record<string, { label: string; answers: Record<string, string> }>;
+};
 type NewCorrection = Schemas["NewCorrectionRequest"];
 
 /** The part of an exam that she types, and may correct. */
 type Observations = Pick<
   Api<"RecentExam">,
   "scanned_at" | "indication" | "history" | "position" | "vitals" | "worried" | "not_scanned"
->;
+> & {
+  /** An older version of the app asked none. */
+  symptoms?: Record<string, string | null>;
+};
 /** Of one that is still on its way, the phone knows only what she typed. */
 interface SentExam
   extends Observations, Partial<Omit<Api<"RecentExam">, keyof Observations | "patient" | "protocol">> {
@@ -25,6 +38,8 @@ interface NurseLists extends Pick<NurseHome, "user" | "services"> {
   patients: Identity[];
   exams?: SentExam[];
   notices?: Notice[];
+  due?: DueVisit[];
+  messages?: UnreadMessage[];
 }
 
 /** A nurse who has used this phone. One that the server has not vouched for has a negative `user`. */
@@ -68,7 +83,7 @@ interface OutboxClip extends PlacedClip {
   /** The id that it is uploaded under, and the place that the server was told. */
   upload?: { id: string; place: string };
 }
-/** An exam on the phone or, if `examReceived`, more clips, a correction or a move for one. */
+/** An exam on the phone or, if `examReceived`, more clips, a correction, a move or a message for one. */
 interface OutboxEntry {
   id: string;
   user: number;
@@ -87,6 +102,10 @@ interface OutboxEntry {
   retake?: boolean;
   problem?: string;
   typed: Record<string, string>;
+  /** What the app filled in for her, which alone does not make a draft worth keeping. */
+  prefilled?: Record<string, string>;
+  /** The due scan that this exam is. */
+  scanOrder?: string;
   notScanned: Record<string, string>;
   clips: OutboxClip[];
   details?: Observations & { patient: string; protocol: string; expected_clips: number };
@@ -94,4 +113,5 @@ interface OutboxEntry {
   edits?: Record<string, string>;
   correction?: NewCorrection;
   moveTo?: Identity;
+  message?: { id: string; text: string };
 }

@@ -32,18 +32,22 @@ export function readTyped(typed) {
   }
   const { indication = "", history = "" } = typed;
   const position = /** @type {Observations["position"]} */ (typed.position ?? "");
+  const symptoms = Object.fromEntries(
+    Object.keys(tables().symptoms).map((name) => [name, typed[name] || null]),
+  );
   return {
-    read: { indication, history, position, vitals, worried: Boolean(typed.worried) },
+    read: { indication, history, position, vitals, symptoms, worried: Boolean(typed.worried) },
     errors,
     warnings,
   };
 }
 
 /** What she would have typed for an exam. @param {Observations} exam @returns {Record<string, string>} */
-export function asTyped({ indication, history, position, vitals, worried }) {
+export function asTyped({ indication, history, position, vitals, symptoms, worried }) {
   const numbers = measures().map(([name]) => [name, String(vitals[name] ?? "")]);
   return {
     ...Object.fromEntries(numbers),
+    ...Object.fromEntries(Object.keys(tables().symptoms).map((name) => [name, symptoms?.[name] ?? ""])),
     indication,
     history,
     position,
@@ -61,6 +65,12 @@ export function vitalLines(vitals) {
   if (vitals.consciousness) lines.push(tables().consciousness[vitals.consciousness]);
   return lines;
 }
+
+/** The symptoms that she asked about, in words. @param {Observations["symptoms"]} symptoms */
+export const symptomLines = (symptoms) =>
+  Object.entries(tables().symptoms).flatMap(([name, { label, answers }]) =>
+    symptoms?.[name] ? [`${label}: ${answers[symptoms[name]].toLowerCase()}`] : [],
+  );
 
 /** @param {{vitals: Vitals, worried: boolean}} exam */
 export const urgency = ({ vitals, worried }) =>
@@ -135,6 +145,10 @@ export function vitalsForm(typed, scale2, onChange) {
     ),
     field("History", h("textarea", { name: "history", rows: 2, maxLength: 5000, dir: "auto" })),
     choices("Position", "position", Object.entries(tables().positions)),
+    h("h2", {}, "Ask the patient"),
+    Object.entries(tables().symptoms).map(([name, { label, answers }]) =>
+      choices(label, name, Object.entries(answers)),
+    ),
     h("h2", {}, "Vital signs"),
     h(
       "div",

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from lusweb.accounts.access import services_of, user_of
+from lusweb.accounts.models import Role
 from lusweb.clips.api.repair import REPAIRERS
 from lusweb.clips.models import Run
 from lusweb.clips.retention import past_their_time
@@ -16,8 +17,13 @@ from lusweb.exams.models import Clip
 
 
 def repair_page(request: HttpRequest, clip_id: UUID) -> HttpResponse:
-    clip = get_clip(user_of(request), clip_id, *REPAIRERS)
-    return render(request, "clips/repair.html", {"clip_id": clip.pk, "exam_id": clip.exam_id})
+    clip = get_clip(user := user_of(request), clip_id, *REPAIRERS)
+    page = {
+        "clip_id": clip.pk,
+        "exam_id": clip.exam_id,
+        "has_patient_page": user.has_role(clip.service_id, Role.NURSE, Role.PHYSICIAN),
+    }
+    return render(request, "clips/repair.html", page)
 
 
 def held_page(request: HttpRequest) -> HttpResponse:

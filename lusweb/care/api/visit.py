@@ -9,7 +9,6 @@ from uuid import UUID
 from django.conf import settings
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -21,16 +20,22 @@ from lusweb.analysis.api import exam_with_clips
 from lusweb.analysis.serializers import ExamWithClipsSerializer
 from lusweb.analysis.status import clip_statuses, with_runs
 from lusweb.audit.log import record_listing, record_view
+from lusweb.care.api.visit_serializers import (
+    AcknowledgeSerializer,
+    MoveSerializer,
+    VisitExamSerializer,
+    VisitSerializer,
+)
+from lusweb.care.conversation.messages import unread_messages
 from lusweb.care.corrections import correct_exam
+from lusweb.care.day import due_visits, patients_of
 from lusweb.care.instructions import acknowledge, notices_for_home
 from lusweb.care.moving import move_exam
 from lusweb.exams.access import get_exam, get_patient
 from lusweb.exams.models import Clip, Exam
-from lusweb.exams.patients import likely_patients, own_list
+from lusweb.exams.patients import likely_patients
 from lusweb.exams.serializers import (
     NewCorrectionSerializer,
-    PatientSerializer,
-    VisitDetailsSerializer,
 )
 from lusweb.reports import notices
 from lusweb.reports.models import Notice
@@ -40,86 +45,23 @@ from lusweb.reports.signed import reports_in_force
 from lusweb.web.api import parsed
 
 RECENT = timedelta(days=7)
-MOST_RECENT = 20
+MOST_RECENT = 200  # Her log has the rest.
 MOST_PATIENTS = 300
-
-
-class ServiceSerializer(serializers.ModelSerializer):
-    class Meta:
-        model = Service
-        fields = ["id", "name", "on_call_number"]
-
-
-class ClipPlace(serializers.Serializer):
-    id = serializers.UUIDField()
-    zone = serializers.CharField()
-
-
-class RecentExam(VisitDetailsSerializer):
-    patient = PatientSerializer()
-    is_waiting = serializers.BooleanField(help_text="A physician has yet to read something.")
-    news2_level = serializers.IntegerField(source="news2.level")
-    clips = ClipPlace(many=True, source="clips_to_read")
-    needs_a_look = serializers.IntegerField(help_text="Clips with advice, a warning or a failure.")
-
-    class Meta:
-        model = Exam
-        fields = [
-            *VisitDetailsSerializer.Meta.fields,
-            "id",
-            "patient",
-            "protocol",
-            "spo2_scale_2",
-            "created_at",
-            "signed_at",
-            "withdrawn_at",
-            "is_waiting",
-            "news2_level",
-            "clips",
-            "needs_a_look",
-        ]
-
-
-class VisitSerializer(serializers.Serializer):
-    user = serializers.IntegerField()
-    name = serializers.CharField()
-    username = serializers.CharField()
-    server_time = serializers.DateTimeField()
-    # So that a phone with no signal can lock itself when the login ends.
-    login_idle_s = serializers.IntegerField()
-    login_left_s = serializers.IntegerField()
-    services = ServiceSerializer(many=True)
-    patients = PatientSerializer(many=True)
-    exams = RecentExam(many=True)
-    notices = NoticeSerializer(many=True)
-
-
-class VisitExamSerializer(ExamWithClipsSerializer):
-    notices = NoticeSerializer(many=True)
-    report = serializers.UUIDField(allow_null=True)
-    likely_patients = PatientSerializer(many=True, help_text="Who a patient typed offline may be.")
-
-
-class AcknowledgeSerializer(serializers.Serializer):
-    reply = serializers.CharField(
-        max_length=300, allow_blank=True, default="", help_text="Why a retake cannot be done."
-    )
-
-
-class MoveSerializer(serializers.Serializer):
-    patient = serializers.UUIDField()
 
 
 class Visit(APIView):
     @extend_schema(responses=VisitSerializer)
     def get(self, request: Request) -> Response:
-        """The nurse's patients, her last week's exams, and what she has yet to acknowledge."""
+        """The nurse's day: due scans, patients, her last week's exams, and what she has yet to see."""
         services = services_of(nurse := user_of(request), Role.NURSE)
         record_listing(nurse, "visits.viewed")
         hers = Exam.objects.filter(operator=nurse, service_id__in=services).select_related(
             "patient"
         )
         waiting = notices_for_home(nurse, services)
+        unread = unread_messages(nurse).filter(to=nurse).select_related("author", "exam__patient")
+        tomorrow = timezone.localdate() + timedelta(days=1)  # The phone keeps its lists for a day.
+        due = due_visits(nurse, services)
         recent = hers.filter(created_at__gt=timezone.now() - RECENT).order_by("-created_at")
         wanted = [
             *recent.values_list("pk", flat=True)[:MOST_RECENT],
@@ -144,9 +86,11 @@ class Visit(APIView):
             "login_idle_s": idle_limit_s(nurse),
             "login_left_s": began + settings.SESSION_COOKIE_AGE - time.time(),
             "services": Service.objects.filter(pk__in=services),
-            "patients": own_list(nurse, services)[:MOST_PATIENTS],
+            "patients": patients_of(nurse, services)[:MOST_PATIENTS],
             "exams": exams,
             "notices": waiting,
+            "due": [visit for visit in due if visit.is_mine or visit.order.due_on <= tomorrow],
+            "messages": unread[:MOST_RECENT],
         }
         return Response(VisitSerializer(home).data)
 

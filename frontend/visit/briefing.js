@@ -1,0 +1,76 @@
+// What she should know at the door: the order, the plan in force, the summary and the last visit's signs.
+import { api } from "../shared/api.js";
+import { checkbox, fill, h, note } from "../shared/dom.js";
+import { typed, when } from "../shared/format.js";
+import { dueVisits, dueWords, hasCome } from "./due.js";
+import { ownLists, ownOutgoing } from "./session.js";
+import { vitalLines } from "./vitals.js";
+
+/** @param {string} label @param {import("../shared/dom.js").Child} value */
+const line = (label, value) => value && h("p", { class: "typed" }, h("strong", {}, `${label}: `), value);
+
+/** @param {Briefing} briefing */
+function cards({ plan, summary, last_exam }) {
+  const { diagnosis, medication, allergies, dry_weight_kg, phone } = summary ?? {};
+  return [
+    plan &&
+      note(
+        plan.urgent ? "bad" : "info",
+        h(
+          "p",
+          {},
+          h("strong", {}, "Plan in force"),
+          h("small", {}, ` ${plan.author}, ${when(plan.signed_at)}`),
+        ),
+        typed(plan.text || plan.impression),
+        plan.addenda.map((text) => line("Added", text)),
+      ),
+    (summary || last_exam) &&
+      h(
+        "details",
+        { class: "card record" },
+        h("summary", {}, "Summary and last visit", allergies && h("small", {}, ` Allergies: ${allergies}`)),
+        line("Diagnosis", diagnosis),
+        line("Medication", medication),
+        line("Dry weight", dry_weight_kg && `${dry_weight_kg} kg`),
+        line("Phone", phone && h("a", { href: `tel:${phone.replace(/[^\d+]/g, "")}` }, phone)),
+        last_exam && [
+          line(when(last_exam.scanned_at), vitalLines(last_exam.vitals).join(" · ") || "no signs taken"),
+          line("Notes then", last_exam.history),
+        ],
+      ),
+  ];
+}
+
+/** A visit before its day leaves the scan due, unless she says that this is it.
+ * @param {DueVisit} visit @param {OutboxEntry} entry @param {() => unknown} onChange */
+function orderCard(visit, entry, onChange) {
+  const { id, note: text, author } = visit.order;
+  /** @param {{target: HTMLInputElement}} event */
+  const onchange = ({ target }) => ((entry.scanOrder = target.checked ? id : undefined), onChange());
+  if (hasCome(visit)) entry.scanOrder ??= id;
+  return h(
+    "div",
+    { class: "card stack record" },
+    h("p", {}, h("strong", {}, dueWords(visit)), h("small", {}, ` Ordered by ${author}`)),
+    text && typed(text),
+    !hasCome(visit) &&
+      checkbox("This visit is that scan, done early", { checked: entry.scanOrder === id, onchange }),
+  );
+}
+
+/** At once from her lists, and then from the server if it answers. @param {OutboxEntry} entry @param {() => unknown} onChange */
+export async function briefing(entry, onChange) {
+  const isHers = (/** @type {DueVisit} */ { order }) => order.patient.id === entry.patient.id;
+  const [kept, due] = [ownLists().due.find(isHers), dueVisits(await ownOutgoing()).find(isHers)];
+  const known = h("div", { class: "stack" }, kept && cards(kept));
+  /** Nothing moves under her finger unless there is news. @param {Briefing} fresh */
+  const show = (fresh) =>
+    h("div", {}, cards(fresh)).textContent === known.textContent || fill(known, cards(fresh));
+  api("GET", `patients/${entry.patient.id}/briefing/`).then(show, () =>
+    known.append(
+      h("small", {}, kept ? "This is as the phone last heard it." : "Any plan shows when you have a signal."),
+    ),
+  );
+  return h("div", { class: "contents" }, due && orderCard(due, entry, onChange), known);
+}

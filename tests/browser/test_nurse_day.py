@@ -1,0 +1,114 @@
+"""A nurse's day on her phone: a due scan with no signal, the conversation, her log and her alerts."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.server import until
+from tests.browser.test_nurse import STORED, file, outbox_empties, padded, send, tap
+from tests.media import NAME, clip_bytes
+
+pytestmark = [pytest.mark.browser, pytest.mark.nurse]
+ARROW = {"kind": "arrow", "frame": 2, "start": [120, 90], "end": [160, 130]}
+
+
+def order_scan(team, name, days, **order):
+    nurse, physician = team.client("nurse"), team.client("physician")
+    details = {"indication": "Heart failure", "position": "sitting", "vitals": {"weight_kg": 82}}
+    exam = nurse.send_exam({}, nurse.add_patient(name), **details)
+    revision = physician.call("get", f"exams/{exam}/reading/")["exam"]["revision"]
+    report = {"impression": "Wet", "plan": "Furosemide 40 mg", "revision": revision}
+    physician.call("post", f"exams/{exam}/sign/", report | {"next_scan_in_days": days, **order})
+
+
+def test_a_second_nurse_does_a_due_scan_with_no_signal_and_talks_it_over(team, check_accessibility):
+    order_scan(team, NAME, 0, next_scan_protocol="blue", next_scan_note="Weigh her first")
+    order_scan(team, "Tom Later", 1)
+    physician, page = team.client("physician"), team.page("nurse2", phone=True)
+    due = page.get_by_role("button", name=NAME).filter(has_text="Due today")
+    expect(due).to_contain_text("Weigh her first")
+    expect(page.get_by_text("Coming up (1)")).to_be_visible()
+    check_accessibility(page)
+    page.get_by_role("link", name=f"Patient page: {NAME}").tap()
+    expect(page).to_have_url(re.compile("/patients/"))
+    expect(page.get_by_text("Furosemide 40 mg").first).to_be_visible()
+    page.goto("/visit/")
+    page.evaluate("navigator.serviceWorker.ready.then(() => true)")
+
+    page.context.set_offline(True)
+    page.reload()
+    due.tap()
+    page.get_by_role("link", name="Home").tap()
+    expect(due).to_be_visible()
+    assert page.evaluate(STORED)["outbox"] == []  # What the app filled in makes no draft.
+    due.tap()
+    expect(page.get_by_text("Furosemide 40 mg")).to_be_visible()
+    expect(page.get_by_label("Why this exam?")).to_have_value("Heart failure")
+    expect(page.get_by_label("Protocol")).to_have_value("blue")
+    expect(page.get_by_label("Weight")).to_have_value("")
+    page.get_by_role("group", name="Swelling").get_by_label("Ankles", exact=True).tap()
+    page.get_by_text("Where the probe goes").tap()
+    tap(page, "Probe for L3, left plaps")
+    expect(page.get_by_role("img", name="From the side")).to_be_visible()
+    check_accessibility(page)
+    exam = send(page, [file("R1.mp4", padded(0))])
+    page.get_by_label("Write to the physician").fill("She is <b>much</b> better")
+    page.reload()
+    page.get_by_role("button", name="Send the message").dblclick()
+    expect(page.get_by_text("This message is still on this phone")).to_have_count(1)
+    page.get_by_role("link", name="Home").tap()
+    expect(page.get_by_text("On this phone: a message")).to_be_visible()
+    expect(due).to_have_count(0)
+
+    page.context.set_offline(False)
+    outbox_empties(page)
+    (clip,) = physician.analysed(exam, 1)
+    sent = physician.call("get", f"exams/{exam}/")["exam"]
+    assert (sent["protocol"], sent["symptom_lines"]) == ("blue", ["Swelling: ankles"])
+    still_due = team.client("nurse").call("get", "visit/")["due"]
+    assert [each["order"]["patient"]["name"] for each in still_due] == ["Tom Later"]
+    assert [each["text"] for each in physician.call("get", "replies/")] == [
+        "She is <b>much</b> better"
+    ]
+    talk = f"exams/{exam}/conversation/"
+    physician.call("post", talk, {"clip": clip["id"], "frame": 2, "marks": [ARROW]})
+    page.get_by_role("link", name="New message").tap()
+    picture = page.get_by_role("img", name="marked frame of R1")
+    picture.scroll_into_view_if_needed()
+    until(lambda: picture.evaluate("image => image.naturalWidth"))
+    until(lambda: physician.call("get", talk)["messages"][1]["read_at"])
+    page.get_by_label("Write to the physician").press_sequentially("Than")
+    physician.call("post", talk, {"text": "Gain too high", "score": 3})
+    expect(page.get_by_text("Gain too high")).to_be_visible()
+    page.keyboard.type("ks")
+    expect(page.get_by_label("Write to the physician")).to_have_value("Thanks")
+    check_accessibility(page)
+
+    tap(page, "Play R1")
+    until(lambda: page.locator("video").evaluate("video => video.currentTime > 0"))
+    tap(page, "Close")
+    tap(page, "More…")
+    tap(page, "The picture shows a patient’s name or number")
+    tap(page, "Report it")
+    expect(page.get_by_text("once its clip has been checked")).to_be_visible()
+    page.get_by_role("link", name="Home").tap()
+    page.get_by_role("link", name="My log").tap()
+    expect(page.get_by_role("link", name="Gain too high")).to_contain_text("Picture quality 3 of 5")
+    check_accessibility(page)
+
+
+def test_the_repair_page_names_its_patient_and_fits_a_laptop(team, check_accessibility):
+    nurse = team.client("nurse")
+    (clip,) = nurse.analysed(nurse.send_exam({"R1": clip_bytes()}), 1)
+    nurse.call("post", f"clips/{clip['id']}/report-identifier/")
+    page = team.page("admin", f"/clips/{clip['id']}/repair/")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    expect(page.locator("#patient")).to_contain_text(f"{NAME} born 9 Mar 1941")
+    for name in ("Add a box", "Confirm: it is anonymous", "Play", "Frame ›"):
+        expect(page.get_by_role("button", name=name, exact=True)).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Play").click()
+    captions, caption = set(), page.locator(".caption").first
+    until(lambda: captions.add(caption.inner_text()) or len(captions) > 3, pause_s=0.03)
+    assert all(" frame " in each for each in captions)
+    check_accessibility(page)
