@@ -29,7 +29,12 @@ function cards({ plan, summary, last_exam }) {
       h(
         "details",
         { class: "card record" },
-        h("summary", {}, "Summary and last visit", allergies && h("small", {}, ` Allergies: ${allergies}`)),
+        h(
+          "summary",
+          {},
+          "Summary and last visit",
+          allergies && h("span", { class: "allergies" }, `Allergies: ${allergies}`),
+        ),
         line("Diagnosis", diagnosis),
         line("Medication", medication),
         line("Dry weight", dry_weight_kg && `${dry_weight_kg} kg`),
@@ -48,7 +53,7 @@ function orderCard(visit, entry, onChange) {
   const { id, note: text, author } = visit.order;
   /** @param {{target: HTMLInputElement}} event */
   const onchange = ({ target }) => ((entry.scanOrder = target.checked ? id : undefined), onChange());
-  if (hasCome(visit)) entry.scanOrder ??= id;
+  if (hasCome(visit)) entry.scanOrder = id;
   return h(
     "div",
     { class: "card stack record" },

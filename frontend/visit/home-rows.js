@@ -10,7 +10,12 @@ import { withPatientLink } from "./parts.js";
 export function unsentRow(entry) {
   const href = entry.state === "draft" ? draftAddress(entry) : `#/exam/${entry.exam}`;
   const state = badge(entry.problem ? "bad" : "warn", unsentState(entry));
-  const row = h("a", { class: "button row", href, "data-key": entry.id }, identity(entry.patient), state);
+  const row = h(
+    "a",
+    { class: "button row", href, "data-key": entry.id },
+    identity(entry.patient),
+    h("span", { class: "badges" }, state),
+  );
   return entry.newPatient ? row : withPatientLink(row, entry.patient);
 }
 

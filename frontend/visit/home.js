@@ -115,6 +115,7 @@ export async function homeScreen() {
   }
 
   await onServer();
+  import("./draft.js").catch(() => {}); // It comes next, and by then the signal may have gone.
   if (server.link === "online") reporting(async () => (await import("../alerts/offer.js")).start(alerts))();
   const element = page("Visits", shortcuts, day, unsent, inbox, later, alerts, pin, patients, sent);
   return { element, onServer, onOutbox };

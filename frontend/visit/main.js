@@ -3,7 +3,6 @@ import { watchActivity } from "../shared/api.js";
 import { button, byId, fill, note, reporting } from "../shared/dom.js";
 import { calmly, listen } from "../shared/live.js";
 import { noteActivity } from "./accounts.js";
-import { draftScreen, startScreen } from "./draft.js";
 import { confirmSignOut, drawHeader } from "./header.js";
 import { homeScreen } from "./home.js";
 import { lockScreen, signInAddress } from "./lock.js";
@@ -18,10 +17,10 @@ import { loadRoster } from "./store.js";
 /** @typedef {import("./parts.js").Screen} Screen */
 /** @type {Record<string, (...parts: string[]) => Screen | Promise<Screen>>} */
 const SCREENS = {
-  draft: draftScreen,
   patient: patientScreen,
-  start: startScreen,
-  // Recording a visit needs none of these, so the app opens without them. The service worker keeps them too.
+  // The app opens without these. The service worker keeps them too, so they need no signal.
+  draft: async (...parts) => (await import("./draft.js").catch(notLoaded)).draftScreen(...parts),
+  start: async (id) => (await import("./draft.js").catch(notLoaded)).startScreen(id),
   correct: async (id) => (await import("./correct.js").catch(notLoaded)).correctionScreen(id),
   exam: async (id) => (await import("./exam.js").catch(notLoaded)).examScreen(id),
   log: async () => (await import("./log.js").catch(notLoaded)).logScreen(),

@@ -21,7 +21,7 @@ const isBlank = (entry) =>
   !entry.newPatient &&
   !Object.keys(entry.edits ?? {}).length &&
   !Object.values(entry.notScanned).some(Boolean) &&
-  Object.entries(entry.typed).every(([name, text]) => text === (entry.prefilled?.[name] ?? ""));
+  Object.entries(entry.typed).every(([name, text]) => (text ?? "") === (entry.prefilled?.[name] ?? ""));
 
 /** A blank draft is removed instead, so that a stray tap leaves nothing behind.
  * @param {OutboxEntry} entry @param {[string, Blob | null][]} [files] */

@@ -28,7 +28,7 @@ const VIEWS = {
   },
   side: {
     name: "From the side, arm raised",
-    body: "M100 4L96 36C78 50 72 84 76 120C78 150 86 172 84 196H160C158 170 168 140 170 108C172 80 158 54 142 38L134 4",
+    body: "M74 4L92 48C76 66 72 90 76 120C78 150 86 172 84 196H160C158 170 168 140 170 108C172 80 160 58 144 46V38C152 38 156 35 156 30L161 26L156 18C156 -2 120 -2 120 18C120 27 124 31 123 40L102 4",
     isHalf: false,
     bones: [{ d: "M104 50Q120 62 138 50" }, ...ribs("M84 66Q116 90 158 88", [0, 16, 32, 48, 64, 80])],
     edges: ["Back", "Front"],
@@ -131,7 +131,7 @@ export function probeFigure(zone) {
     {
       viewBox: `0 0 ${WIDTH} 214`,
       role: "img",
-      "aria-label": `${view.name}: the probe on ${zone.name.toLowerCase()}`,
+      "aria-label": `${view.name}: the probe on ${zone.code}`,
     },
     svg(
       "g",
@@ -151,7 +151,7 @@ export function probeFigure(zone) {
   const caption = h(
     "figcaption",
     {},
-    h("strong", {}, `${zone.code}, ${zone.name.toLowerCase()}. `),
+    h("strong", {}, `${zone.code} ${zone.name}. `),
     words,
     h("br"),
     h("small", {}, `${view.name}. Hold the probe across two ribs, with its marker towards the head.`),

@@ -16,7 +16,7 @@ export function probeGuide(protocol, aim) {
       const onclick = () => ((chosen = code), draw());
       const said = {
         "aria-pressed": code === zone.code,
-        "aria-label": `Probe for ${code}, ${name.toLowerCase()}`,
+        "aria-label": `Probe for ${code}, ${name}`,
       };
       return h("button", { type: "button", "data-key": `probe ${code}`, ...said, onclick }, code);
     });

@@ -1,5 +1,6 @@
 """A nurse's day on her phone: a due scan with no signal, the conversation, her log and her alerts."""
 
+import json
 import re
 
 import pytest
@@ -11,6 +12,16 @@ from tests.media import NAME, clip_bytes
 
 pytestmark = [pytest.mark.browser, pytest.mark.nurse]
 ARROW = {"kind": "arrow", "frame": 2, "start": [120, 90], "end": [160, 130]}
+
+# A real subscription would be made with the browser's maker, so this part of the browser is stood in for.
+NO_PUSH_SERVICE = """
+PushManager.prototype.getSubscription = async () => null;
+PushManager.prototype.subscribe = async ({ applicationServerKey: key }) => ({ toJSON: () => ({ key: key.length }) });
+"""
+SHOWN = """async () => {
+  const worker = await navigator.serviceWorker.getRegistration("/static/alerts/");
+  return (await worker.getNotifications()).map(({ title, data }) => [title, data]);
+}"""
 
 
 def order_scan(team, name, days, **order):
@@ -49,7 +60,7 @@ def test_a_second_nurse_does_a_due_scan_with_no_signal_and_talks_it_over(team, c
     expect(page.get_by_label("Weight")).to_have_value("")
     page.get_by_role("group", name="Swelling").get_by_label("Ankles", exact=True).tap()
     page.get_by_text("Where the probe goes").tap()
-    tap(page, "Probe for L3, left plaps")
+    tap(page, "Probe for L3, Left PLAPS")
     expect(page.get_by_role("img", name="From the side")).to_be_visible()
     check_accessibility(page)
     exam = send(page, [file("R1.mp4", padded(0))])
@@ -96,6 +107,40 @@ def test_a_second_nurse_does_a_due_scan_with_no_signal_and_talks_it_over(team, c
     page.get_by_role("link", name="My log").tap()
     expect(page.get_by_role("link", name="Gain too high")).to_contain_text("Picture quality 3 of 5")
     check_accessibility(page)
+
+
+def test_alerts_are_turned_on_from_home_and_show_once_with_the_app_closed(
+    team, check_accessibility
+):
+    page, subscribed, workers = team.page("nurse", "/healthz", phone=True), [], {}
+    page.context.grant_permissions(["notifications"])
+    page.context.add_init_script(NO_PUSH_SERVICE)
+    page.context.route(
+        "**/api/alerts/browser/",
+        lambda route: (subscribed.append(route.request.post_data_json), route.fulfill(status=204)),
+    )
+    session = page.context.new_cdp_session(page)
+    session.on(
+        "ServiceWorker.workerRegistrationUpdated",
+        lambda news: workers.update({each["scopeURL"]: each for each in news["registrations"]}),
+    )
+    session.send("ServiceWorker.enable")
+    page.goto("/visit/")
+    tap(page, "Turn on alerts")
+    expect(page.get_by_text("Alerts are on for this device.")).to_be_visible()
+    page.goto("/alerts/")
+    expect(page.get_by_role("button", name="Turn off")).to_be_visible()
+    assert subscribed == 2 * [{"key": 65}]
+    check_accessibility(page)
+
+    page.goto("/healthz")
+    alert = {"title": "Urgent", "url": "/visit/", "tag": "same", "is_pressing": True}
+    registration = workers[f"{team.server.url}/static/alerts/"]["registrationId"]
+    push = {"origin": team.server.url, "registrationId": registration, "data": json.dumps(alert)}
+    for _ in range(2):
+        session.send("ServiceWorker.deliverPushMessage", push)
+    page.wait_for_timeout(500)
+    assert until(lambda: page.evaluate(SHOWN)) == [["Urgent", "/visit/"]]
 
 
 def test_the_repair_page_names_its_patient_and_fits_a_laptop(team, check_accessibility):
