@@ -3,6 +3,8 @@ from django.urls import path
 from lusweb.care.api import record
 from lusweb.care.api.reading_room import Reading
 from lusweb.care.api.visit import Acknowledge, Corrections, Move, Notices, Visit, VisitExam
+from lusweb.care.api.visit_briefing import Briefing
+from lusweb.care.api.visit_log import OwnLog
 from lusweb.care.api.worklist import Worklist
 from lusweb.care.pages import service_worker, visit_page
 from lusweb.care.patient_page import patient_page
@@ -19,6 +21,8 @@ urlpatterns = [
     api(f"{PATIENT}discharge/", record.PatientDischarge, "discharge"),
     api("missed-scans/", record.MissedScans, "missed-scans"),
     api("visit/", Visit, "visit"),
+    api("visit/log/", OwnLog, "visit-log"),
+    api(f"{PATIENT}briefing/", Briefing, "briefing"),
     api("worklist/", Worklist, "worklist"),
     api(f"{EXAM}visit/", VisitExam, "visit-exam"),
     api(f"{EXAM}corrections/", Corrections, "corrections"),

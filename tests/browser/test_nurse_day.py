@@ -16,7 +16,7 @@ ARROW = {"kind": "arrow", "frame": 2, "start": [120, 90], "end": [160, 130]}
 # A real subscription would be made with the browser's maker, so this part of the browser is stood in for.
 NO_PUSH_SERVICE = """
 PushManager.prototype.getSubscription = async () => null;
-PushManager.prototype.subscribe = async ({ applicationServerKey: key }) => ({ toJSON: () => ({ key: key.length }) });
+PushManager.prototype.subscribe = async (to) => ({ toJSON: () => ({ key: to.applicationServerKey.length }) });
 """
 SHOWN = """async () => {
   const worker = await navigator.serviceWorker.getRegistration("/static/alerts/");
