@@ -79,6 +79,7 @@ class Bundle:
     @cached_property
     def version(self) -> str:
         """Changes with anything that can change an answer."""
-        working = {"architecture", "preprocessing", "clip_rule", "calibration", "scale"}
+        working = {"architecture", "preprocessing", "clip_rule", "scale"}
+        working |= {"calibration", "sign_calibrations"}
         settings = self.card.model_dump_json(include=working).encode()
         return f"{self.card.name}-{hashlib.sha256(settings + self.packed_weights).hexdigest()[:8]}"

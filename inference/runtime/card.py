@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from inference.runtime.preprocessing import Preprocessing
 
 FEATURES = 1280  # Channels in EfficientNet-B0's last feature map.
+MAP_FEATURES = 192  # The pooled features that a lung map's head reads.
 PAPER_FPS = 30  # The view paper counts frames and gives no rate.
 
 
@@ -25,6 +26,8 @@ class Architecture(Part):
     hidden: int = Field(default=0, ge=0, le=1024)  # ReLU units; 0 for a linear head
     outputs: int = Field(ge=1, le=16)
     gate: bool = False  # A second, linear head that says whether this is lung at all.
+    # A lung map outlines these, and each of its outputs is a sigmoid of its own.
+    masks: tuple[str, ...] = Field(default=(), max_length=16, exclude_if=lambda masks: not masks)
 
     @property
     def is_binary(self) -> bool:
@@ -35,6 +38,9 @@ class Architecture(Part):
     def _stride_fits_stages(self) -> Self:
         if self.stages == 5 and self.stride != 16:
             raise ValueError("five stages have a stride of 16")
+        is_plain = (self.members, self.stages, self.hidden, self.gate) == (1, 5, 0, False)
+        if self.masks and not (is_plain and self.outputs > 1):
+            raise ValueError("a map has one backbone of five stages, and one linear head")
         return self
 
 
@@ -44,6 +50,8 @@ class ClipRule(Part):
     window_s: float = Field(gt=0, le=10)
     run_s: float = Field(default=0, ge=0, le=10)
     threshold: float = Field(default=0.5, gt=0, lt=1)
+    # A lung map is unsure of a sign from here up to the threshold.
+    unsure_from: float | None = Field(default=None, gt=0, lt=1, exclude_if=lambda edge: not edge)
 
 
 class Calibration(Part):
@@ -72,6 +80,10 @@ class Card(Part):
     preprocessing: Preprocessing
     clip_rule: ClipRule
     calibration: Calibration = Calibration()
+    # A lung map has one for each label, in place of that.
+    sign_calibrations: dict[str, Calibration] = Field(
+        default_factory=dict, exclude_if=lambda each: not each
+    )
     # False if training saw only "B-lines present", so that grades 1 to 3 cannot be told apart.
     knows_grades: bool = True
     training_data: str

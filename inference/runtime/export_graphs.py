@@ -14,6 +14,7 @@ from torch import nn
 from inference.runtime.card import Architecture
 from inference.runtime.networks import backbone
 from inference.runtime.onnx_backbones import EARLY_GRAPH, EARLY_STAGES, late_graph
+from inference.runtime.signs import MASKS, SIGNS
 
 
 def halves(shape: Architecture) -> tuple[nn.Module, nn.Module]:
@@ -22,6 +23,9 @@ def halves(shape: Architecture) -> tuple[nn.Module, nn.Module]:
     early = OrderedDict(
         conv_stem=whole.conv_stem, bn1=whole.bn1, blocks=whole.blocks[:EARLY_STAGES]
     )
+    if shape.masks:
+        whole.forward = whole.late
+        return nn.Sequential(early).eval(), whole.eval()
     late = OrderedDict(blocks=whole.blocks[EARLY_STAGES:], conv_head=whole.conv_head, bn2=whole.bn2)
     return nn.Sequential(early).eval(), nn.Sequential(late).eval()
 
@@ -31,6 +35,7 @@ def weightless_graph(network: nn.Module, example: torch.Tensor) -> bytes:
     for value in network.state_dict().values():
         if value.is_floating_point():
             value.uniform_(0.01, 0.02)  # The exporter would merge weights that are equal.
+    cells = {2: "cells", 3: "cells"} if network(example).ndim == 4 else {1: "cells"}
     torch.onnx.export(
         network,
         (example,),
@@ -41,7 +46,7 @@ def weightless_graph(network: nn.Module, example: torch.Tensor) -> bytes:
         opset_version=17,
         input_names=["inputs"],
         output_names=["features"],
-        dynamic_axes={"inputs": {2: "size", 3: "size"}, "features": {2: "cells", 3: "cells"}},
+        dynamic_axes={"inputs": {2: "size", 3: "size"}, "features": cells},
     )
     model = onnx.load_from_string(buffer.getvalue())
     for weight in model.graph.input[1:]:
@@ -58,8 +63,10 @@ def weightless_graph(network: nn.Module, example: torch.Tensor) -> bytes:
 
 
 if __name__ == "__main__":
-    for variant in ({"stride": 32}, {"stride": 16}, {"stride": 16, "stages": 5}):
-        each = Architecture.model_validate(variant | {"outputs": 1})
+    short: dict[str, Any] = {"stride": 16, "stages": 5}
+    lung_map = short | {"masks": MASKS, "outputs": len(SIGNS)}
+    for variant in (lung_map, {"stride": 32}, {"stride": 16}, short):
+        each = Architecture.model_validate({"outputs": 1} | variant)
         (early, late), picture = halves(each), torch.zeros(1, 3, 128, 128)
         late_graph(each).write_bytes(weightless_graph(late, early(picture)))
     EARLY_GRAPH.write_bytes(weightless_graph(early, picture))

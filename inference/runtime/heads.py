@@ -9,11 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from inference.arrays import Floats
-from inference.runtime.card import Calibration, Card
+from inference.runtime.card import MAP_FEATURES, Calibration, Card
 
 
 @dataclass(frozen=True)
 class FrameScores:
+    """A lung map has log-odds for each label, and masks for heatmaps: see `MapHead`."""
+
     log_odds: Floats  # (frames,): of "pleural", or of "any B-lines", before calibration
     probabilities: Floats  # (frames, labels), calibrated
     heatmaps: Floats  # (frames, rows, columns), each scaled from 0 to 1, over the beam's box
@@ -79,6 +81,24 @@ class Head:
     def _linear(self, layer: str, inputs: Floats) -> Floats:
         outputs: Floats = inputs @ self._weights[f"{layer}.weight"].T
         return outputs + self._weights[f"{layer}.bias"]
+
+
+class MapHead:
+    """Gives each sign its own probability, and masks of (frames, masks, rows, columns) from 0 to 255."""
+
+    def __init__(self, card: Card, weights: dict[str, Floats]) -> None:
+        self._weights = {k: v for k, v in weights.items() if k.startswith("head.")}
+        self._calibrations = [card.sign_calibrations.get(n, Calibration()) for n in card.labels]
+        side = card.preprocessing.size_px // 2
+        self._shape = (-1, len(card.architecture.masks), side, side)
+
+    def __call__(self, rows: Floats) -> FrameScores:
+        outlines, pooled = rows[:, :-MAP_FEATURES], rows[:, -MAP_FEATURES:]
+        log_odds = pooled @ self._weights["head.weight"].T + self._weights["head.bias"]
+        each = zip(log_odds.T, self._calibrations, strict=True)
+        probabilities = np.column_stack([calibrated(*sign) for sign in each])
+        masks = (128 + 127.5 * np.tanh(outlines / 2)).astype(np.uint8).reshape(self._shape)
+        return FrameScores(log_odds, probabilities, masks)
 
 
 def _plus_plus(gradient: Floats, channel_sums: Floats) -> Floats:

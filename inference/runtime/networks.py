@@ -9,7 +9,8 @@ from torch.nn.functional import conv2d
 
 from inference.errors import BadBundle
 from inference.runtime.bundle import Bundle
-from inference.runtime.card import FEATURES, Architecture, Card
+from inference.runtime.card import FEATURES, MAP_FEATURES, Architecture, Card
+from inference.runtime.map_network import MapBackbone
 from inference.runtime.subjects import SUBJECTS
 
 IMAGENET = "efficientnet_b0.ra_in1k"
@@ -63,13 +64,13 @@ def backbone(shape: Architecture, *, imagenet: bool = False) -> nn.Module:
     for name, layer in list(network.named_modules()):
         if isinstance(layer, nn.Conv2d) and layer.dilation == (2, 2):
             network.set_submodule(name, Dilated(layer))
-    return network
+    return MapBackbone(network, len(shape.masks)) if shape.masks else network
 
 
 class Network(nn.Module):
     def __init__(self, shape: Architecture, *, dropout: float = 0, imagenet: bool = False) -> None:
         super().__init__()
-        width = FEATURES * shape.members
+        width = MAP_FEATURES if shape.masks else FEATURES * shape.members
         self.shape = shape
         self.members = nn.ModuleList(
             backbone(shape, imagenet=imagenet) for _ in range(shape.members)
@@ -91,6 +92,12 @@ class Network(nn.Module):
 
     def forward(self, pictures: Tensor) -> Tensor:
         return self.classify(self.features(pictures).mean((2, 3)))
+
+    def outline(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        """A lung map's logits: of its masks, and of each sign being in the frame."""
+        rows, side = self.features(pictures), pictures.shape[-1] // 2
+        masks = rows[:, :-MAP_FEATURES].unflatten(1, (-1, side, side))
+        return masks, self.classify(rows[:, -MAP_FEATURES:])
 
     @classmethod
     def from_bundle(cls, bundle: Bundle, *, dropout: float = 0) -> "Network":

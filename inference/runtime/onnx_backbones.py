@@ -23,6 +23,8 @@ Shared = dict[bytes, list[Floats]]
 
 
 def late_graph(shape: Architecture) -> Path:
+    if shape.masks:
+        return GRAPHS / "lung-map.onnx"
     variant = f"stride-{shape.stride}" if shape.stages == 7 else f"stages-{shape.stages}"
     return GRAPHS / f"efficientnet-b0-{variant}.onnx"
 

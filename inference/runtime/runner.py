@@ -7,7 +7,7 @@ import numpy as np
 from inference.arrays import Floats, Picture
 from inference.errors import BadBundle
 from inference.runtime.bundle import Bundle
-from inference.runtime.heads import FrameScores, Head
+from inference.runtime.heads import FrameScores, Head, MapHead
 from inference.runtime.onnx_backbones import OnnxBackbones, Shared
 
 
@@ -24,7 +24,7 @@ class Classifier:
     def __init__(self, bundle: Bundle, device: str = "cpu") -> None:
         self.card, self.version = bundle.card, bundle.version
         weights, size = bundle.weights(), bundle.card.preprocessing.size_px
-        self._head = Head(self.card, weights)
+        self._head = (MapHead if self.card.architecture.masks else Head)(self.card, weights)
         self.backbones: Backbones
         if device == "cpu":
             self.backbones = OnnxBackbones(bundle, weights)

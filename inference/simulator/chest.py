@@ -1,6 +1,6 @@
 """The chest wall: layers of fat and muscle, ribs, and the pleural line under them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ class Chest:
     window: Floats  # (1, ray): the sound that gets past the ribs, 0 to 1
     square_on: Floats  # (1, ray): how squarely the sound meets the pleura, 0 to 1
     breath: float  # -1 to 1
+    ribs: Floats  # (1, ray): the share of sound that ribs stop
 
     @property
     def below(self) -> Floats:
@@ -60,4 +61,17 @@ def chest_wall(dice: Dice, probe: Probe, time_s: float, *, thin: bool = False) -
             echo = echo * (1 - shadow * edge(top / blur)) + cortex * shadow * ridge(top, 0.009)
             window = window * (1 - shadow)
     contact = ridge(RAY - dice(-0.3, 0.3), dice.log(0.55, 3), dice(2, 4))
-    return Chest(echo * contact ** dice(0, 1), pleura, window * contact, square_on, breath)
+    echo = echo * contact ** dice(0, 1)
+    return Chest(echo, pleura, window * contact, square_on, breath, 1 - window)
+
+
+def other_build(dice: Dice, chest: Chest) -> Chest:
+    """Dark muscle and cartilage under bright fascia, which must not pass for fluid or solid lung."""
+    echo, share = chest.echo, DEPTH / chest.pleura + dice(0, 0.06) * dice.field(3, 5)
+    for _ in range(max(dice.count(-1, 2), 0)):
+        middle, half = dice(0.25, 0.85), dice(0.05, 0.2)
+        band = ridge(share - middle + dice(-0.2, 0.2) * RAY, half, 4)
+        band = band * ridge(RAY - dice(-0.7, 0.7), dice.log(0.25, 3), 4)
+        fascia = 4 * band * (1 - band) * dice(0, 0.25) * np.exp(0.4 * dice.line(10))
+        echo = echo * (1 - dice(0.3, 0.8) * band) + fascia * (1 - chest.ribs)
+    return replace(chest, echo=echo * dice.log(0.6, 1.5))

@@ -17,6 +17,7 @@ VISIBLE_FROM = 0.3  # The share of sound past the ribs from which the pleural li
 class Lung:
     echo: Floats  # (depth, ray), zero above the pleural line
     b_lines: Mask  # (1, ray)
+    solid: Mask  # (depth, ray): a small consolidation, if it has one
 
 
 def b_line_strength(dice: Dice, chest: Chest, visible: Mask, grade: int) -> Floats:
@@ -49,7 +50,22 @@ def reverberation(dice: Dice, chest: Chest) -> Floats:
     return fade * (max(dice(-0.15, 0.7), 0) * a_lines + column * (0.25 + 0.75 * chest.square_on))
 
 
-def aerated_lung(dice: Dice, chest: Chest, visible: Mask, grade: int) -> Lung:
+def b_line_tails(
+    dice: Dice, strength: Floats, under: Floats, haze: Floats, sliding: Floats
+) -> Floats:
+    """A faint B-line on a bright haze is as common as a searchlight on black."""
+    tails = strength * np.exp(warp(dice(0, 0.25) * dice.field(2, 45), DEPTH, sliding))
+    tails = tails * (
+        dice.log(0.07, 0.42) * np.exp(-under / dice.log(0.4, 3)) + dice(0.1, 0.45) * haze
+    )
+    tails = tails * (1 + dice(0, 0.12) * dice.field(110, 10))
+    spread = cv2.GaussianBlur(tails.astype(np.float32), (0, 0), dice(0.6, 2.2))
+    return tails + (spread - tails) * np.minimum(under * 2, 1)
+
+
+def aerated_lung(
+    dice: Dice, chest: Chest, visible: Mask, grade: int, *, may_consolidate: bool = True
+) -> Lung:
     strength = b_line_strength(dice, chest, visible, grade)
     sick = dice.chance(0.6 if grade else 0.15)  # A thick, broken pleura goes with B-lines.
     sliding = RAY + 0.04 * chest.breath
@@ -66,18 +82,12 @@ def aerated_lung(dice: Dice, chest: Chest, visible: Mask, grade: int) -> Lung:
         z_line = ridge(sliding - dice(-0.7, 0.7), dice(0.015, 0.06))
         haze = haze + dice(0, 0.2) * z_line * np.exp(-under / dice(0.02, 0.07))
 
-    # A faint B-line on a bright haze is as common as a searchlight on black.
-    tails = strength * np.exp(warp(dice(0, 0.25) * dice.field(2, 45), DEPTH, sliding))
-    tails = tails * (
-        dice.log(0.07, 0.42) * np.exp(-under / dice.log(0.4, 3)) + dice(0.1, 0.45) * haze
-    )
-    tails = tails * (1 + dice(0, 0.12) * dice.field(110, 10))
-    spread = cv2.GaussianBlur(tails.astype(np.float32), (0, 0), dice(0.6, 2.2))
-    tails = tails + (spread - tails) * np.minimum(under * 2, 1)
+    tails = b_line_tails(dice, strength, under, haze, sliding)
     erased = 1 - np.minimum(strength * dice(0.6, 1.6), 1)
     echo = haze + reverberation(dice, chest) * erased * (dice(0.1, 1) if sick else 1) + tails
 
-    if dice.chance(0.35 if sick else 0.02):  # A consolidation, with a shredded, bright deep edge.
+    pit: Floats = np.zeros_like(RAY)
+    if may_consolidate and dice.chance(0.35 if sick else 0.02):  # Its deep edge is shredded.
         size = dice.log(0.02, 0.25)
         pit = size * ridge(sliding - dice(-0.6, 0.6), (0.05 + 1.5 * size) * dice(0.7, 1.8))
         pit = pit * np.exp(0.25 * dice.line(30))
@@ -87,4 +97,5 @@ def aerated_lung(dice: Dice, chest: Chest, visible: Mask, grade: int) -> Lung:
     line = dice.log(0.12, 0.8) * ridge(below, dice.log(0.004, 0.018 if sick else 0.012))
     line = line * np.exp((0.45 if sick else 0.18) * dice.line(dice(10, 36)))
     line = line * (0.3 + 0.7 * chest.square_on + dice(0, 0.6) * strength)
-    return Lung(edge(chest.below / 0.005) * echo + line, (strength > B_LINE_FROM) & visible)
+    in_pit = (chest.below > 0) & (below < 0) & (pit > 0.008)
+    return Lung(edge(chest.below / 0.005) * echo + line, (strength > B_LINE_FROM) & visible, in_pit)

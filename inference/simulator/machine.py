@@ -7,7 +7,7 @@ from inference.arrays import Floats
 from inference.simulator.dice import DEPTH, RAY, Dice, warp
 
 
-def display(dice: Dice, flicker: Dice, echo: Floats, breath: float) -> Floats:
+def display(dice: Dice, flicker: Dice, echo: Floats, breath: float | Floats) -> Floats:
     """Return brightness from 0 to 1. `flicker` differs in every frame, as electronic noise does."""
     rows, columns = dice(90, 200), dice.log(22, 110)
     speckle = warp(dice.field(rows, columns), DEPTH + 0.003 * breath, RAY + 0.015 * breath)

@@ -2,20 +2,23 @@
 
 import numpy as np
 
-from inference.arrays import Floats
+from inference.arrays import Floats, Mask
+from inference.runtime.signs import CONSOLIDATION, EFFUSION, ORGAN
 from inference.simulator.chest import Chest
 from inference.simulator.dice import DEPTH, DEPTHS, RAY, Dice, edge, ridge, warp
 from inference.simulator.probe import Probe
 
 
-def oval(dice: Dice, probe: Probe, x: float, y: float, wide: float, tall: float) -> Floats:
+def oval(
+    dice: Dice, probe: Probe, x: float, y: float, wide: float, tall: float, *, lumpy: float = 1
+) -> Floats:
     """About the distance outside a lumpy, tilted oval; negative within it."""
     across, down = probe.places
     turn = dice(-0.6, 0.6)
     cos, sin = float(np.cos(turn)), float(np.sin(turn))
     u, v = (across - x) * cos + (down - y) * sin, (down - y) * cos - (across - x) * sin
     lumps = dice(0.01, 0.1) * dice.field(7, 7) + dice(0, 0.03) * dice.field(45, 25)
-    return (np.hypot(u / wide, v / tall) - 1 + lumps) * min(wide, tall)
+    return (np.hypot(u / wide, v / tall) - 1 + lumpy * lumps) * min(wide, tall)
 
 
 def patchy(dice: Dice) -> Floats:
@@ -38,8 +41,8 @@ def solid_lung(dice: Dice, shift: float) -> Floats:
     return warp(texture, DEPTH, RAY + shift)
 
 
-def lung_base(dice: Dice, probe: Probe, chest: Chest) -> Floats:
-    """The picture under the chest wall where no air is in the way. The head is to the left."""
+def lung_base(dice: Dice, probe: Probe, chest: Chest) -> tuple[Floats, dict[str, Mask]]:
+    """The picture and its masks where no air is in the way. The head is to the left."""
     shift = dice(0.02, 0.07) * chest.breath
     fluid = dice(0, 0.05) + 0 * chest.below
     if dice.chance(0.7):  # An effusion, with a tongue of collapsed lung floating in it.
@@ -48,16 +51,20 @@ def lung_base(dice: Dice, probe: Probe, chest: Chest) -> Floats:
         )
         above = fluid + edge(-tongue / 0.008) * solid_lung(dice, shift)
         above = above + dice(0, 0.5) * ridge(tongue, dice(0.008, 0.03)) * patchy(dice)
+        solid, hidden = tongue < 0, np.zeros_like(tongue, bool)
         if dice.chance(0.55):  # Where that lung still holds air, it casts a bright shadow.
             airy = edge(2 * dice.line(4) + dice(-0.5, 1.5) - 2 * RAY) * np.exp(0.3 * dice.line(14))
             passed = np.cumsum(tongue < 0, axis=0, dtype=np.float32)
             since = np.cumsum(passed > dice(0, 25), axis=0, dtype=np.float32) / DEPTHS
+            hidden = (since > 0) & (airy > 0.4)
             above = above + dice(0.2, 0.7) * airy * np.tanh(since * 40) * np.exp(
                 -since / dice(0.15, 0.8)
             )
     else:
         above = solid_lung(dice, shift) * dice(0.3, 1)
-        above = above * edge((chest.below - dice(-0.1, 0.15) - 0.03 * dice.line(5)) / 0.01) + fluid
+        in_lung = chest.below - dice(-0.1, 0.15) - 0.03 * dice.line(5)
+        above = above * edge(in_lung / 0.01) + fluid
+        solid, hidden = in_lung > 0, np.zeros_like(in_lung, bool)
     dome = oval(
         dice, probe, dice(0.1, 0.7) + shift, dice(0.4, 0.7), dice(0.22, 0.55), dice(0.25, 0.5)
     )
@@ -70,4 +77,10 @@ def lung_base(dice: Dice, probe: Probe, chest: Chest) -> Floats:
     past = edge(behind / 0.02)
     echo = echo * (1 - past) + deep * past + spine
     echo = echo * np.exp(dice(0, 0.35) * dice.field(3, 9))  # Uneven coupling streaks the picture.
-    return echo * np.exp(-np.maximum(chest.below, 0) / dice.log(0.6, 5))
+    in_chest = (dome > 0) & (behind < 0) & ~hidden
+    masks = {
+        EFFUSION: in_chest & ~solid,
+        CONSOLIDATION: in_chest & solid,
+        ORGAN: (dome < 0) & (behind < 0),
+    }
+    return echo * np.exp(-np.maximum(chest.below, 0) / dice.log(0.6, 5)), masks

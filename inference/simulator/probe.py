@@ -1,6 +1,6 @@
 """A probe's geometry, in units of the scan depth, and scan conversion to a picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -36,6 +36,11 @@ class Probe:
         if dice.chance(0.1):  # Zoomed in.
             side, top, bottom = side + 0.08, top + 0.03, dice(0.25, 0.45)
         return cls(kind, radius, half_angle, (side + shift, top, side - shift, bottom))
+
+    @cached_property
+    def mirrored(self) -> "Probe":
+        left, top, right, bottom = self.crop
+        return replace(self, crop=(right, top, left, bottom))
 
     @cached_property
     def places(self) -> tuple[Floats, Floats]:
@@ -87,3 +92,8 @@ class ScanConverter:
             borderMode=cv2.BORDER_REPLICATE,
         )
         return picture * self.beam
+
+    def masks(self, samples: Mask) -> Mask:
+        """Draws a stack of masks."""
+        blank = np.zeros_like(self.beam)
+        return np.stack([self(each) > 0.5 if each.any() else blank for each in samples])

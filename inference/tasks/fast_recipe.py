@@ -25,3 +25,15 @@ FAST: Settings = {
     "patience": 4,
     "label_smoothing": 0.04,
 }
+
+# The lung map's. With real clips, simulated frames still make up most of each batch.
+_MAP = FAST | {
+    "stride": 16,
+    "stages": 5,
+    "dropout": 0.1,
+    "augmentation": FAST["augmentation"] | {"zoom": 0.12, "rotation_degrees": 6, "gamma": 0.35},
+    "learning_rate": 2.5e-3,
+    "label_smoothing": 0.02,
+    "clip_rule": {"window_s": 1, "unsure_from": 0.35},
+}
+MAP_PRESETS = {"fast": _MAP, "long": _MAP | {"epochs": 10, "steps_per_epoch": 500, "patience": 10}}

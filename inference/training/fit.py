@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -25,6 +25,23 @@ from inference.training.recipes import Recipe
 FLAT_EPOCHS = 3
 
 
+class Lesson(Protocol):
+    """What `fit` needs: the settings, the folder that lets it resume, and the losses."""
+
+    @property
+    def recipe(self) -> Recipe: ...
+    @property
+    def work(self) -> Path: ...
+    @property
+    def device(self) -> str: ...
+    @property
+    def progress(self) -> Progress: ...
+    @property
+    def frames(self) -> int: ...
+    def losses(self, network: Network, epoch: int, steps: int) -> Iterator[Tensor]: ...
+    def validation_loss(self, network: Network) -> float: ...
+
+
 @dataclass(frozen=True)
 class Job:
     """One training run: what on, how, where, and the folder that lets it resume."""
@@ -37,6 +54,16 @@ class Job:
     device: str = "cpu"
     teacher: Network | None = None
     progress: Progress = quietly
+
+    @property
+    def frames(self) -> int:
+        return len(self.train)
+
+    def losses(self, network: Network, epoch: int, steps: int) -> Iterator[Tensor]:
+        return (_loss(network, self, *each) for each in _batches(self, epoch, steps))
+
+    def validation_loss(self, network: Network) -> float:
+        return validation_loss(network, self)
 
     def tensor(self, pictures: Picture) -> Tensor:
         batch = torch.from_numpy(self.recipe.preprocessing.normalise(pictures))
@@ -80,13 +107,13 @@ def validation_loss(network: Network, job: Job) -> float:
     return float(loss + _gate_loss(network, pooled, job.validation))
 
 
-def fit(network: Network, job: Job, name: str) -> float:
+def fit(network: Network, job: Lesson, name: str) -> float:
     """Leave the network with its best epoch's weights, and return their validation loss."""
     recipe = job.recipe
     network.to(job.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     frozen = _freeze(network, recipe.frozen_stages)
     optimiser = make_optimiser(recipe, [p for p in network.parameters() if p.requires_grad])
-    steps = recipe.steps_per_epoch or -(-len(job.train) // recipe.batch)
+    steps = recipe.steps_per_epoch or -(-job.frames // recipe.batch)
     schedule = _schedule(recipe, optimiser, steps)
     parts: dict[str, Any] = {"network": network, "optimiser": optimiser, "schedule": schedule}
     state: dict[str, Any] = {"epoch": 0, "best_epoch": 0, "best_loss": float("inf"), "best": None}
@@ -101,15 +128,15 @@ def fit(network: Network, job: Job, name: str) -> float:
         network.train()
         frozen.eval()
         done = state["epoch"] * steps
-        for batch, pictures, focus in _batches(job, state["epoch"], steps):
+        for step_loss in job.losses(network, state["epoch"], steps):
             optimiser.zero_grad()
-            _loss(network, job, batch, pictures, focus).backward()
+            step_loss.backward()
             optimiser.step()
             if recipe.schedule == "one_cycle":
                 schedule.step()
             done += 1
             job.progress(Step(name, done, recipe.epochs * steps, note))
-        loss = validation_loss(network, job)
+        loss = job.validation_loss(network)
         if isinstance(schedule, lr_scheduler.ReduceLROnPlateau):
             schedule.step(loss)
         state["epoch"] += 1
@@ -133,7 +160,8 @@ def _freeze(network: Network, stages: int) -> nn.Module:
     frozen = nn.ModuleList()
     member: Any
     for member in network.members if stages else ():
-        last = [member.conv_head, member.bn2] if stages > len(member.blocks) else []
+        is_all = stages > len(member.blocks) and not network.shape.masks
+        last = [member.conv_head, member.bn2] if is_all else []
         frozen.extend([member.conv_stem, member.bn1, *member.blocks[:stages], *last])
     return frozen.requires_grad_(False)
 

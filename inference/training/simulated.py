@@ -1,10 +1,11 @@
 """Training examples from the simulator: one frame each from as many different chests."""
 
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ from inference.tasks.scales import GRADES, PARENCHYMAL, PLEURAL
 from inference.tasks.task import Task
 from inference.training.examples import Example
 
+T = TypeVar("T")
 KIND_ODDS = {PARENCHYMAL: 0.45, PLEURAL: 0.27, NOT_LUNG: 0.26, NO_CONTACT: 0.02}
 GRADE_ODDS = {0: 0.42, 1: 0.3, 2: 0.15, 3: 0.13}
 # Tests and benchmarks use seeds below this, so that their clips are unseen.
@@ -48,11 +50,15 @@ class SimulatedData:
     def examples(self, *, every_kind: bool) -> Iterator[Example]:
         """Of the task's own views, or of every kind of picture."""
         make = partial(_example, None if every_kind else self.target.task.views, self.seed)
-        if (processes := min(usable_cores(), self.count // FRAMES_WORTH_A_PROCESS)) < 2:
-            yield from map(make, range(self.count))
-            return
-        with multiprocessing.get_context("spawn").Pool(processes, cv2.setNumThreads, (1,)) as pool:
-            yield from pool.imap(make, range(self.count), 16)
+        return on_all_cores(make, self.count)
+
+
+def on_all_cores(make: Callable[[int], T], count: int) -> Iterator[T]:
+    if (processes := min(usable_cores(), count // FRAMES_WORTH_A_PROCESS)) < 2:
+        yield from map(make, range(count))
+        return
+    with multiprocessing.get_context("spawn").Pool(processes, cv2.setNumThreads, (1,)) as pool:
+        yield from pool.imap(make, range(count), 16)
 
 
 def _example(views: tuple[str, ...] | None, seed: int, index: int) -> Example:
@@ -64,11 +70,15 @@ def _example(views: tuple[str, ...] | None, seed: int, index: int) -> Example:
         height_px=dice.count(160, 240),
         cropped=dice.chance(0.65),
     ).frame(dice(0, 4))
-    picture = frame.picture
-    if dice.chance(0.4):
-        _, packed = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, dice.count(45, 95)))
-        picture = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
+    picture = compressed(dice, frame.picture)
     return Example(picture, frame.label, index, index, SUBJECTS.index(frame.subject), frame.b_lines)
+
+
+def compressed(dice: Dice, picture: Picture) -> Picture:
+    if not dice.chance(0.4):
+        return picture
+    _, packed = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, dice.count(45, 95)))
+    return np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
 
 
 def simulated_clips(task: Task, count: int, seed: int) -> ClipData:

@@ -1,0 +1,110 @@
+"""Frames with their masks, kept on disk, and the simulator's supply of them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from inference.arrays import Floats, Mask, Picture
+from inference.runtime.signs import (
+    B_LINES,
+    CONSOLIDATION,
+    EFFUSION,
+    MASKS,
+    ORGAN,
+    PLEURAL_VIEW,
+    SIGNS,
+)
+from inference.simulator.clips import SimulatedClip
+from inference.simulator.dice import Dice
+from inference.tasks.scales import PARENCHYMAL, PLEURAL
+from inference.training.simulated import FIRST_SEED, compressed
+
+Records = NDArray[np.void]  # of `record_type`
+UNKNOWN = -1
+SMALLEST = 0.002  # of the picture; a frame with less of a sign is neither a yes nor a no
+LARGE = 0.04
+SCENE_ODDS: dict[tuple[str, tuple[str, ...] | None], float] = {
+    (PARENCHYMAL, None): 0.22,
+    (PARENCHYMAL, ()): 0.27,
+    (PARENCHYMAL, (CONSOLIDATION,)): 0.14,
+    (PARENCHYMAL, (EFFUSION,)): 0.06,
+    (PARENCHYMAL, (EFFUSION, CONSOLIDATION)): 0.04,
+    (PLEURAL, None): 0.03,
+    (PLEURAL, ()): 0.09,
+    (PLEURAL, (CONSOLIDATION,)): 0.05,
+    (PLEURAL, (EFFUSION,)): 0.04,
+    (PLEURAL, (EFFUSION, CONSOLIDATION)): 0.06,
+}
+GRADE_ODDS = {0: 0.42, 1: 0.26, 2: 0.17, 3: 0.15}
+
+
+def record_type(size_px: int) -> np.dtype[np.void]:
+    return np.dtype(
+        [
+            ("picture", np.uint8, (size_px, size_px)),
+            ("masks", np.uint8, (size_px // 2, size_px // 2, len(MASKS))),
+            ("outlined", bool, len(MASKS)),  # which of the masks are known
+            ("signs", np.int8, len(SIGNS)),  # 1, 0 or UNKNOWN
+            ("patient", np.int32),
+        ]
+    )
+
+
+def record(
+    size_px: int,
+    picture: Picture,
+    masks: Floats,
+    signs: dict[str, bool | None],
+    patient: int,
+    unknown_masks: Iterable[str] = (),
+) -> Records:
+    """`masks` is (masks, height, width), from 0 to 1."""
+
+    def shrunk(plane: Picture, size: int) -> Picture:
+        return cv2.resize(plane, (size, size), interpolation=cv2.INTER_AREA)
+
+    levels = [shrunk((mask * np.float32(255)).astype(np.uint8), size_px // 2) for mask in masks]
+    answers = [UNKNOWN if (said := signs[name]) is None else said for name in SIGNS]
+    outlined = ~np.isin(MASKS, list(unknown_masks))
+    fields = shrunk(picture, size_px), np.dstack(levels), outlined, answers, patient
+    return np.array(fields, record_type(size_px))
+
+
+def signs_in(masks: Mask, *, at_base: bool) -> dict[str, bool | None]:
+    """What exact masks say of the frame as a whole, with None where a reader could go either way."""
+    area = dict(zip(MASKS, masks.mean((1, 2)).tolist(), strict=True))
+    signs = {
+        name: None if 0 < area[name] < SMALLEST else area[name] > 0
+        for name in (B_LINES, EFFUSION, CONSOLIDATION)
+    }
+    if area[CONSOLIDATION] and not signs[B_LINES]:  # The tails from its deep edge look the same.
+        signs[B_LINES] = None
+    airless = area[EFFUSION] + area[CONSOLIDATION] + area[ORGAN] * at_base
+    return signs | {PLEURAL_VIEW: at_base if at_base == (airless > LARGE) else None}
+
+
+def simulated(size_px: int, seed: int, index: int) -> Records:
+    dice = Dice(seed, index, 1)
+    kind, signs = dice.weighted(SCENE_ODDS)
+    frame = SimulatedClip(
+        FIRST_SEED * (seed + 1) + index,
+        kind,
+        aim=dice.weighted(GRADE_ODDS),
+        signs=signs,
+        height_px=dice.count(140, 200),
+        cropped=dice.chance(0.6),
+    ).frame(dice(0, 4))
+    said = signs_in(frame.masks, at_base=kind == PLEURAL)
+    return record(size_px, compressed(dice, frame.picture), frame.masks, said, index)
+
+
+def store(records: Iterable[Records], size_px: int, path: Path) -> Records:
+    """Write the records, unless an interrupted run already did, and open them."""
+    if not path.exists():
+        with path.with_suffix(".part").open("wb") as file:
+            file.writelines(each.tobytes() for each in records)
+        path.with_suffix(".part").rename(path)
+    return np.memmap(path, record_type(size_px), "r")
