@@ -1,0 +1,1 @@
+"""How a service is doing, for whoever runs it."""
