@@ -10,6 +10,7 @@ from lusweb.analysis.live.sockets import Updates
 from lusweb.care import urls as care
 from lusweb.care.alerts import urls as alerts
 from lusweb.care.conversation import urls as conversation
+from lusweb.care.service import urls as service
 from lusweb.clips import urls as clips
 from lusweb.exams import urls as exams
 from lusweb.hospital import urls as hospital
@@ -42,6 +43,7 @@ urlpatterns = [
     *reading.urlpatterns,
     *reports.urlpatterns,
     *care.urlpatterns,
+    *service.urlpatterns,
     *conversation.urlpatterns,
     *alerts.urlpatterns,
     *research.urlpatterns,
