@@ -1,0 +1,108 @@
+"""Fictional people and simulated clips, which go through the real pipeline like any others."""
+
+import secrets
+import time
+import uuid
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from lusweb.accounts.models import Role, Service, User
+from lusweb.accounts.people import set_roles
+from lusweb.analysis.status import clip_statuses
+from lusweb.care.instructions import acknowledge
+from lusweb.care.orders import reorder
+from lusweb.care.summaries import save_summary
+from lusweb.demo.clips import scan
+from lusweb.demo.stories import REFERRED, SIGNS, STORIES, Story, Visit
+from lusweb.exams.models import Clip, Exam, Patient
+from lusweb.exams.patients import save_patient
+from lusweb.exams.submit import submit_exam
+from lusweb.exams.symptoms import SYMPTOMS
+from lusweb.reading.answers import save_answer
+from lusweb.reports.signing import sign_report
+from lusweb.web.errors import Refused
+
+Answers = list[tuple[Clip, dict[str, Any]]]
+
+
+def reset_logins() -> dict[str, str]:
+    """One user for each role, with a new random password."""
+    service, _ = Service.objects.get_or_create(
+        name="Demo Home Care", defaults={"on_call_number": "555 0100", "blind_percent": 0}
+    )
+    passwords = {role: secrets.token_urlsafe(9) for role in Role.values}
+    for role, password in passwords.items():
+        user, is_new = User.objects.get_or_create(
+            username=role, defaults={"name": f"Demo {role.title()}"}
+        )
+        user.set_password(password)
+        user.save()
+        if is_new:
+            set_roles(service=service, user=user, roles=[role], by=None)
+    return passwords
+
+
+def add_demo_exams() -> None:
+    """Today's exams come first, so that there is something to read while the earlier ones are made."""
+    if Patient.objects.exists():
+        return
+    nurse, physician = (User.objects.get(username=role) for role in (Role.NURSE, Role.PHYSICIAN))
+    patients = {story.name: _add_patient(story, nurse) for story in STORIES}
+    first_scan = {"protocol": REFERRED.protocol, "note": "First scan at home. Weigh too."}
+    reorder(patients[REFERRED.name], physician, timezone.localdate(), nurse.pk, **first_scan)
+    visits = [(story, visit) for story in STORIES for visit in story.visits]
+    for story, visit in sorted(visits, key=lambda each: bool(each[1].impression)):
+        with suppress(Refused):  # Somebody who is trying the demo got there first.
+            exam, answers = _send(story, visit, patients[story.name], nurse)
+            if visit.impression:
+                _sign(exam, visit, answers, physician)
+
+
+def _add_patient(story: Story, nurse: User) -> Patient:
+    patient = save_patient(
+        Patient(service_id=nurse.services()[0], added_by=nurse),
+        by=nurse,
+        name=story.name,
+        birth_date=story.born,
+        identifier=f"DEMO-{STORIES.index(story) + 1}",
+        research_consent=True,
+    )
+    save_summary(patient, nurse, 0, **story.summary)
+    return patient
+
+
+def _send(story: Story, visit: Visit, patient: Patient, nurse: User) -> tuple[Exam, Answers]:
+    vitals: dict[str, Any] = dict(zip(SIGNS, visit.signs, strict=True))
+    wanted = visit.zones.split()
+    exam, _ = submit_exam(
+        pk=uuid.uuid4(),
+        patient=patient,
+        nurse=nurse,
+        scanned_at=timezone.now() - timedelta(days=visit.days_ago),
+        protocol=story.protocol,
+        indication=visit.indication,
+        history="A fictional patient. These clips are simulated.",
+        position=Exam.Position.SITTING,
+        vitals=vitals | {"on_oxygen": False, "consciousness": "alert"},
+        symptoms=dict(zip(SYMPTOMS, visit.symptoms.split(), strict=True)),
+        expected_clips=len(wanted),
+    )
+    chest = 1000 * STORIES.index(story)
+    return exam, [
+        scan(exam, zone, wanted[index], seed=chest + 100 * index, start_s=10 * visit.days_ago)
+        for index, zone in enumerate(exam.scan_protocol.zones)
+    ]
+
+
+def _sign(exam: Exam, visit: Visit, answers: Answers, physician: User) -> None:
+    while any(status.is_in_pipeline for status in clip_statuses(physician, exam)):
+        time.sleep(0.5)
+    for clip, findings in answers:
+        save_answer(clip=clip, reader=physician, **findings)
+    exam.refresh_from_db()
+    words: dict[str, Any] = {"impression": visit.impression, "plan": visit.plan}
+    report = sign_report(exam=exam, physician=physician, revision=exam.revision, **words)
+    acknowledge(report.notices.get(), exam.operator)
