@@ -1,6 +1,6 @@
 """A patient's course. Findings come from signed reports alone, so the blind rule is never in play.
 
-The work is the same however many exams there are: a page of them, and what is in force.
+It holds one page of exams and what is in force, so a long course opens about as fast as a short one.
 """
 
 from collections import defaultdict

@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Self
 from uuid import UUID
 
@@ -12,14 +12,7 @@ from lusweb.exams.protocols import DEFAULT_PROTOCOL, PROTOCOL_NAMES, PROTOCOLS, 
 from lusweb.storage.models import Record
 from lusweb.web.errors import Conflict
 
-# For each priority, from routine to emergency: how soon the exam should be read.
 ROUTINE, SOON, URGENT, EMERGENCY = range(4)
-READ_WITHIN = {
-    ROUTINE: timedelta(hours=24),
-    SOON: timedelta(hours=4),
-    URGENT: timedelta(hours=1),
-    EMERGENCY: timedelta(minutes=15),
-}
 TO_READ = Q(superseded_by=None, withdrawn_at=None)  # of clips
 
 

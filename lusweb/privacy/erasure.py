@@ -9,6 +9,7 @@ from lusweb.clips import uploads
 from lusweb.clips.models import Run
 from lusweb.exams.folding import fold
 from lusweb.exams.models import Exam, Patient
+from lusweb.hospital.records import erase_from_hospital
 from lusweb.privacy.import_traces import remove_from_imports
 from lusweb.privacy.trail import misfiled_reports
 from lusweb.research.exports.snapshots import purge_spoiled
@@ -27,6 +28,7 @@ def erase_patient(patient: Patient, *, by: User, name: str) -> None:
         if fold(name) != patient.folded_name:
             raise Refused("That is not this patient's name. Nothing has been erased.")
         leave_marks(patient)
+        erase_from_hospital(patient)
         for exam in patient.exams.select_for_update():
             record(by, "exam.erased", exam, patient=patient.pk)
             _erase_exam(exam)

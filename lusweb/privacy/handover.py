@@ -20,6 +20,7 @@ from lusweb.care.plans import plans_of
 from lusweb.care.record import care_history
 from lusweb.exams.models import Exam, Patient
 from lusweb.exams.serializers import PatientSerializer
+from lusweb.hospital.records import hospital_record
 from lusweb.privacy.trail import misfiled_reports, subjects_of
 from lusweb.reading.serializers import AnswerSerializer
 from lusweb.reports.fhir import report_bundle
@@ -49,6 +50,7 @@ def write_handover(patient: Patient, admin: User, target: IO[bytes]) -> None:
             _add_exam(archive, f"exam-{number}-{exam.scanned_at:%Y-%m-%d}", exam, admin)
         if misfiled := [_without_findings(report) for report in misfiled_reports(patient.pk)]:
             archive.add("filed-in-error.json", _json(misfiled))
+        archive.add("hospital.json", _json(hospital_record(patient)))
         subjects = subjects_of(patient.service_id, patient.pk)
         events = Event.objects.filter(subject_id__in=subjects).order_by("id")
         trail = events.values("at", "actor", "action", "subject_type", "subject_id")

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from lusweb.audit.models import Event
 from lusweb.exams.models import Clip, Exam
+from lusweb.hospital.models import Study
 from lusweb.reading.models import Answer
 from lusweb.reports.models import Addendum, Notice, Report
 from lusweb.research.models import SnapshotClip
@@ -15,6 +16,7 @@ PATHS_TO_PATIENT = {
     Clip: "exam__patient",
     Notice: "exam__patient",
     Report: "exam__patient",
+    Study: "exam__patient",
     Answer: "clip__exam__patient",
 }
 

@@ -22,11 +22,12 @@ from lusweb.care.serializers import DischargeSerializer, ScanOrderSerializer, Su
 from lusweb.care.summaries import save_summary
 from lusweb.exams.access import get_patient
 from lusweb.exams.protocols import PROTOCOL_NAMES
+from lusweb.reading.models import FURTHEST_SCAN_DAYS
 from lusweb.web.api import parsed
 
 TEAM = Role.NURSE, Role.PHYSICIAN
 MOST_MISSED = 200
-FURTHEST = timedelta(days=365)
+FURTHEST = timedelta(days=FURTHEST_SCAN_DAYS)
 
 
 class RecordQuery(serializers.Serializer):
