@@ -23,7 +23,10 @@ x-lusweb: &lusweb
     LUSWEB_S3_SECRET: ${S3_SECRET:?run deploy/make-env}
     LUSWEB_LOG_LEVEL: INFO
     LUSWEB_INTERNAL_HOSTS: web web-2
-    # No port but the proxy's is published, so only the proxy can set forwarding headers.
+    LUSWEB_DICOM_HOST: 0.0.0.0
+    LUSWEB_DICOM_CERTIFICATE: /tls/certificate.pem
+    LUSWEB_DICOM_KEY: /tls/key.pem
+    # No web process's port is published, so only the proxy can set forwarding headers.
     FORWARDED_ALLOW_IPS: "*"
     # These are passed on from .env, if they are in it.
     LUSWEB_METRICS_TOKEN:
@@ -36,6 +39,11 @@ x-lusweb: &lusweb
     LUSWEB_SMTP_USER:
     LUSWEB_SMTP_PASSWORD:
     LUSWEB_SMTP_TLS:
+    LUSWEB_OUTBOUND_HOSTS:
+    LUSWEB_PUSH_SERVICES:
+    LUSWEB_SSO_TRUSTED_ISSUERS:
+    LUSWEB_DICOM_PORT:
+    LUSWEB_DICOM_AE_TITLE:
   depends_on:
     migrate: { condition: service_completed_successfully }
     redis: { condition: service_healthy }
@@ -100,6 +108,13 @@ services:
   sweeper:
     <<: *lusweb
     command: [lusweb, sweeper]
+
+  listener:
+    <<: *lusweb
+    profiles: [dicom]
+    command: [lusweb, listener]
+    ports: ["${LUSWEB_BIND:-127.0.0.1}:${LUSWEB_DICOM_PORT:-2762}:${LUSWEB_DICOM_PORT:-2762}"]
+    volumes: ["/etc/lusweb/dicom:/tls:ro"]
 
   postgres:
     <<: *service

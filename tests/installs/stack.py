@@ -40,6 +40,7 @@ def compose_services(folder):
         "--env-file",
         folder / ".env",
         "--profile=gpu",
+        "--profile=dicom",
         "config",
         "--format=json",
     ]

@@ -23,10 +23,11 @@ def test_no_service_is_root_unwatched_or_open_and_no_secret_has_a_default(tmp_pa
         assert service["user"] not in ("0", "root") and service["cap_drop"] == ["ALL"]
         assert "test" in service["healthcheck"] or name == "migrate"
         assert {port["host_ip"] for port in service.get("ports", ())} == (
-            {"127.0.0.1"} if name == "proxy" else set()
+            {"127.0.0.1"} if name in ("proxy", "listener") else set()
         )
     text = (ROOT / "docker-compose.yml").read_text()
-    assert set(re.findall(r"\$\{(\w+)(?:\}|:?-)", text)) == {"LUSWEB_BIND", "LUSWEB_IMAGE"}
+    with_defaults = set(re.findall(r"\$\{(\w+)(?:\}|:?-)", text))
+    assert with_defaults == {"LUSWEB_BIND", "LUSWEB_IMAGE", "LUSWEB_DICOM_PORT"}
     assert (tmp_path / ".env").stat().st_mode & 0o077 == 0
 
 
