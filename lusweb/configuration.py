@@ -136,6 +136,11 @@ class Configuration(BaseSettings):
                 raise ValueError
         return hosts
 
+    @field_validator("push_services")
+    @classmethod
+    def _may_be_none(cls, origins: str) -> str:
+        return "" if origins.lower() == "none" else origins  # An empty variable counts as unset.
+
     @field_validator("mail_from")
     @classmethod
     def _is_an_address(cls, address: str) -> str:

@@ -94,7 +94,9 @@ def it_returns_what_was_signed(hospital, report):
         (path := hospital.folder / "returned").write_bytes(hospital.pacs(f"{theirs}/file").content)
         assert pydicom.dcmread(path) == ours and dciodvfy_errors(path) == []
         if ours.Modality == "DOC":
-            assert hospital.pacs(f"{theirs}/pdf").content.rstrip(b"\0") == fetch("pdf/")
+            assert ours.EncapsulatedDocument[: ours.EncapsulatedDocumentLength] == fetch("pdf/")
+            # Orthanc 1.10 takes the last byte for padding, whether it is or not.
+            assert hospital.pacs(f"{theirs}/pdf").content.startswith(ours.EncapsulatedDocument[:-1])
             continue
         assert ours.NumberOfFrames == 15 and ours.FrameTime == 100
         last = Image.open(io.BytesIO(hospital.pacs(f"{theirs}/frames/14/preview").content))

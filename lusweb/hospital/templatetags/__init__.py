@@ -1,0 +1,1 @@
+"""What other subjects' templates ask about the hospital."""
