@@ -3,4 +3,5 @@
 CLIP = "clip.mp4"
 POSTER = "poster.jpg"
 TIMELINE = "frames.csv"
+OUTLINES = "outlines.json"
 OVERLAY = "overlay.mp4"

@@ -43,7 +43,7 @@ class Options:
     progress: Progress = lambda stage: None
     # By task, in place of the pipeline's own. None is a model that has failed.
     classifiers: Mapping[str, Classifier | None] = field(default_factory=dict)
-    # A scale known from an original that has expired, used in place of the source's.
+    # A scale known from before, as of a stored clip, used in place of the source's.
     mm_per_px: float | None = None
 
 
@@ -92,12 +92,13 @@ class Pipeline:
                 repair=options.repair,
             )
             stage = "classifying"
-            predicting = Predicting(self._classifiers_for(options), plan.geometry, pool)
+            models = self._classifiers_for(options)
+            predicting = Predicting(models, plan.geometry, pool, plan.mm_per_px)
             with closing(_reported(_cleaned(kept, plan), report)) as cleaned:
                 _write_clip(cleaned, plan.geometry, folder, predicting)
             # The models finish their last frames meanwhile.
             hold = plan.hold or self._check_output(folder, plan, survey, options)
-            predictions = predicting.finish(survey.times_s, survey.duration_s)
+            predictions = predicting.finish(survey.duration_s)
         predictions.write(folder)
         return Analysis(
             plan, hold, survey.duration_s, source.timing_assumed, source.patient, predictions
@@ -107,15 +108,16 @@ class Pipeline:
         self, path: Path, geometry: Geometry, folder: Path, options: Options | None = None
     ) -> Predictions:
         """Read a clip that `analyse` wrote, without anonymising it again."""
-        options, times_s, duration_s = options or Options(), [], 0.0
+        options, duration_s = options or Options(), 0.0
         with open_clip(path) as opened, ThreadPoolExecutor(self._threads) as pool:
-            predicting = Predicting(self._classifiers_for(options), geometry, pool)
+            predicting = Predicting(
+                self._classifiers_for(options), geometry, pool, options.mm_per_px
+            )
             source = _decoded_ahead(opened, lambda: options.progress("classifying"))
             for index, frame in enumerate(source.frames()):
-                predicting.add(index, frame.pixels)
-                times_s.append(frame.time_s)
+                predicting.add(frame)
                 duration_s = frame.time_s + frame.length_s if index else 0
-            predictions = predicting.finish(np.array(times_s), duration_s)
+            predictions = predicting.finish(duration_s)
         predictions.write(folder)
         return predictions
 
@@ -146,7 +148,7 @@ def _write_clip(
     with ClipWriter(folder / CLIP, *geometry.size) as writer:
         for index, frame in enumerate(cleaned):
             writer.write(frame)
-            predicting.add(index, frame.pixels)
+            predicting.add(frame)
             if index == with_beam[len(with_beam) // 2]:
                 beam = geometry.beam_of(frame.pixels)
                 poster = resized(beam, min(POSTER_PX / max(beam.shape), 1))

@@ -16,6 +16,7 @@ interface ModelJobResult {
   candidate: string;
   active: string;
   clips: number;
+  failed: number;
   patients: number;
   measures: Record<string, Record<string, Measured | null>>;
   conclusion?: { verdict: string; text: string };
@@ -46,6 +47,9 @@ interface Agreement {
   is_small: boolean;
 }
 
+type MapMeasure = "flagged_of_yes" | "flagged_of_no" | "within_one";
+type MapAgreement = Omit<Agreement, "kappa" | "percent"> & Partial<Record<MapMeasure, Measured | null>>;
+
 type RateName = "implausible" | "retaken" | "abstained";
 type MonthFigures = Partial<Record<RateName, { count: number; of: number; is_small: boolean }>> & {
   signed?: { median_minutes: number; of: number; is_small: boolean };
@@ -54,6 +58,7 @@ type MonthFigures = Partial<Record<RateName, { count: number; of: number; is_sma
 interface DashboardFigures {
   classes: string[];
   agreement: Record<string, Agreement>;
+  map: Record<string, MapAgreement>;
   months: Record<string, MonthFigures>;
   models: string[];
   withheld: number;

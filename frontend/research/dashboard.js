@@ -3,6 +3,7 @@ import { filled } from "../admin/forms.js";
 import { api, coalesced } from "../shared/api.js";
 import { button, byId, fill, h, reporting } from "../shared/dom.js";
 import { when } from "../shared/format.js";
+import { drawMap } from "./dashboard/map.js";
 import { drawMatrices } from "./dashboard/matrices.js";
 import { drawMonths } from "./dashboard/months.js";
 
@@ -27,13 +28,13 @@ async function showClips(title, cell, page = 0) {
       { href: `/clips/${clip.id}/` },
       h("img", { src: `/api/clips/${clip.id}/poster/`, alt: "", loading: "lazy" }),
       h("small", {}, `${clip.zone} ${when(clip.created_at)}`),
-      clip.answers.map(({ reader, said: label, source, blind }) =>
+      clip.answers.map(({ reader, findings, source, blind }) =>
         h(
           "small",
           { class: "line" },
           h("bdi", {}, reader),
           ": ",
-          h("strong", {}, label),
+          h("strong", {}, findings.split(".\n")[0]),
           source !== "clinical" && `, ${source}`,
           blind && ", blind",
         ),
@@ -69,6 +70,7 @@ async function draw(figures, isWaiting) {
   offer(byId("model", HTMLSelectElement), figures.models);
   offer(byId("month", HTMLSelectElement), Object.keys(figures.months).sort());
   drawMatrices(figures, showClips);
+  drawMap(figures, showClips);
   await drawMonths(figures, showClips);
 }
 

@@ -4,10 +4,14 @@ import { table } from "../admin/table.js";
 import { api } from "../shared/api.js";
 import { ask, badge, button, byId, field, fill, h, note, redraw } from "../shared/dom.js";
 import { when } from "../shared/format.js";
+import { earlierClipsResult, runOverEarlierClips } from "./earlier-clips.js";
 import { figure } from "./figure.js";
 import { drawJobs, watchJobs } from "./jobs.js";
 
-const TASKS = { view: "View", b_lines: "B-lines" };
+/** @type {Record<string, string>} */
+const TASKS = { view: "View", b_lines: "B-lines", lung_map: "Lung map" };
+/** @type {Record<string, string>} */
+const SIGNS = { effusion: "Fluid", consolidation: "Consolidation", b_lines: "B-lines" };
 const MEASURES = {
   auc: "AUC",
   accuracy: "Accuracy",
@@ -77,7 +81,7 @@ function modelCard(model, active) {
     "section",
     { class: "card stack" },
     h("h2", {}, h("bdi", {}, model.version), " ", model.is_active && badge("ok", "✓ In service")),
-    h("p", {}, `${TASKS[/** @type {Model} */ (model.task)]}. ${card.training_data}`),
+    h("p", {}, `${TASKS[model.task]}. ${card.training_data}`),
     card.figures.map((each) => h("small", {}, `${each.measure}: ${figure(each)}. ${each.method}`)),
     !card.knows_grades &&
       note("warn", "It learned only whether B-lines are present, so it gives no grades 1 to 3."),
@@ -103,13 +107,19 @@ async function refreshModels() {
       "section",
       { class: "card stack" },
       h("h2", {}, `${name}, in service`),
-      h("p", {}, own?.version ?? "The starter model, which learned from simulation."),
-      own &&
-        h(
-          "div",
-          {},
-          button(`Roll back the ${name} model…`, () => rollBack(own)),
+      h("p", {}, own?.version ?? "The starter model."),
+      h(
+        "div",
+        { class: "actions" },
+        Object.assign(
+          button(
+            "Run over earlier clips…",
+            async () => (await runOverEarlierClips(task, name)) && refreshJobs(),
+          ),
+          { ariaLabel: `Run over earlier clips: ${name}` },
         ),
+        own && button(`Roll back the ${name} model…`, () => rollBack(own)),
+      ),
     );
   });
   redraw(byId("active"), active);
@@ -121,12 +131,19 @@ async function refreshModels() {
 
 /** @param {ModelJob} job */
 function result({ kind, result }) {
+  if (kind === "reanalyse") return earlierClipsResult(result);
   if (kind !== "compare") return h("p", {}, `Registered as ${result.version}.`);
   const { conclusion, measures } = result;
-  const rows = Object.entries(MEASURES).map(([key, name]) => [
-    name,
-    ...["candidate", "active", "difference"].map((role) => figure(measures[key][role])),
-  ]);
+  // A classifier has each measure once, and a lung map has some of them for each sign.
+  const subjects = [["", ""], ...Object.entries(SIGNS).map(([sign, name]) => [`${sign}_`, `${name}: `])];
+  const rows = subjects.flatMap(([prefix, subject]) =>
+    Object.entries(MEASURES)
+      .filter(([key]) => prefix + key in measures)
+      .map(([key, name]) => [
+        subject + name,
+        ...["candidate", "active", "difference"].map((role) => figure(measures[prefix + key][role])),
+      ]),
+  );
   return [
     conclusion && note(toneOf(conclusion), h("strong", {}, conclusion.text)),
     h(
@@ -139,18 +156,33 @@ function result({ kind, result }) {
 }
 
 /** @param {ModelJob} job */
-const title = (job) =>
-  job.kind === "train" ? `Training ${job.terms.name}` : job.kind === "upload" ? "Upload" : "Comparison";
+function title({ kind, terms }) {
+  if (kind === "train") return `Training ${terms.name}`;
+  if (kind === "reanalyse") return `${TASKS[terms.task ?? ""]}, over earlier clips`;
+  return kind === "upload" ? "Upload" : "Comparison";
+}
 /** @type {() => Promise<unknown>} */
-const refreshJobs = watchJobs(["train", "upload", "compare"], (/** @type {ModelJob[]} */ jobs) => {
-  knownJobs = jobs;
-  drawJobs(jobs, title, result, refreshJobs);
-  return refreshModels();
-});
+const refreshJobs = watchJobs(
+  ["train", "upload", "compare", "reanalyse"],
+  (/** @type {ModelJob[]} */ jobs) => {
+    knownJobs = jobs;
+    drawJobs(jobs, title, result, refreshJobs);
+    return refreshModels();
+  },
+);
 fill(
   byId("snapshot"),
   snapshotOptions().length ? snapshotOptions() : h("option", { value: "" }, "Make an export first"),
 );
+const [taskField, presetField] = [byId("task", HTMLSelectElement), byId("preset", HTMLSelectElement)];
+function offerPresets() {
+  for (const option of presetField.options)
+    option.hidden = option.disabled = (option.dataset.task ?? taskField.value) !== taskField.value;
+  if (presetField.selectedOptions[0].disabled) presetField.selectedIndex = 0;
+  byId("map-labels").hidden = taskField.value !== "lung_map";
+}
+taskField.onchange = offerPresets;
+offerPresets();
 onSubmit("upload", (form) => postFiles("models/", form).then(refreshJobs));
 onSubmit("train", (form) => {
   const options = Object.fromEntries(filled(form));

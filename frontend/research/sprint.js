@@ -16,6 +16,9 @@ let spentMs = 0;
 /** @type {Clip | undefined} */ let current;
 /** The answer that can be taken back. @type {Api<"Turn">["last"]} */
 let lastRead = null;
+/** The halves of an answer so far, in a sprint that also asks about fluid and consolidation. @type {{label?: object, signs?: object}} */
+let halves = {};
+let asksFindings = false;
 /** Settles when the answer on its way has. @type {Promise<unknown>} */
 let sending = Promise.resolve();
 
@@ -50,12 +53,22 @@ function give(outcome, label) {
   sending = send(PATH, { clip: clip.id, outcome, seconds, shown: clip.prediction?.id, ...label });
 }
 
+/** They may come in either order, and the second sends both. @param {"label" | "signs"} half @param {string} key @param {object} said */
+function answer(half, key, said) {
+  if (!asksFindings) return half === "label" && give("label", said);
+  if (since === undefined) return current && toast("Wait for the clip to play.");
+  halves[half] = said;
+  for (const each of document.querySelectorAll(`[data-half=${half}] button`))
+    each.setAttribute("aria-pressed", String(each.getAttribute("data-key") === key));
+  if (halves.label && halves.signs) give("label", { ...halves.label, ...halves.signs });
+}
+
 async function undo() {
   await sending; // A wrong key is often noticed before its answer has arrived.
   if (!lastRead) return toast("Only your last answer can be taken back.");
-  const { clip, said: answer } = lastRead;
+  const { clip, said } = lastRead;
   lastRead = null;
-  if (await send(`${SPRINT}undo/`, { clip })) toast(`Taken back: ${answer}.`);
+  if (await send(`${SPRINT}undo/`, { clip })) toast(`Taken back: ${said}.`);
 }
 
 /** @param {string} key @param {string} text @param {() => unknown} act */
@@ -67,21 +80,40 @@ const keyButton = (key, text, act) =>
     h("kbd", {}, key.toUpperCase()),
   );
 
-/** @type {[string, string, () => unknown][]} */
-const CHOICES = [
-  ...tables.grades.map(
-    (text, grade) =>
-      /** @type {[string, string, () => unknown]} */ ([String(grade), text, () => give("label", { grade })]),
-  ),
-  ["p", "Pleural view", () => give("label", { view: "pleural" })],
+/** @typedef {[string, string, () => unknown]} Choice a key, its text and its act */
+
+/** @param {"label" | "signs"} half @param {string} key @param {string} text @param {object} said @returns {Choice} */
+const choice = (half, key, text, said) => [key, text, () => answer(half, key, said)];
+
+const LABELS = [
+  ...tables.grades.map((text, grade) => choice("label", String(grade), text, { grade })),
+  choice("label", "p", "Pleural view", { view: "pleural" }),
+];
+const SIGNS = [
+  choice("signs", "n", "Neither", { effusion: false, consolidation: false }),
+  choice("signs", "f", "Fluid only", { effusion: true, consolidation: false }),
+  choice("signs", "c", "Consolidation only", { effusion: false, consolidation: true }),
+  choice("signs", "t", "Both", { effusion: true, consolidation: true }),
+];
+/** @type {Choice[]} */
+const OTHERS = [
   ["s", "Skip: not this sprint’s view", () => give("skip")],
   ["d", "Discard: of no use", () => give("discard")],
 ];
 
+/** @param {string} half @param {string} name @param {Choice[]} choices @param {import("../shared/dom.js").Child} [more] */
+const group = (half, name, choices, more) =>
+  h(
+    "div",
+    { class: "stack verdicts", role: "group", "aria-label": name, "data-half": half },
+    choices.map((each) => keyButton(...each)),
+    more,
+  );
+
 /** @param {Api<"Turn">} turn */
 function show({ sprint, left, clips, disputed, last }) {
   const [clip, next] = clips;
-  [since, spentMs, lastRead] = [undefined, 0, last];
+  [since, spentMs, lastRead, halves, asksFindings] = [undefined, 0, last, {}, Boolean(sprint.findings)];
   const undoButton = last && keyButton("u", `Undo: ${last.said}`, undo);
   current = clip;
   viewer.show(clip, clip?.zone);
@@ -100,12 +132,13 @@ function show({ sprint, left, clips, disputed, last }) {
     byId("panel"),
     h("h2", {}, clip.withheld ? "Blind" : modelInWords(clip)),
     disputed.length > 0 && note("warn", `The readers disagree: ${disputed.join(", against ")}.`),
-    h(
-      "div",
-      { class: "stack verdicts" },
-      CHOICES.map((choice) => keyButton(...choice)),
-      undoButton,
-    ),
+    asksFindings && [
+      h("h3", {}, "Fluid or consolidation?"),
+      group("signs", "Fluid or consolidation", SIGNS),
+      h("h3", {}, "And its B-lines?"),
+    ],
+    group("label", "B-lines", LABELS),
+    group("none", "No answer", OTHERS, undoButton),
     h("small", {}, `B-line coverage. ${tables.grade_definition}`),
     button("I can see a name", () => reportIdentifier(clip).then(load), "plain"),
   );
@@ -117,10 +150,12 @@ async function load() {
   if (!current || turn.clips[0]?.id !== current.id) show(turn);
 }
 
+/** @param {Choice} choice @returns {import("../shared/keyboard.js").Binding} */
+const binding = (...[key, text, act]) => [[key], text, act];
+
 const viewer = startClipPage([
-  ...CHOICES.map(
-    ([key, text, act]) => /** @type {import("../shared/keyboard.js").Binding} */ ([[key], text, act]),
-  ),
+  ...[...LABELS, ...OTHERS].map(([key, text, act]) => binding(key, text, act)),
+  ...SIGNS.map(([key, text, act]) => binding(key, `Fluid and consolidation, if asked: ${text}`, act)),
   [["u", "Ctrl+z"], "Take back your last answer", undo],
 ]);
 viewer.addEventListener("playing", () => (since ??= performance.now()));

@@ -47,7 +47,15 @@ function row(sprint) {
       h(
         "small",
         {},
-        [pool, view, blind && "blind", double_read && "double read"].filter(Boolean).join(" · "),
+        [
+          pool,
+          view,
+          sprint.findings && "fluid and consolidation",
+          blind && "blind",
+          double_read && "double read",
+        ]
+          .filter(Boolean)
+          .join(" · "),
       ),
     ),
     [
@@ -131,6 +139,7 @@ onSubmit("options", async (form) => {
     ...options,
     readers: data.getAll("readers"),
     blind: data.has("blind"),
+    findings: data.has("findings"),
     double_read: "adjudicator" in options,
   });
   form.reset(); // A second click must not build a second sprint.

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, Future
 
 import numpy as np
@@ -16,14 +16,23 @@ from inference.runtime.runner import Classifier
 BATCHES_AHEAD = 32
 LOOSE_PARTS = 32
 Shrunk = dict[Preprocessing, Picture]  # one frame, as each model wants it
+Digest = Callable[[FrameScores], FrameScores]
 log = logging.getLogger(__name__)
 
 
 class Scoring:
-    """If a model fails, the frames keep flowing to the others, and its own result is None."""
+    """If a model fails, the frames keep flowing to the others, and its own result is None.
 
-    def __init__(self, classifiers: Sequence[Classifier | None], pool: Executor) -> None:
-        self._classifiers, self._pool = classifiers, pool
+    A model's digest is given its scores in order, and only what that returns is kept.
+    """
+
+    def __init__(
+        self,
+        classifiers: Sequence[Classifier | None],
+        pool: Executor,
+        digests: Mapping[Classifier, Digest] | None = None,
+    ) -> None:
+        self._classifiers, self._pool, self._digests = classifiers, pool, digests or {}
         self._done: dict[Classifier, list[FrameScores]] = {each: [] for each in classifiers if each}
         self._batch = min((each.backbones.batch for each in self._done), default=1)
         self._waiting: list[Shrunk] = []
@@ -50,12 +59,14 @@ class Scoring:
                     self._keep(classifier, outcome)
 
     def _keep(self, classifier: Classifier, outcome: FrameScores | Exception) -> None:
-        if isinstance(outcome, Exception):
+        parts, digest = self._done[classifier], self._digests.get(classifier)
+        try:
+            if isinstance(outcome, Exception):
+                raise outcome
+            parts.append(digest(outcome) if digest else outcome)
+        except Exception:
             del self._done[classifier]
-            log.error("The %s model failed", classifier.card.task, exc_info=outcome)
-            return
-        parts = self._done[classifier]
-        parts.append(outcome)
+            log.exception("The %s model failed", classifier.card.task)
         # Many small, long-lived arrays among the freed frames cause heap fragmentation.
         if len(parts) > LOOSE_PARTS:
             parts[:] = [FrameScores.join(parts)]

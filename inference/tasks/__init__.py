@@ -2,11 +2,14 @@
 
 from inference.errors import BadBundle
 from inference.tasks.b_lines import B_LINES
+from inference.tasks.classifying import ClassifyingTask
+from inference.tasks.lung_map import LUNG_MAP
 from inference.tasks.task import Task
 from inference.tasks.view import VIEW
 
-# Each comes after those that it needs.
-TASKS: dict[str, Task] = {task.name: task for task in (VIEW, B_LINES)}
+# Each comes after those whose summaries it reads.
+TASKS: dict[str, Task] = {task.name: task for task in (VIEW, B_LINES, LUNG_MAP)}
+WITH_HEATMAPS = {name: task for name, task in TASKS.items() if isinstance(task, ClassifyingTask)}
 
 
 def task_named(name: str) -> Task:

@@ -14,7 +14,10 @@ ADVICE = {
     NO_CONTACT: "The probe does not seem to touch the skin. Add gel, press gently and scan again.",
     "too_dark": "The picture is too dark. Turn the gain up and scan again.",
     "too_bright": "The picture is too bright. Turn the gain down and scan again.",
-    NOT_LUNG: "This does not look like lung. Find the bright pleural line between two ribs.",
+    NOT_LUNG: (
+        "This does not look like lung, but solid lung and fluid can look so too. Keep it, and add"
+        " a clip with the bright pleural line between two ribs."
+    ),
     "frozen": "The picture does not move. Unfreeze the scanner and record again.",
     "too_short": "The clip is under a second long. Record at least one whole breath.",
 }

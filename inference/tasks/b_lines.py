@@ -3,8 +3,10 @@
 from typing import TYPE_CHECKING
 
 from inference.arrays import Floats
+from inference.tasks.classifying import Classification, ClassifyingTask
 from inference.tasks.fast_recipe import FAST
 from inference.tasks.label import Label
+from inference.tasks.lung_map.grading import graded_with_map
 from inference.tasks.scales import (
     COVERAGE_GRADES,
     COVERAGE_SCALE,
@@ -13,7 +15,7 @@ from inference.tasks.scales import (
     PLEURAL,
     PRESENCE_SCALE,
 )
-from inference.tasks.task import Output, Prediction, Summary, Task
+from inference.tasks.task import Context, Output, Summary
 from inference.tasks.view import VIEW
 
 if TYPE_CHECKING:
@@ -57,17 +59,19 @@ PRESETS = {
 }
 
 
-class BLines(Task):
+class BLines(ClassifyingTask):
     name = "b_lines"
     noun = "B-line"
     labels = COVERAGE_GRADES
     scale = COVERAGE_SCALE
-    needs = (VIEW.name,)
     outputs = (
         Output("grade", int, "grade", "model_grade"),
         Output("probability", float, "b_line_probability", "model_b_line_probability"),
         Output("scale", str, "scale", "model_scale"),
         Output("model", str, "b_line_model", "b_line_model"),
+        Output("count", int, "b_line_count", "model_b_line_count"),
+        Output("coverage", float, "b_line_coverage", "model_b_line_coverage"),
+        Output("unsure", bool, "b_lines_unsure", "model_b_lines_unsure"),
     )
     probability_key = "probability"
 
@@ -75,12 +79,10 @@ class BLines(Task):
     sheet_field = "label"
     views = (PARENCHYMAL,)
 
-    def summarise(
-        self, prediction: Prediction, abstained: str | None, **needed: Summary | None
-    ) -> Summary:
-        abstained = abstained or _why_ungraded(prediction, needed[VIEW.name])
+    def summarise(self, prediction: Classification, context: Context) -> Summary:
+        abstained = context.abstained or _why_ungraded(prediction, context.summaries.get(VIEW.name))
         return {
-            "grade": None if abstained else prediction.verdict.label,
+            **graded_with_map(None if abstained else prediction, context),
             "probability": prediction.probability,
             "abstained": abstained,
             "scale": prediction.card.scale,
@@ -101,7 +103,8 @@ class BLines(Task):
         return {"b_lines": 1 - probabilities[:, 0], **grades}
 
     def caption(self, summary: Summary) -> str:
-        return f"P(any B-lines)   grade {summary['grade']}"
+        count = "" if summary["count"] is None else f", count {summary['count']}"
+        return f"P(any B-lines)   grade {summary['grade']}{count}{', unsure' * summary['unsure']}"
 
     def heat(self, probabilities: Floats) -> float:
         """A map is relative, and so has a peak even on a frame with no B-lines."""
@@ -113,7 +116,7 @@ class BLines(Task):
         return f"Its scale is {card.scale}, and physicians read on {COVERAGE_SCALE}. Scales are never converted."
 
 
-def _why_ungraded(prediction: Prediction, view: Summary | None) -> str | None:
+def _why_ungraded(prediction: Classification, view: Summary | None) -> str | None:
     if view is None:
         return "view_unknown"
     if view["label"] == PLEURAL:

@@ -1,6 +1,8 @@
-"""A clip to share: the heatmap on the picture, and the probability timeline moving under it."""
+"""A clip to share: the heatmap and outlines on the picture, and the timeline moving under it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 
 import cv2
@@ -13,59 +15,103 @@ from inference.media.encode import ClipWriter
 from inference.media.heatmap import with_heatmap
 from inference.media.readers import open_clip
 from inference.outputs import CLIP, OVERLAY
-from inference.tasks import TASKS
+from inference.tasks.classifying import Classification
+from inference.tasks.lung_map import LUNG_MAP
+from inference.tasks.lung_map.mapped import Mapped, Outlines
 from inference.tasks.predicting import Predictions
-from inference.tasks.task import Prediction
+from inference.tasks.scales import FINDING_WORDS
 
-WIDTH_PX, CHART_PX, MARGIN_PX = 640, 150, 28
+WIDTH_PX, CHART_PX, MARGIN_PX, LINE_PX = 640, 150, 28, 20
 WHITE, GREY, AMBER, SHADE = (240, 240, 240), (130, 138, 150), (255, 190, 70), (44, 52, 68)
+OUTLINED = {
+    "pleural_line": (110, 230, 150),
+    "b_lines": AMBER,
+    "effusion": (90, 190, 255),
+    "consolidation": (255, 130, 200),
+}
+Colour = tuple[int, int, int]
 
 
 def write_overlay(predictions: Predictions, geometry: Geometry, folder: Path) -> None:
-    """Shows the last task that gave an answer: B-lines where they were graded, or else the view."""
-    task, prediction, title = None, None, "Not analysed"
-    for name, summary in predictions.summaries.items():
-        if TASKS[name].label_of(summary) is not None:
-            task, prediction = TASKS[name], predictions.by_task[name]
-            title = task.caption(summary)
-    times_s, where, inside = predictions.times_s, geometry.box.slices, geometry.inside
+    times_s, box, inside = predictions.times_s, geometry.box, geometry.inside
     places = MARGIN_PX + times_s / (times_s[-1] or 1) * (WIDTH_PX - 2 * MARGIN_PX)
-    chart = _chart(places, prediction, title)
+    shown, mapped = _last_answer(predictions), predictions.by_task.get(LUNG_MAP.name)
+    title = shown.task.caption(predictions.summaries[shown.task.name]) if shown else "Not analysed"
+    chart = _chart(places, shown, title)
+    outlines: Iterator[Outlines] = repeat({})
+    if isinstance(mapped, Mapped) and not predictions.abstained:
+        outlines = mapped.outlines(predictions.summaries)
+        chart = _with_findings(chart, places, mapped, predictions)
     scale = min(WIDTH_PX / inside.shape[1], 1.5 * WIDTH_PX / inside.shape[0])
     height = len(resized(inside, scale))
     with (
         open_clip(folder / CLIP) as source,
-        ClipWriter(folder / OVERLAY, WIDTH_PX, height + CHART_PX) as writer,
+        ClipWriter(folder / OVERLAY, WIDTH_PX, height + len(chart)) as writer,
     ):
         for index, frame in enumerate(source.frames()):
-            beam, canvas = frame.pixels[where], np.zeros((height, WIDTH_PX, 3), np.uint8)
-            if task and prediction:
-                strength = task.heat(prediction.frames.probabilities[index])
-                beam = with_heatmap(beam, prediction.frames.heatmaps[index], strength, inside)
+            beam, canvas = frame.pixels[box.slices], np.zeros((height, WIDTH_PX, 3), np.uint8)
+            if shown:
+                strength = shown.task.heat(shown.frames.probabilities[index])
+                beam = with_heatmap(beam, shown.frames.heatmaps[index], strength, inside)
             beam = resized(beam, scale)
             left = (WIDTH_PX - beam.shape[1]) // 2
             canvas[:, left : left + beam.shape[1]] = beam
+            for name, lines in next(outlines).items():
+                for line in lines if name in OUTLINED else ():
+                    points = (np.array(line) - (box.left, box.top)) * scale + (left, 0)
+                    _stroke(canvas, points, OUTLINED[name], 1)
             marked, x = chart.copy(), int(places[index])
             cv2.line(marked, (x, MARGIN_PX), (x, CHART_PX - 10), WHITE, 1)
             writer.write(replace(frame, pixels=np.vstack([canvas, marked])))
 
 
-def _chart(x: Floats, prediction: Prediction | None, title: str) -> Picture:
+def _last_answer(predictions: Predictions) -> Classification | None:
+    """B-lines where they were graded, or else the view."""
+    for name, summary in reversed(predictions.summaries.items()):
+        each = predictions.by_task[name]
+        if isinstance(each, Classification) and each.task.label_of(summary) is not None:
+            return each
+    return None
+
+
+def _chart(x: Floats, prediction: Classification | None, title: str) -> Picture:
     chart = np.full((CHART_PX, WIDTH_PX, 3), 18, np.uint8)
-    cv2.putText(chart, title, (MARGIN_PX, 19), cv2.FONT_HERSHEY_SIMPLEX, 0.5, WHITE, 1, cv2.LINE_AA)
+    _write(chart, title, (MARGIN_PX, 19), WHITE, 0.5)
     if prediction is None:
         return chart
     bottom = CHART_PX - 10
     first, last = prediction.verdict.span
     cv2.rectangle(chart, (int(x[first]), MARGIN_PX), (int(x[last]), bottom), SHADE, -1)
-    curves = (
-        (np.full(len(x), prediction.verdict.threshold), WHITE, 1),
-        (1 - prediction.frames.probabilities[:, 0], GREY, 1),
-        (1 - prediction.verdict.smoothed[:, 0], AMBER, 2),
-    )
-    for values, colour, thickness in curves:
-        points = np.column_stack([x, bottom - values * (bottom - MARGIN_PX)]).astype(np.int32)
-        cv2.polylines(chart, [points], False, colour, thickness, cv2.LINE_AA)
+    _plot(chart, x, np.full(len(x), prediction.verdict.threshold), WHITE, 1)
+    _plot(chart, x, 1 - prediction.frames.probabilities[:, 0], GREY, 1)
+    _plot(chart, x, 1 - prediction.verdict.smoothed[:, 0], AMBER, 2)
     for level, y in (("1", MARGIN_PX + 5), ("0", bottom + 3)):
-        cv2.putText(chart, level, (10, y), cv2.FONT_HERSHEY_SIMPLEX, 0.4, GREY, 1, cv2.LINE_AA)
+        _write(chart, level, (10, y), GREY, 0.4)
     return chart
+
+
+def _with_findings(chart: Picture, x: Floats, mapped: Mapped, predictions: Predictions) -> Picture:
+    """A curve and a line of text for each finding, except one that was not flagged."""
+    for name, finding in predictions.summaries[LUNG_MAP.name]["findings"].items():
+        if finding["present"] is not False:
+            text = f"{'Possible' if finding['present'] else 'Unsure:'} {FINDING_WORDS[name]}"
+            if depth_mm := finding.get("depth_mm"):
+                text += f", about {depth_mm:.0f} mm deep"
+            chart = np.vstack([chart, np.full((LINE_PX, WIDTH_PX, 3), 18, np.uint8)])
+            _write(chart, text, (MARGIN_PX, len(chart) - 7), OUTLINED[name], 0.5)
+            _plot(chart, x, mapped.verdicts[name].smoothed, OUTLINED[name], 2)
+    return chart
+
+
+def _plot(chart: Picture, x: Floats, values: Floats, colour: Colour, thickness: int) -> None:
+    bottom = CHART_PX - 10
+    _stroke(chart, np.column_stack([x, bottom - values * (bottom - MARGIN_PX)]), colour, thickness)
+
+
+def _stroke(picture: Picture, points: Floats, colour: Colour, thickness: int) -> None:
+    sixteenths = np.round(points * 16).astype(np.int32)
+    cv2.polylines(picture, [sixteenths], False, colour, thickness, cv2.LINE_AA, shift=4)
+
+
+def _write(picture: Picture, text: str, at: tuple[int, int], colour: Colour, size: float) -> None:
+    cv2.putText(picture, text, at, cv2.FONT_HERSHEY_SIMPLEX, size, colour, 1, cv2.LINE_AA)

@@ -15,3 +15,7 @@ PRESENCE_SCALE = "b-lines-present"  # 0 is coverage 0; 1 is any of coverage 1 to
 
 def coverage_grade(coverage: float) -> int:
     return bisect_left((0.0, 0.3, 0.5), coverage)
+
+
+# What the lung map may call possible. It never says that there is none.
+FINDING_WORDS = {"effusion": "fluid", "consolidation": "consolidation"}

@@ -4,48 +4,71 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from inference.arrays import Floats, Mask
 from inference.tasks.fast_recipe import Settings
 from inference.tasks.label import Label
 
 if TYPE_CHECKING:
+    from inference.anonymise.geometry import Geometry
     from inference.runtime.card import Card
-    from inference.runtime.clip_rules import Verdict
     from inference.runtime.heads import FrameScores
+    from inference.runtime.runner import Classifier
 
 Summary = dict[str, Any]  # what `lusweb analyse` prints for one task, and what the server stores
 
 
+def rounded_down(probability: float) -> float:
+    """So that it stays on its own side of the threshold."""
+    return math.floor(probability * 1e4 + 1e-9) / 1e4
+
+
 @dataclass(frozen=True)
-class Prediction:
+class Context:
+    """What else is known of a clip when a prediction is summed up. A model that failed is absent."""
+
+    abstained: str | None  # why no model answers on it
+    predictions: Mapping[str, "Prediction"]
+    summaries: Mapping[str, Summary]  # of the tasks before this one
+
+
+@dataclass(frozen=True)
+class Prediction(ABC):
     """What one model made of one clip."""
 
     card: "Card"
     version: str
     frames: "FrameScores"
-    verdict: "Verdict"
     shows_beam: Mask  # the frames that count
 
-    @property
-    def probability(self) -> float:
-        """Rounded down, so that it stays on its own side of the threshold."""
-        return math.floor(self.verdict.probability * 1e4 + 1e-9) / 1e4
+    @abstractmethod
+    def summarise(self, context: Context) -> Summary: ...
 
-    def basis(self) -> Summary:
-        return {
-            "threshold": self.verdict.threshold,
-            "span": list(self.verdict.span),
-            "key_frame": self.verdict.key_frame,
-            "model": self.version,
-        }
+    @abstractmethod
+    def timeline(self, summaries: Mapping[str, Summary]) -> dict[str, Floats]:
+        """Each frame's values. A model in service gives its task's `columns`."""
+
+    @abstractmethod
+    def write(self, folder: Path, summaries: Mapping[str, Summary]) -> None:
+        """The file that shows where it looked, or what it found."""
+
+
+class Reader(Protocol):
+    """Follows one model through one clip."""
+
+    def digest(self, scores: "FrameScores") -> "FrameScores":
+        """Given each few frames in turn. It returns what need be kept of them until the end."""
+
+    def finish(self, scores: "FrameScores", times_s: Floats, duration_s: float) -> Prediction: ...
 
 
 class Output(NamedTuple):
     """One value of a task's summary, and its names elsewhere."""
 
-    key: str
+    key: str  # with dots, where it lies deeper
     kind: type
     api_key: str
     export_column: str
@@ -56,7 +79,6 @@ class Task(ABC):
     noun: str  # as in "a B-line model"
     labels: tuple[str, ...]  # what a model in service can answer
     scale: str  # that they are on
-    needs: tuple[str, ...] = ()  # the tasks whose summaries it is given
     outputs: tuple[Output, ...]
     probability_key: str
 
@@ -71,35 +93,34 @@ class Task(ABC):
     def command_name(self) -> str:
         return self.name.replace("_", "-")
 
+    @cached_property
+    def starter_version(self) -> str:
+        from inference.runtime.bundle import STARTERS, Bundle
+
+        return Bundle.load(STARTERS / self.name).version
+
     @property
-    def heatmaps_file(self) -> str:
-        return f"heatmaps-{self.command_name}.npy"
+    @abstractmethod
+    def columns(self) -> list[str]:
+        """Its part of the timeline."""
 
     @abstractmethod
-    def summarise(
-        self, prediction: Prediction, abstained: str | None, **needed: Summary | None
-    ) -> Summary:
-        """`abstained` is why no model answers on this clip. A needed model that failed gives None."""
+    def reader(
+        self,
+        model: "Classifier",
+        geometry: "Geometry",
+        mm_per_px: float | None,
+        times_s: list[float],
+    ) -> Reader:
+        """`times_s` grows as the clip is decoded, and is always ahead of the scores."""
 
-    @abstractmethod
     def label_of(self, summary: Summary) -> int | None:
-        """An index into `labels`, or None where it gave no answer."""
+        """An index into `labels`, or None where it gave no one answer."""
+        return None
 
-    @abstractmethod
     def classes(self, label: Label, scale: str) -> tuple[int, ...]:
         """The answers that would be right, for a model on that scale. Empty if the label does not say."""
-
-    @abstractmethod
-    def curves(self, probabilities: Floats) -> dict[str, Floats]:
-        """The timeline's curves, from each frame's probability of each label."""
-
-    @abstractmethod
-    def caption(self, summary: Summary) -> str:
-        """The title of its curve in an overlay."""
-
-    def heat(self, probabilities: Floats) -> float:
-        """How strongly a frame's heatmap is drawn, from that frame's probabilities."""
-        return 1
+        return ()
 
     @abstractmethod
     def why_unfit(self, card: "Card") -> str:

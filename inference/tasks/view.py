@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING
 
 from inference.arrays import Floats
+from inference.tasks.classifying import Classification, ClassifyingTask
 from inference.tasks.fast_recipe import FAST
 from inference.tasks.label import Label
 from inference.tasks.scales import PLEURAL, VIEWS
-from inference.tasks.task import Output, Prediction, Summary, Task
+from inference.tasks.task import Context, Output, Summary
 
 if TYPE_CHECKING:
     from inference.runtime.card import Card
@@ -50,7 +51,7 @@ def partition(view: str | None, mean_pleural_probability: float) -> str:
     return str(view) if is_clear else "unsure"
 
 
-class View(Task):
+class View(ClassifyingTask):
     name = "view"
     noun = "view"
     labels = VIEWS
@@ -68,11 +69,9 @@ class View(Task):
     is_binary = True
     has_gate = True
 
-    def summarise(
-        self, prediction: Prediction, abstained: str | None, **needed: Summary | None
-    ) -> Summary:
+    def summarise(self, prediction: Classification, context: Context) -> Summary:
         frames, counted = prediction.frames, prediction.shows_beam
-        label = None if abstained else VIEWS[prediction.verdict.label]
+        label = None if context.abstained else VIEWS[prediction.verdict.label]
         mean = round(float(frames.probabilities[counted, 1].mean()), 4)
         summary: Summary = {"label": label, "pleural_probability": prediction.probability}
         if frames.subjects is not None:

@@ -1,4 +1,4 @@
-"""A clip's timeline and heatmaps."""
+"""A clip's timeline, heatmaps and outlines."""
 
 import base64
 import csv
@@ -7,16 +7,18 @@ from uuid import UUID
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
-from django.http import Http404
+from django.http import Http404, HttpResponse
+from django.utils.decorators import method_decorator
+from django.views.decorators.gzip import gzip_page
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from inference.outputs import TIMELINE
-from inference.tasks import TASKS
+from inference.outputs import OUTLINES, TIMELINE
+from inference.tasks import WITH_HEATMAPS
 from lusweb.accounts.access import user_of
-from lusweb.analysis.serializers import HeatmapsSerializer, TimelineSerializer
+from lusweb.analysis.serializers import HeatmapsSerializer, OutlinesSerializer, TimelineSerializer
 from lusweb.analysis.visibility import may_see_predictions
 from lusweb.clips.api.media import opened_clip
 from lusweb.clips.models import Run
@@ -27,6 +29,19 @@ def read_timeline(run: Run) -> dict[str, list[float]]:
     rows = csv.reader(io.StringIO(files.read(f"{run.folder}/{TIMELINE}").decode()))
     columns = zip(*rows, strict=True)
     return {name: list(map(float, values)) for name, *values in columns if values[0]}
+
+
+def _visible_run(request: Request, clip_id: UUID) -> Run:
+    run = opened_clip(request, clip_id).runs.get(is_current=True)
+    if not may_see_predictions(user_of(request), run.clip.exam)(run.clip):
+        raise PermissionDenied("The model's result is withheld from you.")
+    return run
+
+
+def _file_of(run: Run, name: str) -> bytes:
+    if name not in run.checksums:
+        raise Http404
+    return files.read(f"{run.folder}/{name}")
 
 
 class Timeline(APIView):
@@ -42,16 +57,23 @@ class Timeline(APIView):
 
 class Heatmaps(APIView):
     @extend_schema(
-        parameters=[OpenApiParameter("model", str, "path", enum=list(TASKS))],
+        parameters=[OpenApiParameter("model", str, "path", enum=list(WITH_HEATMAPS))],
         responses=HeatmapsSerializer,
     )
     def get(self, request: Request, clip_id: UUID, model: str) -> Response:
         """Every frame's heatmap. Each one spans the clip's `heatmap_box`."""
-        run = opened_clip(request, clip_id).runs.get(is_current=True)
-        if not may_see_predictions(user_of(request), run.clip.exam)(run.clip):
-            raise PermissionDenied("The model's result is withheld from you.")
-        if model not in TASKS or TASKS[model].heatmaps_file not in run.checksums:
+        run = _visible_run(request, clip_id)
+        if model not in WITH_HEATMAPS:
             raise Http404
-        maps = np.load(io.BytesIO(files.read(f"{run.folder}/{TASKS[model].heatmaps_file}")))
+        maps = np.load(io.BytesIO(_file_of(run, WITH_HEATMAPS[model].heatmaps_file)))
         shape = {"rows": maps.shape[1], "columns": maps.shape[2]}
         return Response({"run": run.pk, **shape, "levels": base64.b64encode(maps).decode()})
+
+
+@method_decorator(gzip_page, "dispatch")
+class Outlines(APIView):
+    @extend_schema(responses=OutlinesSerializer)
+    def get(self, request: Request, clip_id: UUID) -> HttpResponse:
+        """What the lung map outlined on every frame. A run that had no map gives a 404."""
+        outlines = _file_of(_visible_run(request, clip_id), OUTLINES)
+        return HttpResponse(outlines, content_type="application/json")

@@ -22,7 +22,9 @@ def outputs(run: Run) -> dict[Output, Any]:
     found, values = summaries(run), {}
     for name, task in TASKS.items():
         for output in task.outputs:
-            value = found.get(name, {}).get(output.key)
+            value: Any = found.get(name)
+            for key in output.key.split("."):
+                value = value and value.get(key)
             values[output] = "" if value is None and output.kind is str else value
     return values
 
@@ -31,14 +33,14 @@ def by_api_key(run: Run) -> dict[str, Any]:
     return {output.api_key: value for output, value in outputs(run).items()}
 
 
-def _of_run(task: Task, run: str) -> QuerySet[Prediction]:
+def of_run(task: Task, run: str) -> QuerySet[Prediction]:
     return Prediction.objects.filter(run=OuterRef(run), task=task.name)
 
 
 def predicted(task: Task, column: str, run: str = "pk") -> Subquery:
     """One column of that task's prediction. `run` is the path to the run from the rows being asked."""
-    return Subquery(_of_run(task, run).values(column))
+    return Subquery(of_run(task, run).values(column))
 
 
 def has_prediction(task: Task, run: str = "pk", **lookups: Any) -> Exists:
-    return Exists(_of_run(task, run).filter(**lookups))
+    return Exists(of_run(task, run).filter(**lookups))

@@ -3,7 +3,7 @@
 from inference.tasks import TASKS
 from inference.tasks.predicting import Predictions
 from lusweb.analysis.retakes import settle_retakes
-from lusweb.analysis.triage import raise_if_congested
+from lusweb.analysis.triage import raise_if_abnormal
 from lusweb.clips.models import Run
 from lusweb.exams.waiting import revise_exam
 from lusweb.jobs.leases import LeaseLost
@@ -27,5 +27,5 @@ def publish(run: Run, predictions: Predictions, checksums: dict[str, str]) -> No
             probability=summary[task.probability_key],
         )
     settle_retakes(clip.exam)
-    raise_if_congested(clip.exam)
+    raise_if_abnormal(clip.exam)
     revise_exam(clip.exam)

@@ -3,12 +3,15 @@
 from django.db.models import Q
 
 from inference.runtime.subjects import NOT_LUNG
+from inference.tasks.lung_map import LUNG_MAP
 from inference.tasks.scales import PLEURAL
 from inference.tasks.view import VIEW
 from lusweb.analysis.predictions import summaries
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
 
+# Reasons to abstain that leave the picture as good as ever.
+STILL_SHOWS_LUNG = ("colour", "frozen", "too_short")
 # Clips that a physician has at any time found unreadable, or of another zone.
 REJECTED = Q(
     Q(answers__unreadable=True) | Q(answers__wrong_zone=True),
@@ -25,10 +28,14 @@ def unexpected_view(clip: Clip, run: Run) -> str | None:
 
 
 def _may_show_disease(clip: Clip, run: Run) -> bool:
-    """Solid lung and fluid are taken for another view, or for no lung at all."""
+    """Solid lung and fluid are taken for another view, or for no lung at all, or the map sees them."""
+    findings = summaries(run).get(LUNG_MAP.name, {}).get("findings", {}).values()
+    if run.abstained in STILL_SHOWS_LUNG:
+        return any(each["probability"] >= each["threshold"] for each in findings)
     if run.abstained:
         return run.abstained == NOT_LUNG
-    return VIEW.name not in summaries(run) or unexpected_view(clip, run) is not None
+    is_flagged = any(each["present"] is not False for each in findings)
+    return is_flagged or VIEW.name not in summaries(run) or unexpected_view(clip, run) is not None
 
 
 def settle_retakes(exam: Exam) -> bool:

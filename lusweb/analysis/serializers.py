@@ -4,10 +4,11 @@ from typing import Any
 
 from rest_framework import serializers
 
+from inference.runtime.signs import FINDINGS
 from inference.tasks import TASKS
 from inference.tasks.advice import ADVICE
 from lusweb.analysis.predictions import OUTPUTS, by_api_key, summaries
-from lusweb.analysis.shapes import FactsField, PredictionDetailField
+from lusweb.analysis.shapes import FactsField, PredictionDetailField, polyline
 from lusweb.analysis.status import ONE_MORE, RETAKE
 from lusweb.clips.models import Run
 from lusweb.exams.serializers import ExamSerializer
@@ -23,6 +24,7 @@ class PredictionSerializer(serializers.Serializer):
     def get_fields(self) -> dict[str, serializers.Field]:
         field_for: dict[type, Callable[[], serializers.Field]] = {
             str: serializers.CharField,
+            bool: partial(serializers.BooleanField, allow_null=True),
             int: partial(serializers.IntegerField, allow_null=True),
             float: partial(serializers.FloatField, allow_null=True),
         }
@@ -82,3 +84,15 @@ class HeatmapsSerializer(serializers.Serializer):
     rows = serializers.IntegerField()
     columns = serializers.IntegerField()
     levels = serializers.CharField(help_text="Base64 of one byte a cell, frame after frame.")
+
+
+class OutlinedFrameSerializer(serializers.Serializer):
+    """Polylines of [x, y], in the clip's pixels. A closed one ends on its first point."""
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        names = ("pleural_line", "b_lines", *FINDINGS, "rib_shadows", "organ")
+        return {name: serializers.ListField(child=polyline()) for name in names}
+
+
+class OutlinesSerializer(serializers.Serializer):
+    frames = OutlinedFrameSerializer(many=True)

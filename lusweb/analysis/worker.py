@@ -104,6 +104,7 @@ def _anonymise_and_predict(run: Run, folder: Path, options: Options) -> None:
 def _predict(run: Run, folder: Path, options: Options) -> None:
     anonymised, tagged = run.clip.anonymised, tagged_patient(run.clip)
     geometry = Geometry.from_facts(anonymised.facts)
+    options = replace(options, mm_per_px=anonymised.facts["mm_per_px"])
     with files.store().on_disk(anonymised.video) as path:
         predictions = pipeline().predict(path, geometry, folder, options)
     with _storing(run, folder) as checksums:

@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from inference.errors import PlainError, is_out_of_memory
-from inference.outputs import CLIP, OVERLAY, POSTER, TIMELINE
-from inference.tasks import TASKS
+from inference.outputs import CLIP, OUTLINES, OVERLAY, POSTER, TIMELINE
+from inference.tasks import TASKS, WITH_HEATMAPS
+from inference.tasks.lung_map import LUNG_MAP
 from lusweb.cli.options import EXISTING_FOLDER, FOLDER, device_option
 
 if TYPE_CHECKING:
     from inference.pipeline import Options, Pipeline
 
-KEYS = ("frames", "duration_s", "beam", "clip", "overlay", "timeline")
+KEYS = ("frames", "duration_s", "beam", "clip", "overlay", "timeline", "findings", "outlines")
 UNEXPECTED = "This file could not be processed."
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def _model_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.command()
 @click.argument("files", nargs=-1, required=True)
 @click.option("--out", type=FOLDER, required=True, help="Gets one new folder for each file.")
-@click.option("--overlay", is_flag=True, help="Also write the clip with heatmap and timeline.")
+@click.option("--overlay", is_flag=True, help="Also write the clip with its results drawn.")
 @click.option("--keep-surround", is_flag=True, help="Keep the screen, with its text inpainted.")
 @_model_options
 @device_option
@@ -50,7 +51,7 @@ def analyse(
     device: str,
     **models: Path | None,
 ) -> None:
-    """Anonymise, classify and explain clips. Prints one JSON line for each, in order."""
+    """Anonymise, classify and outline clips. Prints one JSON line for each, in order."""
     from tqdm import tqdm
 
     from inference.pipeline import Options, Pipeline
@@ -95,12 +96,18 @@ def _analyse_one(
         else:
             log.exception(reason := UNEXPECTED)
         return {"status": "refused", "reason": reason} | dict.fromkeys([*KEYS, *TASKS])
+    summaries = analysis.predictions.summaries
+    mapped = summaries.get(LUNG_MAP.name)
     return analysis.summary() | {
+        "findings": mapped and mapped["findings"],
+        "outlines": mapped and str(folder / OUTLINES),
         "clip": str(folder / CLIP),
         "overlay": str(folder / OVERLAY) if overlay else None,
         "timeline": str(folder / TIMELINE),
         "poster": str(folder / POSTER),
         "heatmaps": {
-            name: str(folder / TASKS[name].heatmaps_file) for name in analysis.predictions.by_task
+            name: str(folder / task.heatmaps_file)
+            for name, task in WITH_HEATMAPS.items()
+            if name in summaries
         },
     }

@@ -1,11 +1,13 @@
 """The one place that decides what counts as a label: an answer that somebody made final."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from inference.runtime.signs import FINDINGS
 from inference.tasks.label import Label
 from lusweb.reading.models import Answer
 from lusweb.research.models import SprintClip, SprintRead
@@ -28,6 +30,7 @@ class Consensus:
     source: str  # "unreviewed", "disputed", or the source of the answers that decide
     label: Label | None = None
     readers: int = 0
+    b_line_count: int | None = None
 
 
 @dataclass
@@ -43,15 +46,16 @@ class ClipAnswers:
     def consensus(self) -> Consensus:
         """An adjudication outranks readers, who outrank an import. A dispute gives no label."""
         whole = [a for a in self.final if a.first_frame is None and (a.is_complete or a.view)]
-        adjudged = [a for a in whole if a.source == Answer.Source.ADJUDICATION][-1:]
-        read = [a for a in whole if a.source != Answer.Source.IMPORTED]
-        latest = list({a.reader_id: a for a in adjudged or read or whole[-1:]}.values())
+        latest = _deciding(whole)
         labels = {label_of(answer) for answer in latest}
         if self.is_unsettled or len(labels) > 1:
             return Consensus("disputed", None, len(latest))
         if not labels:
             return Consensus("unreviewed")
-        return Consensus(latest[-1].source, labels.pop(), len(latest))
+        label = labels.pop()
+        readable = [] if label.unreadable else whole
+        label = replace(label, **{name: _agreed(readable, name) for name in FINDINGS})
+        return Consensus(latest[-1].source, label, len(latest), _agreed(readable, "b_line_count"))
 
     @property
     def frame_labels(self) -> dict[int, Label]:
@@ -63,6 +67,20 @@ class ClipAnswers:
                     by_frame[frame][answer.reader_id] = label_of(answer)
         given = {frame: set(by_reader.values()) for frame, by_reader in by_frame.items()}
         return {frame: labels.pop() for frame, labels in given.items() if len(labels) == 1}
+
+
+def _deciding(answers: list[Answer]) -> list[Answer]:
+    """Each reader's latest, of the highest rank that there is."""
+    adjudged = [a for a in answers if a.source == Answer.Source.ADJUDICATION][-1:]
+    read = [a for a in answers if a.source != Answer.Source.IMPORTED]
+    return list({a.reader_id: a for a in adjudged or read or answers[-1:]}.values())
+
+
+def _agreed(answers: list[Answer], name: str) -> Any:
+    """Among those who assessed it. Saying nothing of a sign is not saying that it is absent."""
+    said = [answer for answer in answers if getattr(answer, name) is not None]
+    values = {getattr(answer, name) for answer in _deciding(said)}
+    return values.pop() if len(values) == 1 else None
 
 
 def answers_of(clips: list[UUID]) -> dict[UUID, ClipAnswers]:

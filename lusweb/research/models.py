@@ -24,6 +24,7 @@ class Job(Work):
         TRAIN = "train"
         UPLOAD = "upload"
         COMPARE = "compare"
+        REANALYSE = "reanalyse"
 
     service = models.ForeignKey(Service, models.CASCADE)
     started_by = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -36,6 +37,8 @@ class Job(Work):
 
     def gives_way_to(self, waiting: list[Work]) -> list[Work]:
         """An admin waits at the page for a list of patients, and next for an archive's preview."""
+        if self.kind == self.Kind.REANALYSE:  # It may take days, and nobody waits for it.
+            return [each for each in waiting if getattr(each, "kind", "") != self.kind]
         jobs = [each for each in waiting if isinstance(each, Job)]
         return [job for job in jobs if job._patience < self._patience]
 
@@ -85,6 +88,7 @@ class Sprint(Record):
         RANDOM = "random", "Random, as a control"
         UNSURE = "unsure", "Model least sure"
         CORRECTED = "corrected", "Model corrected"
+        FLAGGED = "flagged", "Possible fluid or consolidation"
 
     service = models.ForeignKey(Service, models.CASCADE)
     name = models.CharField(max_length=120)
@@ -93,6 +97,7 @@ class Sprint(Record):
         max_length=12, choices=VIEW_CHOICES, default=PARENCHYMAL
     )  # the relevant one
     blind = models.BooleanField(default=True)
+    findings = models.BooleanField(default=False)  # It also asks about fluid and consolidation.
     double_read = models.BooleanField(default=False)
     readers = models.ManyToManyField(User, related_name="+")
     adjudicator = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

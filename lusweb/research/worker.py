@@ -2,7 +2,7 @@ from lusweb.jobs.leases import Progress, leased_task
 from lusweb.research.exports.snapshots import make_snapshot
 from lusweb.research.imports.jobs import run_import
 from lusweb.research.models import Job
-from lusweb.research.training.jobs import check_upload, compare_models, train_model
+from lusweb.research.training.jobs import check_upload, compare_models, reanalyse, train_model
 
 PERFORMERS = {
     "export": make_snapshot,
@@ -11,6 +11,7 @@ PERFORMERS = {
     "train": train_model,
     "upload": check_upload,
     "compare": compare_models,
+    "reanalyse": reanalyse,
 }
 
 

@@ -65,9 +65,9 @@ def test_evaluation_gives_the_verdict_that_serving_gives(export, tmp_path):
     (scored,) = score_clips(bundle, export(geometry=json.dumps(FACTS)))
     with open_clip(tmp_path / "clips/a.mp4") as source, ThreadPoolExecutor(1) as pool:
         serving = Predicting({"b_lines": Classifier(bundle)}, Geometry.from_facts(FACTS), pool)
-        for index, frame in enumerate(source.frames()):
-            serving.add(index, frame.pixels)
-        served = serving.finish(np.arange(FRAMES) / FPS, FRAMES / FPS).by_task["b_lines"].verdict
+        for frame in source.frames():
+            serving.add(frame)
+        served = serving.finish(FRAMES / FPS).by_task["b_lines"].verdict
     assert np.array_equal(scored.verdict.smoothed, served.smoothed)
     assert (scored.verdict.probability, scored.verdict.span) == (served.probability, served.span)
     assert len(frame_outcomes([scored]).predicted) == 5

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from inference.tasks import TASKS
 from lusweb.cli.admin.group import Acting, admin, checked, finished, show
 from lusweb.cli.options import EXISTING_FOLDER
 
 if TYPE_CHECKING:
     from lusweb.analysis.models import RegisteredModel
 
-TASK = click.Choice(["view", "b-lines"])
+TASK = click.Choice([task.command_name for task in TASKS.values()])
 YES = click.option("--yes", is_flag=True, help="Do not ask first.")
 
 
@@ -121,3 +122,16 @@ def roll_back(acting: Acting, task: str, replaces: str | None, yes: bool) -> Non
         replaces = replaces or active.version
     registry.roll_back(acting.service, task, acting.user, replaces=replaces)
     show({"active": registry.active_bundle(acting.service.pk, task).version})
+
+
+@admin.command()
+@click.argument("task", type=TASK)
+@click.option("--since", help="The earliest day of scanning, like 2031-03-09.")
+@click.pass_obj
+def reanalyse(acting: Acting, task: str, since: str | None) -> None:
+    """Run the models in service over the clips that this task's has not read."""
+    from lusweb.research.training.options import ReanalyseOptions
+    from lusweb.research.training.starting import start_reanalysis
+
+    chosen = checked(ReanalyseOptions, {"task": task.replace("-", "_"), "since": since})
+    show(finished(start_reanalysis(acting.service, acting.user, chosen)).result)

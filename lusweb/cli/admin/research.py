@@ -40,11 +40,12 @@ def export(acting: Acting, /, out: Any, **options: Any) -> None:
 
 @admin.command()
 @click.argument("name")
-@click.option("--pool", required=True, help="partition, random, unsure or corrected.")
+@click.option("--pool", required=True, help="partition, random, unsure, corrected or flagged.")
 @click.option("--reader", "readers", multiple=True, required=True, help="A user name; repeat it.")
 @click.option("--view", help="The relevant one.  [default: parenchymal]")
 @click.option("--size", type=int)
 @click.option("--blind/--not-blind", default=True)
+@click.option("--findings", is_flag=True, help="Also ask about fluid and consolidation.")
 @click.option("--adjudicator", help="Makes it a double read.")
 @click.pass_obj
 def sprint(acting: Acting, /, **options: Any) -> None:

@@ -12,7 +12,6 @@ from rest_framework.views import APIView
 from lusweb.accounts.access import require, services_of, user_of
 from lusweb.accounts.models import Role, User
 from lusweb.exams.models import Clip
-from lusweb.research.dashboard.agreement import AXIS
 from lusweb.research.dashboard.cache import figures_now
 from lusweb.research.dashboard.figures import Scope, clips_behind
 from lusweb.research.dashboard.options import CellOptions, DashboardOptions
@@ -62,6 +61,8 @@ class Dashboard(APIView):
     def get(self, request: Request) -> Response:
         """Agreement matrices, whose rows are the physician's label, and rates by month.
 
+        Each table of `map` has her yes and no as rows, and possible, unsure and not flagged as
+        columns. For counts it has one row: the model's is lower, within one, or higher.
         They leave out the `withheld` clips, on which the caller owes a blind answer.
         With `is_recounting`, they are those of `counted_at`; ask again in a few seconds.
         """
@@ -75,7 +76,7 @@ class DashboardClips(APIView):
     def get(self, request: Request) -> Response:
         services_of(admin := user_of(request), Role.ADMIN)
         options = checked(CellOptions, request.query_params)
-        row, column = AXIS[options["said"]], AXIS[options["called"]]
+        row, column = options["said"], options["called"]
         found = clips_behind(scope_of(admin, options), options["cell"], row, column)
         clips = list(found[options["page"] * PAGE :][: PAGE + 1])
         cell = {"clips": clips[:PAGE], "more": len(clips) > PAGE}

@@ -10,7 +10,6 @@ from uuid import UUID
 from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 
-from inference.tasks.label import Label
 from lusweb.accounts.models import Role, User
 from lusweb.analysis.models import Prediction
 from lusweb.analysis.visibility import withheld_clips
@@ -18,12 +17,13 @@ from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
 from lusweb.reading.models import Answer
 from lusweb.research.consent import on_record
-from lusweb.research.dashboard.agreement import AXIS, FEW_CLIPS, agreement
+from lusweb.research.dashboard.agreement import AXIS, FEW_CLIPS, agreement, map_agreement
+from lusweb.research.dashboard.map_pairs import COUNT, TABLES, map_pairs
 from lusweb.research.dashboard.pairs import MATRICES, pairs, readers_answers
 from lusweb.research.labels import FINAL
 
 RATES = ("implausible", "retaken", "abstained")
-CELLS = (*MATRICES, *RATES, "signed")
+CELLS = (*MATRICES, *TABLES, *RATES, "signed")
 
 
 @dataclass(frozen=True)
@@ -121,6 +121,7 @@ def dashboard(scope: Scope) -> dict[str, Any]:
     return {
         "classes": [str(label) for label in AXIS],
         "agreement": {name: agreement(_pairs_by_patient(name, scope)) for name in MATRICES},
+        "map": {name: _map_agreement(name, scope) for name in TABLES},
         "months": dict(sorted(months.items())),
         "models": _versions(scope.services),
         "withheld": scope.withheld().count(),
@@ -132,6 +133,12 @@ def _pairs_by_patient(matrix: str, scope: Scope) -> Any:
     return found.values_list("clip__exam__patient_id", "reader_label", "other_label")
 
 
+def _map_agreement(table: str, scope: Scope) -> dict[str, Any]:
+    found = map_pairs(table, scope.answers())
+    rows = found.values_list("clip__exam__patient_id", "said", "called")
+    return map_agreement(rows, is_count=TABLES[table].sign == COUNT)
+
+
 def _versions(services: list[UUID]) -> list[str]:
     """An index gives everybody's few at once, and one row shows that a service has used one."""
     known = Prediction.objects.values_list("model", flat=True).distinct()
@@ -139,11 +146,13 @@ def _versions(services: list[UUID]) -> list[str]:
     return sorted(version for version in known if ours.filter(model=version).exists())
 
 
-def clips_behind(scope: Scope, cell: str, row: Label, column: Label) -> QuerySet[Clip]:
-    """`row` and `column` matter only if the cell is a matrix's."""
+def clips_behind(scope: Scope, cell: str, row: int, column: int) -> QuerySet[Clip]:
+    """`row` and `column` matter only if the cell is a matrix's, or in one of the map's tables."""
     if cell in MATRICES:
-        labelled = Q(reader_label=str(row), other_label=str(column))
+        labelled = Q(reader_label=str(AXIS[row]), other_label=str(AXIS[column]))
         rows, clip = pairs(cell, scope.answers()).filter(labelled), "clip"
+    elif cell in TABLES:
+        rows, clip = map_pairs(cell, scope.answers()).filter(said=row, called=column), "clip"
     elif cell in RATES:
         rows, counted, clip = scope.rate(cell)
         rows = rows.filter(counted)

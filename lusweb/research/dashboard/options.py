@@ -15,7 +15,7 @@ class DashboardOptions(serializers.Serializer):
 class CellOptions(DashboardOptions):
     cell = serializers.ChoiceField(CELLS)
     said = serializers.IntegerField(
-        min_value=0, max_value=len(AXIS) - 1, default=0, help_text="The row: a place in `classes`."
+        min_value=0, max_value=len(AXIS) - 1, default=0, help_text="The row, from 0."
     )
     called = serializers.IntegerField(
         min_value=0, max_value=len(AXIS) - 1, default=0, help_text="The column."

@@ -12,7 +12,7 @@ from inference.tasks.view import VIEW
 from lusweb.analysis.models import Prediction
 from lusweb.analysis.predictions import has_prediction
 from lusweb.reading.models import Answer
-from lusweb.reports.findings import describe
+from lusweb.reports.zones import describe
 from lusweb.research.labels import CLINICAL, FINAL, final_answers, label_of
 
 GRADE_LABELS = tuple(Label(grade=grade) for grade in range(GRADES))

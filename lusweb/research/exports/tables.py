@@ -35,6 +35,18 @@ ANSWER_COLUMNS = (
     "shown_view_model",
     "shown_b_line_model",
     "agreed",
+    "lung_point",
+    "effusion_size",
+    "effusion_character",
+    "consolidation_size",
+    "bronchograms",
+    "key_frame",
+    "marks",
+    "shown_b_line_count",
+    "shown_b_lines_unsure",
+    "shown_effusion_present",
+    "shown_consolidation_present",
+    "shown_lung_map_model",
 )
 FRAME_LABEL_COLUMNS = ("label_view", "label_grade")
 
@@ -69,6 +81,10 @@ def clip_row(run: Run, consensus: Consensus, names: Pseudonyms) -> dict[str, Any
         "heatmap_right": right,
         "heatmap_bottom": bottom,
         "geometry": json.dumps(Geometry.from_facts(facts).facts(), separators=(",", ":")),
+        "mm_per_px": facts["mm_per_px"],
+        "label_effusion": label and label.effusion,
+        "label_consolidation": label and label.consolidation,
+        "label_b_line_count": consensus.b_line_count,
     }
 
 
@@ -84,5 +100,6 @@ def answer_row(answer: Answer, order: int, is_final: bool, names: Pseudonyms) ->
         "is_current": is_final,
         **{f"shown_{output.api_key}": shown.get(output.api_key) for output in OUTPUTS},
         "agreed": agreed,
+        "marks": json.dumps(answer.marks, separators=(",", ":")),
     }
     return [derived[name] if name in derived else getattr(answer, name) for name in ANSWER_COLUMNS]

@@ -15,8 +15,8 @@ from django.template.loader import render_to_string
 from PIL import Image
 
 from inference.labelled.sheets import as_cell
-from inference.outputs import TIMELINE
-from inference.tasks import TASKS
+from inference.outputs import OUTLINES, TIMELINE
+from inference.tasks import WITH_HEATMAPS
 from inference.tasks.scales import COVERAGE_DEFINITION, COVERAGE_SCALE
 from inference.tasks.timeline import timeline_columns
 from inference.tasks.view import VIEW
@@ -108,16 +108,20 @@ def _batches(runs: QuerySet[Run]) -> Iterator[list[Run]]:
 
 
 def _frame_lines(run: Run, name: str, answers: ClipAnswers) -> str:
-    lines = files.read(f"{run.folder}/{TIMELINE}").decode().splitlines()[1:]
+    header, *lines = files.read(f"{run.folder}/{TIMELINE}").decode().splitlines()
+    # A run from before a task was added lacks its columns, which come last.
+    missing = "," * (len(timeline_columns()) - len(header.split(",")))
     ends = list(itertools.repeat(",,\r\n", len(lines)))
     for frame, label in answers.frame_labels.items():
         ends[frame] = f",{label.view},{'' if label.grade is None else label.grade}\r\n"
-    return "".join([f"{name},{line}{end}" for line, end in zip(lines, ends, strict=True)])
+    return "".join([f"{name},{line}{missing}{end}" for line, end in zip(lines, ends, strict=True)])
 
 
 def _add_files(archive: Archive, run: Run, name: str, options: dict[str, Any]) -> None:
     archive.add(f"clips/{name}.mp4", files.store().stream(run.clip.anonymised.video))
-    for task in TASKS.values() if options.get("heatmaps") else ():
+    if OUTLINES in run.checksums:
+        archive.add(f"outlines/{name}.json", files.store().stream(f"{run.folder}/{OUTLINES}"))
+    for task in WITH_HEATMAPS.values() if options.get("heatmaps") else ():
         if task.heatmaps_file in run.checksums:
             heatmaps = files.store().stream(f"{run.folder}/{task.heatmaps_file}")
             archive.add(f"heatmaps/{name}-{task.name}.npy", heatmaps)

@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from inference.runtime.signs import FINDINGS
 from inference.tasks.scales import VIEWS
 from lusweb.accounts.access import lookup, managed_service, user_of
 from lusweb.accounts.models import Role, Service, User
@@ -17,7 +18,7 @@ from lusweb.analysis.serializers import ClipSerializer
 from lusweb.analysis.status import clip_status
 from lusweb.reading.models import Answer
 from lusweb.reading.serializers import AnswerSerializer
-from lusweb.reports.findings import describe
+from lusweb.reports.zones import describe
 from lusweb.research.consent import usable
 from lusweb.research.dashboard.cache import figures_now
 from lusweb.research.dashboard.figures import Scope
@@ -44,6 +45,7 @@ class SprintSerializer(serializers.ModelSerializer):
             "pool",
             "view",
             "blind",
+            "findings",
             "double_read",
             "is_open",
             "readers",
@@ -99,7 +101,7 @@ class SprintReadSerializer(AnswerSerializer):
 
     class Meta:
         model = Answer
-        fields = ["clip", "outcome", "seconds", "view", "grade", "shown"]
+        fields = ["clip", "outcome", "seconds", "view", "grade", *FINDINGS, "shown"]
         extra_kwargs = AnswerSerializer.Meta.extra_kwargs | {"seconds": {"required": True}}
 
 

@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 from typing import Any
 from uuid import UUID
 
@@ -9,15 +11,19 @@ from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Abs, Least
 
+from inference.runtime.signs import FINDINGS
 from inference.tasks.b_lines import B_LINES
+from inference.tasks.lung_map import LUNG_MAP
 from inference.tasks.scales import PLEURAL
 from inference.tasks.view import VIEW
 from lusweb.accounts.models import Role, Service, User
+from lusweb.analysis.findings import POSSIBLE, UNSURE, call_of, probability_of
 from lusweb.analysis.models import Blinding
 from lusweb.analysis.predictions import has_prediction, predicted
 from lusweb.audit.log import record
 from lusweb.clips.models import Run
 from lusweb.research.consent import usable
+from lusweb.research.dashboard.map_pairs import CONTRADICTED, against_map
 from lusweb.research.dashboard.pairs import against_model, readers_answers
 from lusweb.research.labels import FINAL
 from lusweb.research.models import Sprint, SprintClip
@@ -50,17 +56,31 @@ def _draw(sprint: Sprint, size: int) -> list[UUID]:
     in_a_sprint = in_a_sprint.filter(Q(sprint__is_open=True) | Q(reads__isnull=False))
     free = labelling_pool(sprint.service_id).filter(~Exists(in_a_sprint))
     if sprint.pool == Sprint.Pool.UNSURE:
-        view, lines = (Abs(predicted(task, "probability") - 0.5) for task in (VIEW, B_LINES))
-        answered = free.filter(has_prediction(VIEW, label__isnull=False), has_prediction(B_LINES))
-        free = answered.order_by(view if sprint.view == PLEURAL else Least(view, lines))[:size]
+        free = _least_sure_first(free, sprint)[:size]
     elif sprint.pool == Sprint.Pool.CORRECTED:
-        compared = against_model(readers_answers().filter(FINAL)).filter(other_label__isnull=False)
-        differing = compared.exclude(reader_label=F("other_label"))
-        free = free.filter(Exists(differing.filter(clip=OuterRef("clip"))))
+        final = readers_answers().filter(FINAL, clip=OuterRef("clip"))
+        compared = against_model(final).filter(other_label__isnull=False)
+        corrected = Q(Exists(compared.exclude(reader_label=F("other_label"))))
+        for name in FINDINGS if sprint.findings else ():
+            corrected |= Q(Exists(against_map(final, name).filter(CONTRADICTED)))
+        free = free.filter(corrected)
+    elif sprint.pool == Sprint.Pool.FLAGGED:
+        calls = {name: call_of(name, "pk") for name in FINDINGS}
+        flagged = reduce(or_, (Q(**{f"{name}__in": (POSSIBLE, UNSURE)}) for name in FINDINGS))
+        free = free.alias(**calls).filter(flagged)
     elif sprint.pool == Sprint.Pool.PARTITION:
         free = free.filter(has_prediction(VIEW, summary__partition=sprint.view))
     clips = list(free.values_list("clip_id", flat=True))
     return random.sample(clips, min(size, len(clips)))
+
+
+def _least_sure_first(runs: QuerySet[Run], sprint: Sprint) -> QuerySet[Run]:
+    if sprint.findings:
+        doubts = (Abs(probability_of(name, "pk") - 0.5) for name in FINDINGS)
+        return runs.filter(has_prediction(LUNG_MAP), abstained="").order_by(Least(*doubts))
+    view, lines = (Abs(predicted(task, "probability") - 0.5) for task in (VIEW, B_LINES))
+    answered = runs.filter(has_prediction(VIEW, label__isnull=False), has_prediction(B_LINES))
+    return answered.order_by(view if sprint.view == PLEURAL else Least(view, lines))
 
 
 def _physicians(service: Service, usernames: list[str]) -> list[User]:
@@ -84,6 +104,7 @@ def create_sprint(
     # Two that are built at once must not draw the same clips.
     Service.objects.select_for_update(no_key=True).get(pk=service.pk)
     sprint, people = Sprint(service=service, **options), _physicians(service, readers)
+    sprint.findings |= sprint.pool == Sprint.Pool.FLAGGED
     if sprint.double_read:
         if len(people) < 2 or not adjudicator or adjudicator in readers:
             raise Refused(

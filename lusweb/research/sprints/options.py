@@ -13,5 +13,8 @@ class SprintOptions(serializers.Serializer):
     size = serializers.IntegerField(min_value=1, max_value=5000, default=100)
     readers = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=30)
     blind = serializers.BooleanField(default=True)
+    findings = serializers.BooleanField(
+        default=False, help_text="Also ask about fluid and consolidation. `flagged` always does."
+    )
     double_read = serializers.BooleanField(default=False)
     adjudicator = serializers.CharField(required=False)

@@ -36,6 +36,7 @@ def paired_t_test(differences: list[float]) -> dict[str, float] | None:
 def sprint_report(service: Service, view: str) -> dict[str, Any]:
     reads = SprintRead.objects.filter(item__sprint__service=service, item__sprint__view=view)
     reads = reads.filter(usable("item__clip__"), item__sprint__pool__in=ARMS, is_adjudication=False)
+    reads = reads.filter(item__sprint__findings=False)  # Those ask more, and so take longer.
     skipped = Q(outcome=SprintRead.Outcome.SKIP)
     totals: Any = reads.values(
         username=F("reader__username"), arm=F("item__sprint__pool")

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
+from inference.runtime.signs import FINDINGS
 from lusweb.accounts.models import Role, User
 from lusweb.analysis.models import Blinding
 from lusweb.audit.log import record
@@ -88,6 +89,8 @@ def read_in_sprint(
         answer = save_answer(clip=item.clip, reader=reader, source=source, seconds=seconds, **label)
         if not answer.is_complete:
             raise Refused("A label needs a grade, or the pleural view.")
+        if sprint.findings and not answer.unreadable and None in _findings(answer):
+            raise Refused("This sprint also needs a yes or a no for fluid, and for consolidation.")
     # An adjudication makes final the reads that it judges.
     make_final(sprint, Q(reader=reader) | Q(item=item) if item.is_disputed else Q(reader=reader))
     item.reads.create(
@@ -127,9 +130,18 @@ def make_final(sprint: Sprint, which: Q) -> None:
         (owed.filter(reader=read.reader_id) if is_open else owed).delete()
 
 
+def _findings(answer: Answer) -> tuple[bool | None, ...]:
+    return tuple(getattr(answer, name) for name in FINDINGS)
+
+
+def _compared(sprint: Sprint, answer: Answer) -> tuple[object, ...]:
+    """What two readers of a clip must agree on."""
+    return str(label_of(answer)), *(_findings(answer) if sprint.findings else ())
+
+
 def _recount(item: SprintClip) -> None:
     reads = list(item.reads.select_related("answer"))
-    given = {(read.outcome, read.answer and str(label_of(read.answer))) for read in reads}
+    given = {(read.outcome, read.answer and _compared(item.sprint, read.answer)) for read in reads}
     is_adjudicated = any(read.is_adjudication for read in reads)
     item.reads_left = max(item.sprint.reads_each - len(reads), 0)
     item.is_disputed = item.sprint.double_read and len(given) > 1 and not is_adjudicated

@@ -18,8 +18,9 @@ from lusweb.analysis.models import RegisteredModel
 from lusweb.research import jobs, staging
 from lusweb.research.api import JobSerializer, started
 from lusweb.research.models import Job
-from lusweb.research.training.options import CompareOptions, TrainOptions
-from lusweb.research.training.starting import start_comparison, start_training
+from lusweb.research.training.earlier_clips import unread_runs
+from lusweb.research.training.options import CompareOptions, ReanalyseOptions, TrainOptions
+from lusweb.research.training.starting import start_comparison, start_reanalysis, start_training
 from lusweb.web.api import checked, parsed
 
 
@@ -69,6 +70,10 @@ class ChangeOfModelSerializer(serializers.Serializer):
 
 class RollbackSerializer(ChangeOfModelSerializer):
     task = serializers.ChoiceField(list(TASKS))
+
+
+class UnreadClipsSerializer(serializers.Serializer):
+    clips = serializers.IntegerField()
 
 
 def managed_model(request: Request, model_id: UUID) -> RegisteredModel:
@@ -129,3 +134,19 @@ class RollBack(APIView):
         service = managed_service(request, service_id)
         registry.roll_back(service, by=user_of(request), **parsed(RollbackSerializer, request))
         return Response(status=204)
+
+
+class Reanalyse(APIView):
+    @extend_schema(parameters=[ReanalyseOptions], responses=UnreadClipsSerializer)
+    def get(self, request: Request, service_id: UUID) -> Response:
+        """How many earlier clips that task's model in service has not read."""
+        service = managed_service(request, service_id)
+        options = checked(ReanalyseOptions, request.query_params)
+        return Response({"clips": unread_runs(service, options).count()})
+
+    @extend_schema(request=ReanalyseOptions, responses={202: JobSerializer})
+    def post(self, request: Request, service_id: UUID) -> Response:
+        """Run the models in service over those. Answers and reports stay as they were."""
+        service = managed_service(request, service_id)
+        options = checked(ReanalyseOptions, request.data)
+        return started(start_reanalysis(service, user_of(request), options))

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from inference.runtime.signs import B_LINES, FINDINGS
+from inference.tasks.scales import FINDING_WORDS
+
 # Each measure's name, and whether more of it is better.
 MEASURES = {
     "auc": ("AUC", True),
@@ -11,16 +14,25 @@ MEASURES = {
     "weighted_kappa": ("weighted kappa", True),
     "calibration_error": ("calibration", False),
 }
+# A lung map is judged on each of these signs, under keys like "effusion_auc".
+SIGN_WORDS = {name: FINDING_WORDS[name] for name in FINDINGS} | {B_LINES: "B-lines"}
+SIGN_MEASURES = ("auc", "sensitivity", "specificity")
+NAMED = MEASURES | {
+    f"{sign}_{key}": (f"{MEASURES[key][0]} for {words}", True)
+    for sign, words in SIGN_WORDS.items()
+    for key in SIGN_MEASURES
+}
 FEW_PATIENTS = 20  # With fewer, resampling gives intervals that are too narrow.
 KEEP = "This is no reason to activate it."
 
 
 def conclude(measures: dict[str, Any], patients: int) -> dict[str, str]:
-    """Only AUC can show a candidate to be better: of six measures, one may differ by chance."""
+    """Only AUC can show a candidate to be better: of so many measures, one may differ by chance."""
     better: list[str] = []
     worse: list[str] = []
-    for key, (name, more_is_better) in MEASURES.items():
-        low, high = (measures[key]["difference"] or {}).get("interval") or (0, 0)
+    for key, measure in measures.items():
+        name, more_is_better = NAMED[key]
+        low, high = (measure["difference"] or {}).get("interval") or (0, 0)
         if low > 0 or high < 0:
             (better if (low > 0) == more_is_better else worse).append(name)
     gains, losses = ", ".join(better), ", ".join(worse)
@@ -38,7 +50,7 @@ def conclude(measures: dict[str, Any], patients: int) -> dict[str, str]:
             "worse",
             f"The candidate is worse in {losses}, and better in nothing. {KEEP}",
         )
-    elif "AUC" in better:
+    elif "AUC" in gains:
         verdict = "better"
         text = f"The candidate is better in {gains}, and not shown to be worse in anything."
     else:

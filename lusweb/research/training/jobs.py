@@ -1,25 +1,31 @@
-"""Training, checking and comparing models, on the job worker."""
+"""Training, checking, comparing and running models, on the job worker."""
 
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from inference.evaluation.evaluate import clip_outcomes, score_clips, unseen_part
-from inference.evaluation.metrics import with_intervals
+from inference.evaluation.evaluate import score_clips, unseen_part
 from inference.labelled.exports import read_export
 from inference.progress import Step
 from inference.runtime.bundle import Bundle
 from inference.runtime.runner import Classifier
 from inference.tasks import TASKS, task_named
 from lusweb.analysis import registry
+from lusweb.analysis.worker import analyse_clip
 from lusweb.audit.log import record
+from lusweb.clips.models import Run
 from lusweb.jobs.leases import Progress
 from lusweb.research import staging
 from lusweb.research.exports.pseudonyms import SPLITS, Pseudonyms
 from lusweb.research.exports.snapshots import check_usable
 from lusweb.research.models import Job, Snapshot
-from lusweb.research.training.conclusion import MEASURES, conclude
+from lusweb.research.training.comparison import compared
+from lusweb.research.training.conclusion import conclude
+from lusweb.research.training.earlier_clips import (
+    PENDING,
+    queue_again,
+    unread_runs,
+    version_in_service,
+)
 from lusweb.research.training.process import run_training
 from lusweb.storage import files
 from lusweb.storage.scratch import scratch_folder
@@ -94,25 +100,11 @@ def compare_models(job: Job, progress: Progress) -> None:
         )
         for bundle in bundles.values():
             data = unseen_part(bundle.card, data)
-        outcomes = {}
-        for role, bundle in bundles.items():
-            scored = score_clips(bundle, data, partial(_show_clips, progress, role))
-            outcomes[role] = clip_outcomes(scored)
-    candidate, active = outcomes.values()
-    assert candidate and active
-
-    def measures(weights: np.ndarray) -> dict[str, float]:
-        new, old = candidate.measures(weights), active.measures(weights)
-        columns = {"candidate": new, "active": old, "difference": {k: new[k] - old[k] for k in new}}
-        return {
-            f"{name} {role}": values[name] for name in MEASURES for role, values in columns.items()
+        scored = {
+            role: score_clips(bundle, data, partial(_show_clips, progress, role))
+            for role, bundle in bundles.items()
         }
-
-    found = with_intervals(measures, active.patient)
-    table = {
-        name: {role: found[f"{name} {role}"] for role in (*bundles, "difference")}
-        for name in MEASURES
-    }
+    table = compared(bundles, scored)
     check_usable(snapshot)  # A patient may have withdrawn meanwhile.
     job.finish(
         **{role: bundle.version for role, bundle in bundles.items()},
@@ -121,3 +113,18 @@ def compare_models(job: Job, progress: Progress) -> None:
         measures=table,
         conclusion=conclude(table, len(data.patients)),
     )
+
+
+def reanalyse(job: Job, progress: Progress) -> None:
+    """A clip at a time, the latest first, so that it can be paused or cancelled and floods no queue."""
+    service, task = job.service, job.options["task"]
+    unread = unread_runs(service, job.options).order_by("-clip__created_at")
+    clips, done, failed = list(unread.values_list("clip_id", flat=True)), 0, 0
+    for index, clip in enumerate(clips):
+        progress(f"{index:,} of {len(clips):,} clips")
+        if run := queue_again(clip, service, job.options):
+            analyse_clip.run(str(run.pk), run.attempt)
+            is_read = run.predictions.filter(task=task).exists()
+            has_ended = Run.objects.filter(pk=run.pk).exclude(state__in=PENDING).exists()
+            done, failed = done + is_read, failed + (has_ended and not is_read)
+    job.finish(version=version_in_service(service, task), clips=done, failed=failed)

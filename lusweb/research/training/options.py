@@ -20,3 +20,10 @@ class TrainOptions(serializers.Serializer):
 
 class CompareOptions(serializers.Serializer):
     snapshot = serializers.UUIDField()
+
+
+class ReanalyseOptions(serializers.Serializer):
+    task = serializers.ChoiceField(
+        list(TASKS), help_text="Clips that its model in service has read are left alone."
+    )
+    since = serializers.DateField(required=False, help_text="The earliest day of scanning.")

@@ -9,6 +9,7 @@ from lusweb.analysis.models import RegisteredModel
 from lusweb.research.exports.snapshots import check_usable
 from lusweb.research.jobs import start_job
 from lusweb.research.models import Job
+from lusweb.research.training.earlier_clips import unread_runs
 from lusweb.web.errors import Refused
 
 
@@ -22,6 +23,12 @@ def start_training(service: Service, admin: User, options: dict[str, Any]) -> Jo
 def start_comparison(entry: RegisteredModel, admin: User, options: dict[str, Any]) -> Job:
     _check_snapshot(entry.service, options)
     return start_job(entry.service, admin, Job.Kind.COMPARE, options | {"model": str(entry.pk)})
+
+
+def start_reanalysis(service: Service, admin: User, options: dict[str, Any]) -> Job:
+    if not unread_runs(service, options).exists():
+        raise Refused("The model in service has already read every such clip.")
+    return start_job(service, admin, Job.Kind.REANALYSE, options)
 
 
 def _check_snapshot(service: Service, options: dict[str, Any]) -> None:

@@ -96,10 +96,10 @@ def test_the_sweeper_prepares_a_large_services_figures_and_old_sizes_say_so(clin
     }.items():
         monkeypatch.setattr(cache, name, value)
     exam = clinic.clip().exam
-    for _ in range(2):
+    for _ in range(3):
         cache.prepare_figures()
     models = clinic.admin.call("get", "dashboard/")["models"]
-    assert len(models) == 2
+    assert len(models) == 3
     assert {each.scope["model"] for each in CachedFigures.objects.all()} == {"", *models}
 
     def seen():

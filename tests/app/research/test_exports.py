@@ -75,7 +75,7 @@ def test_an_export_has_predictions_and_feedback_and_nothing_that_identifies(clin
     assert sums == {
         name: hashlib.sha256(archive.read(name)).hexdigest() for name in archive.namelist()[:-1]
     }
-    assert len(sums) == 4 + 3 * (1 + 2 + 15)
+    assert len(sums) == 4 + 3 * (1 + 1 + 2 + 15)
     everything = archive.fp.getvalue()
     today = timezone.now().date().isoformat()
     for secret in (
