@@ -43,6 +43,15 @@ interface Tables {
   grade_definition: string;
   most_clips: number;
 }
+type Detail = "effusion_size" | "effusion_character" | "consolidation_size" | "bronchograms";
+interface RoomTables extends Tables {
+  details: Record<Detail, Record<string, string>>;
+  details_of: Record<"effusion" | "consolidation", Detail[]>;
+  measured: Record<string, string>;
+  most_marks: number;
+  typed_depth_mm: number[];
+  furthest_scan_days: number;
+}
 
 type Service = Api<"Service">;
 type Exam = Api<"Exam">;
@@ -55,11 +64,14 @@ type Verdict = Api<"Verdict">;
 type Model = Exclude<keyof Prediction["detail"], "advice">;
 type Notice = Api<"Notice">;
 type Reading = Api<"Reading">;
-type TrendPoint = Api<"TrendPoint">;
 type Draft = Api<"Draft">;
 type Answer = Api<"Answer">;
 /** What a reader says of a clip, as against where and how she said it. */
-type Findings = Omit<Api<"AnswerRequest">, "shown" | "seconds" | "first_frame" | "last_frame">;
+type Findings = Omit<Api<"AnswerRequest">, "shown" | "seconds" | "first_frame" | "last_frame" | "marks"> & {
+  marks: Mark[];
+};
+/** Only a caliper has a length. */
+type Mark = Schemas["MarkRequest"] & { mm?: number };
 type ReportFindings = Omit<Api<"Preview">, "unread" | "unassessed">;
 
 declare const Plotly: {

@@ -1,10 +1,10 @@
 // The reader's own answer on the selected clip. Nothing is ticked beforehand.
 import { byId, checkbox, choices, field, fill, h, note, redraw, reporting } from "../shared/dom.js";
-import { give } from "./answering.js";
+import { MAPPED_SIGNS } from "../viewer/signs.js";
+import { give, record } from "./answering.js";
 import { findingsOf } from "./answers.js";
 import { isMarking, markedInWords } from "./ranges.js";
 import { clipToAnswer, isLocked, room, selectedClip } from "./room.js";
-import { answer } from "./saving.js";
 
 const TYPING_MS = 800;
 const MOST_B_LINES = 30;
@@ -35,6 +35,18 @@ const sign = (name, label, [yes, no] = ["Present", "Absent"]) =>
     ),
   );
 
+/** @param {Detail} name @param {string} label */
+const detail = (name, label) =>
+  field(
+    label,
+    h(
+      "select",
+      { name },
+      new Option("Not given", ""),
+      Object.entries(room.tables.details[name]).map(([value, words]) => new Option(words, value)),
+    ),
+  );
+
 const fields = () => [
   choices(
     GRADES_LEGEND,
@@ -45,17 +57,18 @@ const fields = () => [
     ["pleural", "Pleural view"],
     ["unreadable", "Unreadable"],
   ]),
-  h(
-    "small",
-    {},
-    `Coverage: ${room.tables.grade_definition.toLowerCase().replace("b-lines", "B-lines")} The model does not assess sliding, effusion or consolidation, so a low grade does not mean a safe patient.`,
-  ),
+  h("div", { id: "suggestions", class: "stack" }),
   h(
     "div",
     { class: "columns pair" },
-    sign("sliding", "Sliding"),
     sign("effusion", "Effusion"),
     sign("consolidation", "Consolidation"),
+    detail("effusion_size", "Fluid’s size"),
+    detail("effusion_character", "Fluid’s character"),
+    detail("consolidation_size", "Consolidated part"),
+    detail("bronchograms", "Bronchograms"),
+    sign("sliding", "Sliding"),
+    sign("lung_point", "Lung point"),
     // In a number field, an arrow or the wheel would change the count.
     field(
       "B-line count",
@@ -68,20 +81,27 @@ const fields = () => [
       }),
     ),
     sign("heatmap_plausible", "Heatmap", ["Plausible", "Not plausible"]),
-    checkbox("Wrong zone", { name: "wrong_zone" }),
   ),
   h("div", { id: "count-problem", role: "alert" }),
-  field("Comment", h("textarea", { name: "comment", rows: 1, maxLength: 2000, dir: "auto" })),
+  field(
+    "Comment, printed in the report",
+    h("textarea", { name: "comment", rows: 1, maxLength: 2000, dir: "auto" }),
+  ),
+  checkbox("Wrong zone", { name: "wrong_zone" }),
+  h(
+    "small",
+    {},
+    `Coverage is ${room.tables.grade_definition.replace("The", "the")} The model never rules out fluid or consolidation, and does not assess sliding, so a low grade does not mean a safe patient.`,
+  ),
 ];
 
 /** @param {{target: HTMLInputElement}} event */
 function onInput({ target: { name, value, checked } }) {
-  const clip = clipToAnswer();
-  if (!clip) return;
   if (name === "verdict") return give(value);
-  if (name === "comment") return answer(clip, { comment: value }, TYPING_MS);
-  if (name === "b_line_count") return answer(clip, { b_line_count: countIn(value) }, TYPING_MS);
-  answer(clip, { [name]: name === "wrong_zone" ? checked : JSON.parse(value) });
+  if (name === "comment") return record({ comment: value }, TYPING_MS);
+  if (name === "b_line_count") return record({ b_line_count: countIn(value) }, TYPING_MS);
+  if (name in room.tables.details) return record({ [name]: value });
+  record({ [name]: name === "wrong_zone" ? checked : JSON.parse(value) });
 }
 
 /** @param {Clip} clip */
@@ -104,6 +124,9 @@ function showFindings(clip) {
     else control.value = String(value);
     control.disabled = isLocked(clip) || (control.name === "heatmap_plausible" && !clip.prediction);
   }
+  for (const { name } of MAPPED_SIGNS)
+    for (const each of room.tables.details_of[name])
+      control(each).parentElement?.toggleAttribute("hidden", !findings[name]);
   count.setAttribute("aria-invalid", String(isBadCount));
   redraw(
     byId("count-problem"),

@@ -12,6 +12,13 @@ const NOTHING = {
   sliding: null,
   effusion: null,
   consolidation: null,
+  lung_point: null,
+  effusion_size: "",
+  effusion_character: "",
+  consolidation_size: "",
+  bronchograms: "",
+  key_frame: null,
+  marks: [],
   heatmap_plausible: null,
   comment: "",
 };

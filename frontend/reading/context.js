@@ -1,10 +1,10 @@
-// Who the patient is, why the exam is here, and how it compares with the earlier ones.
+// Who the patient is, and why the exam is here.
+import { patientLink } from "../care/link.js";
 import { changeList } from "../reports/findings.js";
 import { api } from "../shared/api.js";
 import { badge, byId, checkbox, fill, h, redraw, reporting } from "../shared/dom.js";
-import { identity, priorityBadge, when } from "../shared/format.js";
-import { chart, token } from "../shared/plotly.js";
-import { room, whenMoving } from "./room.js";
+import { priorityBadge, when } from "../shared/format.js";
+import { room } from "./room.js";
 
 /** A jump to the anchor would add to the history, where each entry is an exam. @param {Event} event */
 function showCorrections(event) {
@@ -31,7 +31,7 @@ function drawCorrections(corrections) {
 
 /** @param {Reading} reading */
 function drawFacts({ exam, vital_lines, priority, reasons }) {
-  redraw(byId("patient"), identity(exam.patient));
+  redraw(byId("patient"), patientLink(exam.patient));
   redraw(
     byId("reasons"),
     priorityBadge(priority),
@@ -60,6 +60,7 @@ function drawFacts({ exam, vital_lines, priority, reasons }) {
     line("Indication", exam.indication),
     line("History", exam.history),
     line("Vital signs", vital_lines.join(" · ")),
+    exam.symptom_lines.length > 0 && line("Symptoms", exam.symptom_lines.join(" · ")),
     line("Position", room.tables.positions[exam.position]),
     h(
       "small",
@@ -74,65 +75,7 @@ function drawFacts({ exam, vital_lines, priority, reasons }) {
   );
 }
 
-/** @param {TrendPoint[]} points */
-async function drawTrend(points) {
-  const unlike = points.filter((point) => point.not_comparable.length);
-  const notes = unlike
-    .slice(-3)
-    .map((point) =>
-      h(
-        "small",
-        {},
-        `✕ ${when(point.scanned_at)} is not comparable: ${point.not_comparable.join(", ")}.`,
-        h("br"),
-      ),
-    );
-  byId("trend").hidden = points.length < 2;
-  redraw(
-    byId("trend-notes"),
-    points.length < 2
-      ? h("p", { class: "empty" }, "This is the patient’s first exam.")
-      : [h("small", {}, "Coverage is the mean grade of signed reports.", h("br")), notes],
-  );
-  if (points.length < 2) return;
-  const series = /** @type {const} */ ([
-    ["mean_grade", "Coverage", "warn"],
-    ["weight_kg", "kg", "accent"],
-    ["spo2", "SpO₂ %", "ok"],
-  ]);
-  const x = points.map((point) => new Date(point.scanned_at));
-  const traces = series.map(([key, name, colour], row) => {
-    const symbol = points.map((point) => (row === 0 && point.not_comparable.length ? "x" : "circle"));
-    return {
-      name,
-      x,
-      y: points.map((point) => point[key]),
-      yaxis: `y${row ? row + 1 : ""}`,
-      mode: "lines+markers",
-      cliponaxis: false,
-      line: { color: token(colour) },
-      marker: { size: 9, symbol },
-    };
-  });
-  const axis = { gridcolor: token("line"), zeroline: false, fixedrange: true, nticks: 3 };
-  const axes = series.map(([, text], row) => [
-    `yaxis${row ? row + 1 : ""}`,
-    { ...axis, title: { text, font: { size: 11 } }, range: row ? undefined : [0, 3] },
-  ]);
-  const layout = {
-    grid: { rows: 3, columns: 1 },
-    showlegend: false,
-    margin: { l: 50, r: 12, t: 8, b: 34 },
-    xaxis: { ...axis, nticks: 5 },
-  };
-  // Parsing Plotly stalls the page, so the clips start first.
-  await Promise.race([whenMoving(), new Promise((resolve) => setTimeout(resolve, 1500))]);
-  if (points === room.reading.trend)
-    await chart(byId("trend"), traces, { ...layout, ...Object.fromEntries(axes) });
-}
-
 export function drawContext() {
   drawFacts(room.reading);
   drawCorrections(room.reading.exam.corrections);
-  return drawTrend(room.reading.trend);
 }

@@ -6,7 +6,7 @@ import { announceChanges } from "./news.js";
 import { clipsInOrder, room, selectedClip, setReading, update } from "./room.js";
 import { drawTrouble } from "./trouble.js";
 
-const AFTER_STAGE_MS = 2000;
+const SOON_MS = 2000;
 /** What she has had on screen, to tell her what changes. @type {Reading | undefined} */ let lastFetched;
 let timer = 0;
 
@@ -45,5 +45,10 @@ export function onNews(news) {
   if (!news || !busy?.length || news.revision !== room.reading.exam.revision) return refresh();
   for (const clip of busy) Object.assign(clip, { state: "running", stage: news.stages[clip.id] });
   update();
-  timer = setTimeout(refresh, AFTER_STAGE_MS);
+  refreshSoon();
+}
+
+export function refreshSoon() {
+  clearTimeout(timer);
+  timer = setTimeout(refresh, SOON_MS);
 }

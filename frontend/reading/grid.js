@@ -1,12 +1,16 @@
 // All zones looping together, laid out as the chest.
+import { lastSigned } from "../care/room.js";
 import { chestMap } from "../shared/chest.js";
 import { badge, byId, h, redraw } from "../shared/dom.js";
 import { progress } from "../shared/format.js";
 import { ClipLoop } from "../viewer/loop.js";
+import { outlinesAreOn, outlinesButton, outlinesLegend } from "../viewer/outlines.js";
+import { flagInWords, flagsOf, hasMap } from "../viewer/signs.js";
 import { findingsOf, hasUnsigned, isUnread } from "./answers.js";
+import { earlierExam, EarlierTiles } from "./earlier.js";
 import { clipsInOrder, isLocked, isSetAside, room, signedAnswer, update, zoneName } from "./room.js";
-import { EarlierTiles, keepChildren } from "./tiles.js";
-import { inWords, modelInWords } from "./words.js";
+import { keepChildren } from "./tiles.js";
+import { inWords, modelGradeInWords, sentence } from "./words.js";
 
 /** By clip. @type {Map<string, {element: HTMLElement, words: HTMLElement}>} */ const tiles = new Map();
 /** By protocol. @type {Map<string, HTMLElement>} */ const maps = new Map();
@@ -24,7 +28,9 @@ function newTile(id) {
 /** @param {Clip} clip @param {Element | null} current */
 function pictureOf(clip, current) {
   if (!clip.run) return h("span", { class: "loop" }, clip.failure ? "Cannot be shown" : "Being prepared");
-  return current instanceof ClipLoop && current.clip.run === clip.run ? current : new ClipLoop(clip);
+  if (!(current instanceof ClipLoop) || current.clip.run !== clip.run) return new ClipLoop(clip);
+  current.update(clip);
+  return current;
 }
 
 /** @param {Clip} clip */
@@ -41,6 +47,10 @@ function tile(clip) {
   return element;
 }
 
+/** @param {string} zone */
+const lastLine = (zone) =>
+  lastSigned(zone) && h("small", { class: "last" }, `Last signed ${lastSigned(zone)}`);
+
 /** @param {string} zone @param {Clip[]} clips */
 function zoneContent(zone, clips) {
   const reason = room.reading.exam.not_scanned[zone];
@@ -49,9 +59,10 @@ function zoneContent(zone, clips) {
     { class: "vacant" },
     h("strong", {}, zone),
     reason ? `Not scanned: ${reason}` : "No clip",
+    lastLine(zone),
   );
   const own = clips.length ? clips.map(tile) : [vacant];
-  return room.compare ? [...own, earlierTiles.of(zone)] : own;
+  return [...own, ...earlierTiles.of(zone)];
 }
 
 /** @param {Clip} clip */
@@ -68,24 +79,29 @@ function footnote(clip) {
   if (!clip.run) return clip.failure || progress(clip);
   if (isSetAside(clip)) return "Not counted";
   if (signed && (isLocked(clip) || !hasUnsigned(clip))) return `Signed by ${signed.reader}`;
-  return room.reading.signed && hasUnsigned(clip) ? "Not signed yet" : modelInWords(clip);
+  return room.reading.signed && hasUnsigned(clip) ? "Not signed yet" : modelGradeInWords(clip);
 }
 
 /** @param {Clip} clip */
 function wordsOf(clip) {
   const findings = findingsOf(clip);
   const verdict = inWords(findings);
+  const counted = findings.b_line_count ? ` (${findings.b_line_count})` : "";
   return [
     h("strong", {}, clip.zone),
     isUnread(clip) && badge("info", "To read"),
-    verdict && (isSetAside(clip) ? badge("info", verdict) : badge("ok", `✓ ${verdict}`)),
+    verdict && (isSetAside(clip) ? badge("info", verdict) : badge("ok", `✓ ${verdict}${counted}`)),
     findings.sliding === false && badge("bad", "No sliding"),
     findings.effusion && badge("bad", "Effusion"),
     findings.consolidation && badge("bad", "Consolidation"),
+    findings.lung_point && badge("bad", "Lung point"),
+    !isSetAside(clip) &&
+      flagsOf(clip).map((flag) => findings[flag.name] === null && badge("warn", sentence(flagInWords(flag)))),
     findings.wrong_zone && badge("warn", "Wrong zone"),
     clipBadges(clip),
     clip.warnings.length > 0 && badge("bad", "Check patient"),
     h("small", {}, footnote(clip)),
+    lastLine(clip.zone),
   ];
 }
 
@@ -105,12 +121,16 @@ export function drawGrid() {
   keepChildren(byId("chest"), [map, ...clipsOf("").map(tile)]);
   for (const cell of map.querySelectorAll(".zone")) {
     const zone = cell.getAttribute("data-zone") ?? "";
-    cell.classList.toggle("compared", room.compare);
+    cell.classList.toggle("compared", Boolean(earlierExam()));
     keepChildren(cell, zoneContent(zone, clipsOf(zone)));
   }
   const setAside = room.reading.clips.filter(isSetAside).length;
   const label = `${room.showSetAside ? "Hide" : "Show"} replaced and withdrawn clips (${setAside})`;
   const toggle = h("button", { type: "button", "data-key": "set-aside", onclick: toggleSetAside }, label);
-  redraw(byId("set-aside"), setAside > 0 && toggle);
+  redraw(
+    byId("grid-actions"),
+    clips.some(hasMap) && [outlinesButton(), outlinesAreOn() && outlinesLegend({ withAnatomy: false })],
+    setAside > 0 && toggle,
+  );
   byId("grid").hidden = room.large;
 }

@@ -1,37 +1,34 @@
 // The reading room's keys.
 import { askRetake, sendUrgent } from "../reports/notices.js";
-import { focusReport, sign } from "../reports/report.js";
+import { focusReport, showPhrases, sign } from "../reports/report.js";
 import { way } from "../shared/keyboard.js";
 import { viewerKeys } from "../viewer/keys.js";
 import { focusField } from "./answer-form.js";
 import { agree, cycle, give } from "./answering.js";
+import { toggleEarlier } from "./earlier.js";
 import { toggleSetAside } from "./grid.js";
 import { nextExam } from "./navigation.js";
 import { dismissNews } from "./news.js";
 import { cancelMarking, isMarking, mark, undo } from "./ranges.js";
-import { clipsInOrder, room, selectedClip, update } from "./room.js";
+import { moveSelection, room, selectedClip, update } from "./room.js";
 
-/** @param {number} by */
-function move(by) {
-  const clips = clipsInOrder().filter((clip) => clip.run || !room.large);
-  const at = clips.findIndex((clip) => clip.id === room.selected);
-  if (clips.length) update({ selected: clips[(at + by + clips.length) % clips.length].id });
+/** @param {import("./large-view.js").LargeView} largeView */
+function leave({ tools }) {
+  if (tools.inHand || tools.mMode.line) tools.putDown();
+  else if (isMarking()) cancelMarking();
+  else update({ large: false });
 }
 
 /** @param {import("./large-view.js").LargeView} largeView @returns {import("../shared/keyboard.js").Binding[]} */
 export const roomKeys = (largeView) => [
-  [["k", "j"], "Previous or next clip", (index) => move(way(index))],
-  [["ArrowLeft", "ArrowRight"], "The same", (index) => move(way(index))],
+  [["k", "j"], "Previous or next clip", (index) => moveSelection(way(index))],
+  [["ArrowLeft", "ArrowRight"], "The same", (index) => moveSelection(way(index))],
   [
     ["Enter"],
     "Open the clip large, or close it",
     () => update({ large: !room.large && Boolean(selectedClip()?.run) }),
   ],
-  [
-    ["Escape"],
-    "Leave a field, a range or the large view",
-    () => (isMarking() ? cancelMarking() : update({ large: false })),
-  ],
+  [["Escape"], "Leave a field, a tool, a range or the large view", () => leave(largeView)],
   [["a"], "Agree with the model on this clip, once it has played", agree],
   [["0", "1", "2", "3"], "Parenchymal view, with this grade", (grade) => give(String(grade))],
   [["p"], "Pleural view", () => give("pleural")],
@@ -41,6 +38,7 @@ export const roomKeys = (largeView) => [
     "Sliding, effusion, consolidation: present, absent, not assessed",
     (index) => cycle(/** @type {const} */ (["sliding", "effusion", "consolidation"])[index]),
   ],
+  [["S"], "Lung point", () => cycle("lung_point")],
   [["g"], "Heatmap plausible, or not", () => cycle("heatmap_plausible")],
   [["z"], "Wrong zone", () => cycle("wrong_zone")],
   [
@@ -54,14 +52,21 @@ export const roomKeys = (largeView) => [
     "Mark the start or end of a range",
     (index) => mark(index ? "last" : "first", largeView.viewer.scene),
   ],
+  [
+    ["C", "R", "M"],
+    "Caliper, arrow, M-mode",
+    (index) => largeView.tools.take(/** @type {const} */ (["caliper", "arrow", "m_mode"])[index]),
+  ],
+  [["K"], "Make this frame the key image", () => largeView.tools.chooseKeyImage()],
   [["Backspace"], "Undo a frame label on this clip", undo],
-  [["l"], "Show the last exam beside this one", () => update({ compare: !room.compare })],
+  [["l"], "Show an earlier exam beside this one", toggleEarlier],
   [["i"], "Look under a held clip’s boxes", () => largeView.toggleUncovered()],
   [["y"], "Show replaced and withdrawn clips", toggleSetAside],
   [["d"], "Dismiss the news", dismissNews],
   [["t"], "Ask for a retake", askRetake],
   [["!"], "Send an urgent finding", sendUrgent],
   [["r"], "Write the report, or begin an addendum", focusReport],
+  [["Ctrl+/"], "Your phrases", showPhrases],
   [["Ctrl+Enter"], "Sign", sign],
   [["N"], "Next exam", nextExam],
   ...viewerKeys(largeView.viewer, largeView.heatmap),

@@ -39,7 +39,7 @@ export const enter = coalesced(async () => {
   dismissNews();
   byId("report").inert = true; // Until the next exam shows, it still holds this one's text.
   const examId = location.pathname.split("/")[2];
-  Object.assign(room, { examId, selected: "", large: false, showSetAside: false });
+  Object.assign(room, { examId, selected: "", large: false, compare: false, showSetAside: false });
   if (prefetched?.exam.id === examId) {
     beforeDraftFetch()(prefetched);
     show(prefetched);

@@ -1,5 +1,6 @@
 // Above the answer form, the selected clip and what the model says of it. Below it, all that may come
 // and go by itself, which must not move the grades under the reader's pointer.
+import { advise } from "../conversation/in-room.js";
 import { askRetake } from "../reports/notices.js";
 import { beginAddendum } from "../reports/report.js";
 import { api } from "../shared/api.js";
@@ -9,8 +10,9 @@ import { reportIdentifier } from "../shared/identifier.js";
 import { canUncover } from "../viewer/layers/under-boxes.js";
 import { TASKS } from "../viewer/tasks.js";
 import { agree } from "./answering.js";
-import { hasUnsigned } from "./answers.js";
+import { findingsOf, hasUnsigned } from "./answers.js";
 import { clipBadges } from "./grid.js";
+import { whyNoAgreeing } from "./model.js";
 import { isLocked, room, selectedClip, signedAnswer, update, zoneName } from "./room.js";
 import { isSavingStuck } from "./saving.js";
 import { inWords, modelInWords } from "./words.js";
@@ -23,16 +25,25 @@ const percent = (probability) =>
 function basis({ prediction, facts, withheld }) {
   if (withheld) return "The result shows once you have answered.";
   if (!prediction || !inWords(prediction)) return "";
-  const [what, chance] =
-    prediction.grade === null
-      ? ["Pleural view", prediction.pleural_probability]
-      : ["Any B-lines", prediction.b_line_probability];
-  return `${what}: ${percent(chance ?? 0)}${facts?.still ? ", from one still picture" : ""}`;
+  const { grade, b_line_coverage: coverage, detail } = prediction;
+  const chance =
+    grade === null
+      ? `Pleural view: ${percent(prediction.pleural_probability ?? 0)}`
+      : `Any B-lines: ${percent(prediction.b_line_probability ?? 0)}`;
+  const doubt = detail.b_lines?.why_unsure === "models_disagree" ? "Its models disagree" : "A close call";
+  return [
+    prediction.b_lines_unsure && doubt,
+    chance,
+    coverage && `Coverage: ${Math.round(100 * coverage)}%`,
+    facts?.still && "From one still picture",
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** @param {Clip} clip */
 function opinion(clip) {
-  const { prediction, run } = clip;
+  const { run } = clip;
   if (!run) return note(clip.failure ? "bad" : "info", clip.failure || progress(clip));
   const signed = signedAnswer(clip);
   if (signed && isLocked(clip)) {
@@ -54,9 +65,9 @@ function opinion(clip) {
   );
   return h(
     "div",
-    { class: "actions spread" },
+    { class: "actions verdict" },
     h("p", { class: "identity" }, modelInWords(clip), h("small", {}, basis(clip))),
-    prediction && inWords(prediction) && !isLocked(clip) && confirm,
+    !whyNoAgreeing(clip, findingsOf(clip)) && !isLocked(clip) && confirm,
   );
 }
 
@@ -96,7 +107,7 @@ export function drawOpinion(largeView) {
       ? [
           h(
             "div",
-            { class: "actions" },
+            { class: "actions which" },
             h("h2", {}, `${clip.zone} ${zoneName(clip.zone)}`),
             clipBadges(clip),
           ),
@@ -122,6 +133,7 @@ export function drawOpinion(largeView) {
   redraw(
     byId("clip-actions"),
     !room.reading.exam.withdrawn_at && button("Ask for a retake", askRetake, "plain"),
+    clip?.run && button("Advise on technique", () => advise(clip), "plain"),
     clip && actions(clip),
   );
 }

@@ -3,11 +3,11 @@ import { toast } from "../shared/dom.js";
 
 export const room = {
   /** Set before any part draws. @type {Reading} */ reading: /** @type {any} */ (undefined),
-  /** @type {Tables} */ tables: /** @type {any} */ (undefined),
+  /** @type {RoomTables} */ tables: /** @type {any} */ (undefined),
   /** The exam that is open, or about to be. */ examId: "",
   selected: "",
   large: false,
-  compare: false,
+  /** Whether an earlier exam is on show. */ compare: false,
   /** Whether replaced and withdrawn clips are on show. */ showSetAside: false,
   /** Whether she has begun an addendum. */ amending: false,
   isSigning: false,
@@ -29,7 +29,7 @@ export function setReading(reading) {
   changes.dispatchEvent(new Event("reading"));
 }
 
-/** @param {Tables} tables */
+/** @param {RoomTables} tables */
 export function startRoom(tables) {
   room.tables = tables;
   document.addEventListener("playing", () => (hasMoved = true), { capture: true, once: true });
@@ -77,6 +77,13 @@ export function clipsInOrder() {
 
 export const selectedClip = () => room.reading.clips.find((clip) => clip.id === room.selected);
 
+/** @param {number} by */
+export function moveSelection(by) {
+  const clips = clipsInOrder().filter((clip) => clip.run || !room.large);
+  const at = clips.findIndex((clip) => clip.id === room.selected);
+  if (clips.length) update({ selected: clips[(at + by + clips.length) % clips.length].id });
+}
+
 /** The selected clip if she may answer it. If it is locked, she is told why. */
 export function clipToAnswer() {
   const clip = selectedClip();
@@ -91,11 +98,3 @@ export function clipToAnswer() {
 /** @param {string} code @param {string} [protocol] */
 export const zoneName = (code, protocol = room.reading.exam.protocol) =>
   room.tables.protocols[protocol].zones.find((zone) => zone.code === code)?.name ?? "No zone";
-
-/** The last exam's clip of the same place, whatever that place was called then. @param {string} code */
-export function earlierClip(code) {
-  const { previous } = room.reading;
-  return previous?.clips.findLast(
-    (clip) => clip.run && clip.to_read && zoneName(clip.zone, previous.exam.protocol) === zoneName(code),
-  );
-}

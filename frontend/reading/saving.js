@@ -2,7 +2,7 @@
 import { api, ApiError } from "../shared/api.js";
 import { toast } from "../shared/dom.js";
 import { findingsOf, ownAnswer, saved, unsaved } from "./answers.js";
-import { refresh } from "./fetching.js";
+import { refresh, refreshSoon } from "./fetching.js";
 import { isLocked, onChange, room, update } from "./room.js";
 
 const RETRY_MS = 3000;
@@ -60,6 +60,7 @@ async function send() {
         await api("POST", `clips/${id}/answers/`, { ...findings, seconds: seconds.get(id) ?? 0 }),
       );
       if (room.reading.clips.some((clip) => clip.withheld)) refresh();
+      else refreshSoon(); // For the trend and the drafted comparison.
     } catch (error) {
       if (!(error instanceof ApiError) || error.isPassing) {
         flushIn(RETRY_MS);

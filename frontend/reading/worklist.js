@@ -1,3 +1,6 @@
+import * as alerts from "../alerts/offer.js";
+import { startMissed } from "../care/missed.js";
+import * as replies from "../conversation/unread.js";
 import { api, coalesced } from "../shared/api.js";
 import { badge, button, byId, choices, field, fill, h, note, redraw } from "../shared/dom.js";
 import { identity, priorityBadge, since, when } from "../shared/format.js";
@@ -35,6 +38,11 @@ function row(exam) {
       overdue,
     ),
     h("td", {}, exam.reader && badge("warn", `${exam.reader} is reading`)),
+    h(
+      "td",
+      {},
+      h("a", { href: `/patients/${exam.patient.id}/`, "data-key": `patient ${exam.id}` }, "Patient page"),
+    ),
   );
 }
 
@@ -73,7 +81,7 @@ const refresh = coalesced(async () => {
   try {
     /** @type {Api<"Worklist">} */
     const list = await api("POST", "worklist/", { show, text, page });
-    const heads = ["Priority", "Patient", "Why", "Clips", "Waiting", "Reader"].map((each) =>
+    const heads = ["Priority", "Patient", "Why", "Clips", "Waiting", "Reader", "History"].map((each) =>
       h("th", {}, each),
     );
     const table = h(
@@ -123,13 +131,16 @@ query.onsubmit = (/** @type {Event} */ event) => (
 
 document.addEventListener("keydown", (event) => {
   if (event.target === control("text") || event.ctrlKey || event.metaKey || event.altKey) return;
-  const links = [...byId("exams").querySelectorAll("a")];
+  const links = /** @type {HTMLElement[]} */ ([...byId("exams").querySelectorAll("a.exam")]);
   const by = { j: 1, k: -1 }[event.key];
   if (by) links[Math.max(links.findIndex((link) => link === document.activeElement) + by, 0)]?.focus();
   if (event.key === "/") (event.preventDefault(), control("text").focus());
 });
 guardAgainstSlips();
 refresh();
+alerts.start(byId("alerts-switch"));
+replies.start(byId("replies"));
+startMissed(byId("missed"));
 // Every open worklist hears the same news, and they must not all ask at the same instant.
 const inAMoment = () => new Promise((resolve) => setTimeout(resolve, 1000 * Math.random())).then(refresh);
 listen("updates/", calmly(inAMoment, 2000));

@@ -3,10 +3,11 @@ import { announce } from "../reading/news.js";
 import { room, update } from "../reading/room.js";
 import { api, ApiError } from "../shared/api.js";
 import { byId } from "../shared/dom.js";
+import { offerNurses, ORDER, orderInForm } from "./next-scan.js";
 
 export const TEXTS = /** @type {const} */ (["impression", "plan", "comparison"]);
 const TICKS = /** @type {const} */ (["urgent", "entered_in_error"]);
-const FIELDS = [...TEXTS, ...TICKS];
+const FIELDS = [...TEXTS, ...TICKS, ...ORDER];
 /** @type {Draft} */
 const BLANK = {
   impression: "",
@@ -14,6 +15,10 @@ const BLANK = {
   comparison: "",
   urgent: false,
   entered_in_error: false,
+  next_scan_in_days: null,
+  next_scan_protocol: "",
+  next_scan_nurse: null,
+  next_scan_note: "",
   is_addendum: false,
   version: 0,
 };
@@ -37,7 +42,7 @@ let timer = 0;
 export const control = (name) =>
   /** @type {HTMLInputElement} */ (byId("report", HTMLFormElement).elements.namedItem(name));
 
-/** The server trims each text. @param {string | boolean} one @param {string | boolean} other */
+/** The server trims each text. @param {unknown} one @param {unknown} other */
 const same = (one, other) => String(one).trim() === String(other).trim();
 
 /** @returns {Draft} */
@@ -45,6 +50,7 @@ export const inForm = () => ({
   ...draft.base,
   ...Object.fromEntries(TEXTS.map((name) => [name, control(name).value])),
   ...Object.fromEntries(TICKS.map((name) => [name, control(name).checked])),
+  ...orderInForm(),
 });
 
 /** @param {Draft} one @param {Draft} other */
@@ -57,7 +63,7 @@ export const hasText = () => differences(inForm(), BLANK).length > 0;
 function putInForm(source, names) {
   for (const name of names) {
     const value = source[name];
-    Object.assign(control(name), typeof value === "string" ? { value } : { checked: value });
+    Object.assign(control(name), typeof value === "boolean" ? { checked: value } : { value: value ?? "" });
   }
 }
 
@@ -97,7 +103,8 @@ function receive(theirs) {
 /** Call before a fetch; call the result with what it fetched. A save in between is newer than that. */
 export function beforeDraftFetch() {
   const stepsThen = steps;
-  return (/** @type {Reading} */ { exam, draft: stored }) => {
+  return (/** @type {Reading} */ { exam, draft: stored, nurses }) => {
+    offerNurses(nurses);
     if (exam.id !== draft.exam) {
       putInForm(stored ?? BLANK, FIELDS);
       rebase(stored ?? BLANK);

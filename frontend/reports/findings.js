@@ -1,6 +1,22 @@
 // A report's findings, drawn the same way before signing and after.
+import { chestMap } from "../shared/chest.js";
 import { badge, h } from "../shared/dom.js";
 import { typed } from "../shared/format.js";
+
+/** As in the PDF. @param {Api<"ZoneFindings">[]} zones */
+export function findingsMap(zones) {
+  const columns = 1 + Math.max(...zones.map((zone) => zone.column));
+  return chestMap({ zones, columns }, ({ code, grade, count, signs, limitation }) => {
+    return h(
+      "div",
+      { class: `finding ${signs.length ? "bad" : (grade ?? 0) > 1 ? "warn" : limitation ? "" : "info"}` },
+      h("strong", {}, code),
+      signs.map((sign) => h("strong", { class: "sign" }, sign)),
+      grade === null ? (limitation ? "Not assessed" : "Pleural view") : `Grade ${grade}`,
+      count !== null && h("small", {}, `B-lines: ${count}`),
+    );
+  });
+}
 
 /** @param {Api<"ZoneFindings">[]} zones */
 export function zoneTable(zones) {

@@ -1,7 +1,7 @@
 // What has been sent to the nurse and what became of it, and sending her more.
 import { room, selectedClip } from "../reading/room.js";
 import { api } from "../shared/api.js";
-import { ask, badge, button, byId, field, h, note, redraw, toast } from "../shared/dom.js";
+import { ask, badge, field, h, note, toast } from "../shared/dom.js";
 import { identity, typed, when } from "../shared/format.js";
 
 /** @type {Partial<Record<Notice["state"], Parameters<typeof badge>>>} */
@@ -75,12 +75,12 @@ function receipt({ kind, state, acknowledged_at, acknowledged_by, seen }) {
 }
 
 /** @param {Notice} notice */
-function noticeLine(notice) {
+export function noticeLine(notice) {
   const state = STATES[notice.state];
   const isVoid = notice.state === "superseded" || notice.state === "withdrawn";
   return h(
-    "li",
-    { class: isVoid ? "void" : "" },
+    "div",
+    { class: isVoid ? "notice void" : "notice" },
     h(
       "div",
       { class: "actions" },
@@ -91,17 +91,5 @@ function noticeLine(notice) {
     typed(notice.text),
     notice.reply && [h("small", {}, "The nurse replied:"), typed(notice.reply)],
     h("small", {}, h("bdi", {}, notice.author), `, ${when(notice.created_at)}`),
-  );
-}
-
-export function drawNotices() {
-  const { notices } = room.reading;
-  redraw(
-    byId("notices"),
-    h("h2", {}, "Sent to the nurse"),
-    notices.length
-      ? h("ul", { class: "entries" }, notices.map(noticeLine))
-      : h("p", { class: "quiet" }, "Nothing yet. Signing sends her the plan."),
-    h("div", {}, button("Send an urgent finding now", sendUrgent, "plain")),
   );
 }

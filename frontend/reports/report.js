@@ -1,7 +1,7 @@
 // Writing and signing. One form holds the report and, once that is signed, an addendum.
 import { forgetUnsaved, isUnread } from "../reading/answers.js";
 import { refresh } from "../reading/fetching.js";
-import { clipsInOrder, room } from "../reading/room.js";
+import { clipsInOrder, room, update } from "../reading/room.js";
 import { flush } from "../reading/saving.js";
 import { api } from "../shared/api.js";
 import {
@@ -32,6 +32,8 @@ import {
   TEXTS,
 } from "./draft.js";
 import { passage } from "./findings.js";
+import { drawOrder, orderFields } from "./next-scan.js";
+import { choosePhrase, drawDraftedComparison, startPhrases } from "./phrases.js";
 import { confirmSignature, whatWasSeen } from "./sign-dialog.js";
 
 const REPORT = { impression: "Impression", plan: "Plan", comparison: "Comparison with the last exam" };
@@ -54,8 +56,11 @@ export async function beginAddendum() {
 
 export async function focusReport() {
   if (room.reading.signed && !room.amending) await beginAddendum();
+  if (!reportForm().checkVisibility()) update({ large: false }); // On a phone, the clip has the screen.
   control("impression").focus();
 }
+
+export const showPhrases = () => reportForm().hidden || choosePhrase(labels());
 
 async function abandonAddendum() {
   const body = h(
@@ -79,8 +84,8 @@ function refuse(why) {
 }
 
 /** @param {Reading} shown @param {Draft} words */
-function send(shown, { impression, plan, comparison, urgent, entered_in_error, version }) {
-  const given = { plan, comparison, urgent, version, ...whatWasSeen(shown) };
+function send(shown, { impression, entered_in_error, is_addendum, ...words }) {
+  const given = { ...words, ...whatWasSeen(shown) };
   return shown.signed
     ? api("POST", `reports/${shown.signed.report}/addenda/`, { ...given, text: impression, entered_in_error })
     : api("POST", `exams/${shown.exam.id}/sign/`, { ...given, impression });
@@ -143,7 +148,7 @@ const rivalNote = (theirs) =>
 export function drawReportForm() {
   const form = reportForm();
   const { exam, signed } = room.reading;
-  const isWriting = hasText() || form.matches(":has(textarea:focus)");
+  const isWriting = hasText() || form.matches(":has(:is(textarea, [type=text]):focus)");
   form.inert = exam.id !== room.examId;
   form.hidden = Boolean(signed || exam.withdrawn_at) && !room.amending && !isWriting;
   byId("report-title").textContent = signed ? "Your addendum" : "Report";
@@ -161,9 +166,12 @@ export function drawReportForm() {
   redraw(
     byId("report-actions"),
     h("button", { class: "primary", "data-key": "sign" }, signed ? "Sign the addendum…" : "Sign…"),
+    button("Phrases…", showPhrases),
     signed && button("Discard…", abandonAddendum),
   );
   redraw(byId("report-status"), draft.status);
+  drawDraftedComparison();
+  drawOrder();
 }
 
 export function startReportForm() {
@@ -183,16 +191,21 @@ export function startReportForm() {
         }),
       ),
     ),
+    h("div", { id: "drafted" }),
+    orderFields(),
     checkbox("Urgent: the nurse must acknowledge this at once", { name: "urgent" }),
     checkbox("The report was entered in error: withdraw it", { name: "entered_in_error" }),
     h("div", { id: "report-notes", class: "stack", role: "alert" }),
     h("div", { id: "report-actions", class: "actions" }),
     h("small", { id: "report-status", role: "status" }),
   );
+  startPhrases();
   form.onsubmit = reporting((event) => (event.preventDefault(), sign()));
   form.oninput = () => {
     draft.status = "";
     redraw(byId("report-status"));
+    drawDraftedComparison();
+    drawOrder();
     saveSoon();
   };
   addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());

@@ -1,11 +1,14 @@
 // The last look before a signature: all that the report or the addendum is going to say.
+import { findingsOf } from "../reading/answers.js";
 import { refresh } from "../reading/fetching.js";
 import { graveNews } from "../reading/news.js";
 import { room } from "../reading/room.js";
 import { api } from "../shared/api.js";
 import { ask, button, fill, h, note } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
-import { changeList, limitationList, passage, totals, zoneTable } from "./findings.js";
+import { flagInWords, flagsOf } from "../viewer/signs.js";
+import { changeList, findingsMap, limitationList, passage, totals, zoneTable } from "./findings.js";
+import { draftedOrder } from "./next-scan.js";
 
 /** What the server needs to tell that nothing has changed behind the dialog. @param {Reading} reading */
 export function whatWasSeen({ exam, answers, clips }) {
@@ -14,12 +17,25 @@ export function whatWasSeen({ exam, answers, clips }) {
   return { revision: exam.revision, answers: whole.map((answer) => answer.id) };
 }
 
+/** What the model pointed to and she left open, which "the rest are normal" would rule out. @param {Reading} reading */
+const openFlags = ({ clips, preview }) =>
+  clips.flatMap((clip) => {
+    const zone = clip.to_read && preview.zones.find(({ code }) => code === clip.zone);
+    const open = flagsOf(clip).filter(
+      ({ name }) => zone && zone[name] !== true && findingsOf(clip)[name] === null,
+    );
+    return open.map((flag) => `${clip.zone}, ${flagInWords(flag)}`);
+  });
+
 /** @param {Reading} reading @param {Draft} words */
-function cautions({ exam, clips, signed, preview, also_reading, has_later_plan }, words) {
+function cautions(reading, words) {
+  const { exam, clips, signed, preview, also_reading, has_later_plan } = reading;
+  const flags = openFlags(reading);
   const coming =
     Math.max(exam.expected_clips - clips.filter((clip) => !clip.replaces).length, 0) +
     clips.filter((clip) => clip.to_read && !clip.run && !clip.failure).length;
   const texts = [
+    flags.length > 0 && `You have not answered what the model points to: ${flags.join("; ")}.`,
     coming > 0 && `Clips still on their way: ${coming}. The report will say so.`,
     signed &&
       preview.unread.length > 0 &&
@@ -38,6 +54,7 @@ function summary(reading, words, markRestNormal) {
     cautions(reading, words),
     passage(signed ? "Addendum" : "Impression", words.impression),
     passage(signed ? "New plan, in place of the one in force" : "Plan", words.plan),
+    passage("Next scan", draftedOrder(reading, words)),
     passage("Comparison with the last exam", words.comparison),
     corrections.map((correction) => note("info", changeList(correction))),
     preview.unassessed > 0 &&
@@ -51,6 +68,7 @@ function summary(reading, words, markRestNormal) {
           "That records sliding present, no effusion and no consolidation wherever you left them open.",
         ),
       ),
+    findingsMap(preview.zones),
     zoneTable(preview.zones),
     totals(preview),
     limitationList(preview),

@@ -2,7 +2,8 @@ import { h } from "./dom.js";
 
 /**
  * The zones as they lie on the chest, seen facing the patient.
- * @param {Protocol} protocol @param {(zone: Zone) => import("./dom.js").Child} content
+ * @template {Zone} Place
+ * @param {{zones: Place[], columns: number}} protocol @param {(zone: Place) => import("./dom.js").Child} content
  */
 export function chestMap(protocol, content) {
   const cells = protocol.zones.map((zone) => {

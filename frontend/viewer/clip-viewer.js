@@ -16,11 +16,15 @@ export class ClipViewer extends HTMLElement {
   slots = {
     beside: h("div", { class: "beside" }),
     beforePlay: h("span", { class: "slot" }),
+    afterPlay: h("span", { class: "slot" }),
+    tools: h("span", { class: "slot" }),
+    underTools: h("div", { class: "stack under-tools" }),
     underTimeline: h("div", { class: "actions" }),
   };
   /** @type {Map<Screen, string>} each with its name */ #screens = new Map();
   #play = h("button", { type: "button", onclick: () => this.playOrPause() }, "Play");
   #controls = h("span", { class: "slot" });
+  #legend = h("div", { class: "stack" });
   #resizing = new ResizeObserver(() => this.#paint());
   /** @type {Clip | undefined} */ #clip;
   #title = "";
@@ -33,14 +37,20 @@ export class ClipViewer extends HTMLElement {
       h("div", { class: "screens" }, this.slots.beside),
       h(
         "div",
-        { class: "actions", "data-repeatable": "" },
-        this.slots.beforePlay,
-        this.#play,
-        button("‹ Frame", () => this.step(-1)),
-        button("Frame ›", () => this.step(1)),
-        this.#controls,
-        button("Reset picture", this.look.reset),
+        { class: "actions controls", "data-repeatable": "" },
+        h(
+          "span",
+          { class: "slot transport" },
+          this.slots.beforePlay,
+          this.#play,
+          button("‹ Frame", () => this.step(-1)),
+          button("Frame ›", () => this.step(1)),
+          this.slots.afterPlay,
+        ),
+        h("span", { class: "slot layers" }, this.#controls, this.slots.tools),
       ),
+      this.slots.underTools,
+      this.#legend,
       this.timeline.elements,
       this.slots.underTimeline,
       this.look.element,
@@ -146,6 +156,7 @@ export class ClipViewer extends HTMLElement {
       scene && this.#layers.map((layer) => layer.controls?.(scene)),
       !scene && this.#failure && button("Try again", () => this.show(this.#clip, this.#title)),
     );
+    redraw(this.#legend, scene && this.#layers.map((layer) => layer.legend?.(scene)));
     this.#paint();
   }
 

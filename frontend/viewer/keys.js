@@ -1,5 +1,6 @@
 // The viewer's keys, for a page to bind beside its own.
 import { way } from "../shared/keyboard.js";
+import { toggleOutlines } from "./outlines.js";
 
 /** @typedef {import("../shared/keyboard.js").Binding} Binding */
 
@@ -11,8 +12,9 @@ export function viewerKeys(viewer, heatmap) {
     [[" "], "Play or pause", () => viewer.playOrPause()],
     [[",", "."], "One frame back or on", (index) => viewer.step(way(index)), true],
     [["w"], "Go to the worst frame", () => heatmap.showKeyFrame()],
+    [["q"], "Outlines on or off", toggleOutlines],
     [["h"], "Heatmap on or off", () => heatmap.toggle()],
-    [["v"], "The next model’s curves and heatmap", () => heatmap.nextTask()],
+    [["v"], "Each model’s own curves and heatmap, then the findings", () => heatmap.nextTask()],
     [["o", "O"], "Heatmap opacity", adjust("opacity"), true],
     [["<", ">"], "Speed", adjust("speed")],
     [["-", "+"], "Zoom", adjust("zoom"), true],

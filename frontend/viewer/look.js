@@ -1,5 +1,5 @@
 // How the reader has set the picture, and the sliders that set it.
-import { field, h } from "../shared/dom.js";
+import { button, field, h } from "../shared/dom.js";
 
 const PLAIN = { zoom: 1, panX: 0, panY: 0, brightness: 1, contrast: 1, opacity: 0.55, speed: 1 };
 /** @typedef {keyof typeof PLAIN} Setting */
@@ -29,6 +29,7 @@ export class Look {
       this.#sliders.set(range.name, slider);
       this.element.append(field(label, slider));
     }
+    this.element.append(button("Reset picture", this.reset));
   }
 
   /** @param {Partial<typeof PLAIN>} changes */

@@ -1,4 +1,4 @@
-// A clip's video, curves and heatmaps, each fetched once and kept in memory only.
+// A clip's video, curves, heatmaps and outlines, each fetched once and kept in memory only.
 import { api, request } from "../shared/api.js";
 
 export const PREFETCH = { "X-Prefetch": "1" };
@@ -54,6 +54,10 @@ export const heatmapsOf = (clip, task) =>
     const maps = await api("GET", `clips/${clip.id}/heatmaps/${task.name}/`);
     return { ...maps, levels: Uint8Array.from(atob(maps.levels), (letter) => letter.charCodeAt(0)) };
   });
+
+/** @param {Clip} clip @returns {Promise<Outlines>} */
+export const outlinesOf = (clip) =>
+  once(clip, "outlines", async () => (await api("GET", `clips/${clip.id}/outlines/`)).frames);
 
 /** @param {Clip[]} clips */
 export function forgetAllBut(clips) {

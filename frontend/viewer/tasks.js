@@ -19,7 +19,7 @@ export const TASKS = [
   {
     name: "view",
     label: "View model",
-    keyFrameLabel: "Key frame",
+    keyFrameLabel: "Deciding frame",
     curve: { column: "pleural", label: "Pleural view" },
     otherCurves: [],
     hasAnswer: ({ view }) => Boolean(view),

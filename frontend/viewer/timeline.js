@@ -4,13 +4,15 @@ import { onDrag } from "./dragging.js";
 import { frameAt } from "./frames.js";
 
 export class Timeline {
-  legend = h("p", { class: "legend", hidden: true });
+  legend = h("p", { class: "legend" });
+  /** For the choice of what it charts. */ choices = h("span", { class: "actions" });
+  head = h("div", { class: "timeline-head actions spread", hidden: true }, this.legend, this.choices);
   chart = h("div", { class: "curves", role: "img", "aria-label": "Probability over time", hidden: true });
   /** For a page's own marks along the track. */ marks = h("div");
   #marker = h("div", { class: "marker" });
   #track = h("div", { class: "track" }, this.marks, this.#marker);
   #slider = h("input", { type: "range", class: "frame", min: 0, value: 0, "aria-label": "Frame" });
-  elements = [this.legend, h("div", { class: "timeline" }, this.chart, this.#track), this.#slider];
+  elements = [this.head, h("div", { class: "timeline" }, this.chart, this.#track), this.#slider];
   /** @type {Scene["frames"] | undefined} */ #frames;
 
   constructor() {

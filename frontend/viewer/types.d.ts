@@ -15,6 +15,8 @@ interface Layer {
   overlay?: SVGElement;
   /** Its buttons, beside Play. */
   controls?(scene: Scene): import("../shared/dom.js").Child;
+  /** What its colours mean, under the picture. */
+  legend?(scene: Scene): import("../shared/dom.js").Child;
   /** Its part of the caption. */
   note?(scene: Scene): string;
   /** A clip has opened, or its prediction has been revealed. */
@@ -39,4 +41,9 @@ interface Task {
 
 type Columns = Api<"Timeline">["columns"];
 type Heatmaps = Omit<Api<"Heatmaps">, "levels"> & { levels: Uint8Array };
+type Outlined = "pleural_line" | "b_lines" | "effusion" | "consolidation" | "rib_shadows" | "organ";
+/** For each frame, the polylines of each kind. */
+type Outlines = Record<Outlined, number[][][]>[];
+/** Each end is x and y, in the clip's pixels. */
+type Line = { start: number[]; end: number[] };
 type Area = { x: number; y: number; width: number; height: number };

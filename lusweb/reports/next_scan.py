@@ -2,19 +2,19 @@
 
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from lusweb.accounts.models import Role, User
-from lusweb.exams.models import Exam
 from lusweb.exams.protocols import PROTOCOLS
 from lusweb.reading.models import Draft
 from lusweb.web.errors import Refused
 
 
-def nurses_of(exam: Exam) -> QuerySet[User]:
-    nurses = User.objects.filter(memberships__service=exam.service_id, memberships__role=Role.NURSE)
+def nurses_of(service_id: UUID) -> QuerySet[User]:
+    nurses = User.objects.filter(memberships__service=service_id, memberships__role=Role.NURSE)
     return nurses.filter(is_active=True).order_by("name")
 
 
@@ -23,7 +23,7 @@ def ordered_scan(draft: Draft) -> dict[str, Any] | None:
         if draft.next_scan_note or draft.next_scan_nurse:
             raise Refused("Say in how many days the next scan is due, or clear its note and nurse.")
         return None
-    nurse = nurses_of(draft.exam).filter(pk=draft.next_scan_nurse or 0).first()
+    nurse = nurses_of(draft.exam.service_id).filter(pk=draft.next_scan_nurse or 0).first()
     if draft.next_scan_nurse and nurse is None:
         raise Refused("The next scan can be given only to a nurse of this service.")
     return {

@@ -66,7 +66,7 @@ def test_from_an_archive_to_a_model_in_service(team, check_accessibility):
     check_accessibility(page)
     page.locator("#behind a").click()
     expect(page.locator("#panel")).to_contain_text("Grade 1 (Up to 30%)")
-    expect(page.locator(".curves .trace")).to_have_count(6)
+    expect(page.locator(".curves")).to_contain_text("B-lines")
 
     go("Exports")
     page.get_by_role("button", name="Make the export").click()

@@ -50,7 +50,7 @@ def test_upload_analyse_read_and_export(team, check_accessibility):
 
     physician.get_by_role("link", name=NAME).click()  # It has appeared with no reload.
     physician.locator("[data-zone=R1] .tile").click()
-    expect(physician.locator(".curves .scatterlayer .trace")).to_have_count(6)
+    expect(physician.locator(".curves")).to_contain_text("B-lines")
     expect(physician.locator("#answer input:checked")).to_have_count(0)
     physician.get_by_role("button", name="Agree").wait_for()
     physician.locator(".track").click(position={"x": 500, "y": 30})

@@ -35,8 +35,7 @@ def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessi
     press(page, "j", "Enter")
     expect(page.locator(".tile video")).to_have_count(8)
     expect(page.get_by_role("button", name=re.compile("agree", re.I))).to_have_count(1)
-    expect(page.locator("#trend .scatterlayer")).to_have_count(3)
-    expect(page.locator("#trend-notes")).to_contain_text("not comparable: Supine")
+    expect(page.locator("#trend-card [data-series=Weight]")).to_contain_text("80.0")
     check_accessibility(page)
 
     (
@@ -48,8 +47,10 @@ def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessi
     press(page, "3", "e", "s", "s", "c", "5", "Escape", "m")
     page.keyboard.type("a2 is typed, not obeyed")
     press(page, "Escape", "Enter")
+    expect(page.get_by_role("button", name="Findings")).to_have_attribute("aria-pressed", "true")
+    press(page, "v")
     expect(page.locator(".curves .trace")).to_have_count(6)
-    expect(page.locator(".legend")).to_contain_text("Threshold 0.5")
+    expect(page.locator(".timeline-head")).to_contain_text("Threshold 0.")
     press(page, "h", "w", "+", "B", "<", "f", "2", "j", "k", "l")
     expect(page.locator(".beside")).to_contain_text("No earlier clip")
     press(page, "k")
@@ -115,9 +116,10 @@ def test_a_blind_exam_shows_the_model_only_after_the_answer(team, check_accessib
     expect(page.locator(".caption")).to_contain_text("frame")
     expect(page.locator("#opinion")).to_contain_text("Blind")
     expect(page.locator(".curves")).to_be_hidden()
+    expect(page.get_by_role("button", name="Outlines")).to_have_count(0)
     page.get_by_label("0 · No B-lines").tap()
-    expect(page.locator("#opinion")).to_contain_text("Model: grade")
-    expect(page.locator(".curves .trace")).to_have_count(6)
+    expect(page.locator("#opinion")).to_contain_text("Model: ")
+    expect(page.locator(".curves")).to_contain_text("B-lines")
     assert [(each["blind"], each["shown"]) for each in answers(team, exam)] == [(True, None)]
     check_accessibility(page)
 

@@ -1,9 +1,10 @@
-// Where one task's model looked, with that task's curves on the timeline.
-import { button, h } from "../../shared/dom.js";
+// Where one task's model looked. The timeline has a curve for each finding, or else that task's own.
+import { button, h, redraw } from "../../shared/dom.js";
 import { toggleButton } from "../../shared/toggle.js";
-import { drawCurves } from "../curves.js";
+import { drawCurves, drawFindings, lanesOf } from "../curves.js";
 import { clipToBeam } from "../framing.js";
 import { heatmapsOf, timelineOf } from "../media.js";
+import { flagsOf } from "../signs.js";
 import { TASKS } from "../tasks.js";
 
 /** The tasks that have something to show for this clip. @param {Clip} clip */
@@ -13,6 +14,7 @@ const tasksOf = ({ prediction }) =>
 /** @implements {Layer} */
 export class HeatmapLayer {
   #isOn = false;
+  #showsFindings = true;
   /** @type {Task | undefined} */ #task;
   /** @type {(Heatmaps & {strengths?: number[]}) | undefined} */ #maps;
   #cells = document.createElement("canvas");
@@ -26,7 +28,8 @@ export class HeatmapLayer {
   /** @param {Scene} scene */
   open({ clip }) {
     const tasks = tasksOf(clip);
-    return this.#choose(tasks.find((task) => clip.prediction && task.hasAnswer(clip.prediction)) ?? tasks[0]);
+    const task = tasks.find((task) => clip.prediction && task.hasAnswer(clip.prediction)) ?? tasks[0];
+    return this.#choose(task, lanesOf(clip).length > 0);
   }
 
   close() {
@@ -40,33 +43,51 @@ export class HeatmapLayer {
   }
 
   nextTask() {
-    if (!this.#viewer.scene || !this.#task) return;
-    const tasks = tasksOf(this.#viewer.scene.clip);
-    return this.#choose(tasks[(tasks.indexOf(this.#task) + 1) % tasks.length]);
+    const { scene } = this.#viewer;
+    if (!scene || !this.#task) return;
+    const tasks = tasksOf(scene.clip);
+    const next = tasks[this.#showsFindings ? 0 : tasks.indexOf(this.#task) + 1];
+    return next || !lanesOf(scene.clip).length ? this.#choose(next ?? tasks[0]) : this.open(scene);
   }
+
+  /** @param {Clip} clip */
+  #flagOnShow = (clip) => this.#showsFindings && flagsOf(clip)[0];
 
   showKeyFrame() {
     const { scene } = this.#viewer;
     const verdict = this.#task && scene?.clip.prediction?.detail[this.#task.name];
-    if (verdict) scene?.frames.seek(verdict.key_frame);
+    if (!scene || !verdict) return;
+    const flag = this.#flagOnShow(scene.clip);
+    scene.frames.seek(flag ? flag.keyFrame : verdict.key_frame);
   }
 
   /** @param {Task | undefined} task */
-  #choose(task) {
+  #choose(task, showsFindings = false) {
     this.close();
-    this.#task = task;
-    const { chart, legend } = this.#viewer.timeline;
-    chart.hidden = legend.hidden = !task;
+    [this.#task, this.#showsFindings] = [task, showsFindings];
+    const { scene, timeline } = this.#viewer;
+    timeline.chart.hidden = timeline.head.hidden = !task;
+    if (scene)
+      redraw(
+        timeline.choices,
+        lanesOf(scene.clip).length > 0 && toggleButton("Findings", showsFindings, () => this.open(scene)),
+        tasksOf(scene.clip).map((each) =>
+          toggleButton(each.label, each === task && !showsFindings, () => this.#choose(each)),
+        ),
+      );
     return Promise.all([this.#fetchMaps(), this.#drawCurves()]);
   }
 
   async #drawCurves() {
-    const [{ scene, timeline }, task] = [this.#viewer, this.#task];
+    const [{ scene, timeline }, task, showsFindings] = [this.#viewer, this.#task, this.#showsFindings];
     const verdict = task && scene?.clip.prediction?.detail[task.name];
     if (!scene || !task || !verdict) return;
-    const isCurrent = () => scene === this.#viewer.scene && task === this.#task;
-    const columns = await timelineOf(scene.clip);
-    if (isCurrent()) await drawCurves(timeline, columns, task, verdict, scene.frames.duration);
+    const isCurrent = () =>
+      scene === this.#viewer.scene && task === this.#task && showsFindings === this.#showsFindings;
+    const [columns, { duration }] = [await timelineOf(scene.clip), scene.frames];
+    if (!isCurrent()) return;
+    if (showsFindings) await drawFindings(timeline, columns, lanesOf(scene.clip), duration);
+    else await drawCurves(timeline, columns, task, verdict, duration);
     if (isCurrent()) timeline.chart.classList.remove("stale");
   }
 
@@ -90,16 +111,16 @@ export class HeatmapLayer {
   controls({ clip }) {
     if (!this.#task || !clip.prediction) return;
     return [
-      button(this.#task.keyFrameLabel, () => this.showKeyFrame()),
+      button(this.#flagOnShow(clip) ? "Worst frame" : this.#task.keyFrameLabel, () => this.showKeyFrame()),
       toggleButton("Heatmap", this.#isOn, () => this.toggle()),
-      tasksOf(clip).map((task) => toggleButton(task.label, task === this.#task, () => this.#choose(task))),
       !this.#task.hasAnswer(clip.prediction) &&
         h("small", {}, `The ${this.#task.label} does not apply to this clip.`),
     ];
   }
 
   note() {
-    return this.#isOn && this.#task && !this.#maps ? "fetching the heatmap…" : "";
+    if (!this.#isOn || !this.#task) return "";
+    return this.#maps ? `heatmap: ${this.#task.label}` : "fetching the heatmap…";
   }
 
   /** @param {CanvasRenderingContext2D} pen @param {Scene} scene */

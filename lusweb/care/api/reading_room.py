@@ -119,7 +119,7 @@ class Reading(APIView):
             "previous": last and {"exam": last, "clips": clip_statuses(user, last)},
             "earlier_exams": _earlier_exams(exam),
             "trend": history.trend(exam),
-            "nurses": nurses_of(exam),
+            "nurses": nurses_of(exam.service_id),
             "next_exam": worklist.next_exam(user, exam),
         }
         return Response(ReadingSerializer(reading).data)

@@ -1,0 +1,54 @@
+// The outlines over a small looping picture. The browser says which frame that shows, nearly always rightly.
+import { h } from "../shared/dom.js";
+import { frameAt } from "./frames.js";
+import { roundTheBeam } from "./framing.js";
+import { outlinesOf, timelineOf } from "./media.js";
+import { outlinesAreOn, strokeOutlines } from "./outlines.js";
+import { hasMap } from "./signs.js";
+
+const ROUNDING_S = 0.002;
+
+export class LoopOutlines {
+  #canvas = h("canvas", { class: "outlines", "aria-hidden": true });
+  #trouble = h("small", { class: "trouble", hidden: true }, "Outlines not fetched");
+  elements = [this.#canvas, this.#trouble];
+  /** @type {{outlines: Outlines, times: number[], area: Area} | undefined} */ #drawn;
+  /** @type {Clip | undefined} */ #clip;
+  #time = 0;
+
+  /** @param {HTMLVideoElement} video */
+  constructor(video) {
+    /** @type {VideoFrameRequestCallback} */
+    const onFrame = (_, { mediaTime }) => {
+      this.#time = mediaTime;
+      this.#paint();
+      video.requestVideoFrameCallback(onFrame);
+    };
+    video.requestVideoFrameCallback?.(onFrame);
+  }
+
+  /** @param {Clip} clip */
+  async show(clip) {
+    const wanted = (this.#clip = outlinesAreOn() && hasMap(clip) ? clip : undefined);
+    const fetched =
+      wanted && (await Promise.all([outlinesOf(clip), timelineOf(clip)]).catch(() => undefined));
+    if (wanted !== this.#clip) return;
+    this.#trouble.hidden = !wanted || Boolean(fetched);
+    const area = roundTheBeam(/** @type {Facts} */ (clip.facts));
+    this.#drawn = fetched && { outlines: fetched[0], times: fetched[1].time_s, area };
+    this.#canvas.hidden = !this.#drawn;
+    this.#paint();
+  }
+
+  #paint() {
+    if (!this.#drawn) return;
+    const { outlines, times, area } = this.#drawn;
+    const canvas = this.#canvas;
+    canvas.width = Math.round(canvas.clientWidth * devicePixelRatio); // This also clears it.
+    canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
+    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    const scale = canvas.width / area.width;
+    pen.setTransform(scale, 0, 0, scale, -scale * area.x, -scale * area.y);
+    strokeOutlines(pen, outlines[frameAt(times, this.#time + ROUNDING_S)], { withAnatomy: false });
+  }
+}
