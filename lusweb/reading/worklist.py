@@ -77,10 +77,11 @@ def rows(user: User, exams: list[Exam]) -> list[Row]:
     arrived = _count_by_exam(clips.filter(replaces=None))
     to_read = _count_by_exam(clips.filter(TO_READ))
     ready = _count_by_exam(clips.filter(TO_READ, anonymised__isnull=False))
+    by_model = triage.reasons(exams)
     return [
         Row(
             exam=exam,
-            reasons=reasons(user, exam),
+            reasons=_reasons(user, exam, by_model),
             clips_ready=ready[exam.pk],
             clips_expected=to_read[exam.pk] + exam.clips_missing(arrived[exam.pk]),
         )
@@ -111,11 +112,15 @@ def with_late_work(exams: QuerySet[Exam]) -> QuerySet[Any]:
 
 def reasons(user: User, exam: Any) -> list[str]:
     """The exam comes from `with_late_work`."""
+    return _reasons(user, exam, triage.reasons([exam]))
+
+
+def _reasons(user: User, exam: Any, by_model: dict[UUID, list[str]]) -> list[str]:
     found = [str(exam.news2)]
     if exam.worried:
         found.append("The nurse is worried")
     if exam.raised_by_model and may_see_predictions(user, exam)(None):
-        found.append(triage.REASON)
+        found += by_model[exam.pk]
     if exam.has_late_clip:
         found.append("A clip arrived after signing")
     if exam.has_late_correction:

@@ -46,7 +46,9 @@ def report_pdf(report: Report) -> bytes:
             "key_frames": key_frames,
             "addenda": amendments(report),
         }
-        return _compile(folder, printable(data, tab=TAB), int(report.created_at.timestamp()))
+        pdf = _compile(folder, printable(data, tab=TAB), int(report.created_at.timestamp()))
+    # DICOM pads an odd length, and Orthanc takes the last byte for that padding even if it is not.
+    return pdf if len(pdf) % 2 else pdf + b"\n"
 
 
 @cache
