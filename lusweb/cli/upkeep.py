@@ -37,6 +37,10 @@ def restore(folder: Path) -> None:
 
     manifest = restore.restore(folder)
     click.echo(json.dumps(manifest.model_dump(include={"made_at", "files", "damaged"})))
+    from lusweb.hospital.checks import blocked_links
+
+    for sentence in blocked_links():
+        click.echo(sentence, err=True)
 
 
 @click.command()
