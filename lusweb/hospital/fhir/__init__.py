@@ -1,0 +1,1 @@
+"""Sending signed reports to a FHIR R4 server."""
