@@ -12,7 +12,6 @@ ACTIONS = (
     "member.removed",
     "member.reset",
     "password.set",
-    "sso.changed",
     "sso.removed",
     "sso.required",
     "sso.unlinked",

@@ -14,8 +14,9 @@ expect.set_options(timeout=150_000)  # The job worker yields to every other proc
 
 @pytest.fixture(scope="package")
 def server(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("server")).start()
-    server.django(CAST)
+    server = Server(tmp_path_factory.mktemp("server"))
+    server.environment["LUSWEB_OUTBOUND_HOSTS"] = "127.0.0.1 localhost"
+    server.start().django(CAST)
     yield server
     server.kill()
     log = server.log.read_text()

@@ -10,10 +10,10 @@ import pytest
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
-from lusweb.hospital.links import save_link, try_link
 
 import lusweb.hospital.worker  # noqa: F401 (it tells workers how to deliver)
 from lusweb.hospital.fhir.patients import by_identifier
+from lusweb.hospital.links import save_link, try_link
 from lusweb.hospital.models import Delivery
 from lusweb.jobs.turns import work_through
 from lusweb.web.errors import Refused

@@ -25,6 +25,7 @@ ROUTES = {
     "member": {"post": A},
     "member-details": {"get": A, "post": A},
     "service": {"get": A, "post": A},
+    "service-overview": {"get": A},
     "new-service": {"get": A, "post": A},
     "sso-confirm": {"get": ALL},
     "sso-sign-in": {"post": OWN},

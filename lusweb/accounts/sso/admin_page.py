@@ -34,7 +34,7 @@ class ProviderForm(Plain, forms.Form):
     issuer = forms.CharField(
         max_length=255,
         widget=forms.URLInput,
-        help_text="Such as https://login.example.org/realms/staff. Changing it unlinks everybody.",
+        help_text="Such as https://login.example.org/realms/staff.",
     )
     client_id = forms.CharField(label="Client ID", max_length=191)
     secret = forms.CharField(

@@ -45,7 +45,7 @@ def unlink(user: User, provider: IdentityProvider, *, by: User) -> None:
 
 
 def drop_unused_identities(user: User) -> None:
-    """After they leave a service, or it changes its provider."""
+    """After they leave a service, or it removes its provider."""
     user.identities.exclude(issuer__in=providers_of(user).values("issuer")).delete()
 
 

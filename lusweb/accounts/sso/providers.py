@@ -43,13 +43,14 @@ def save_provider(
             raise Refused("Stop requiring single sign-on before you change its issuer or client.")
         if not secret:
             raise Refused("Give the client secret. A new issuer or client needs its own.")
+        linked = identities.people_of(provider).filter(identities__issuer=provider.issuer)
+        if issuer != provider.issuer and linked.exists():
+            raise Refused("People are linked to the present issuer. Remove this provider first.")
         _check_has_password(by)
         provider.tested_at = None
     provider.name, provider.issuer, provider.client_id = name, issuer, client_id
     provider.encrypted_secret = encrypt(secret) or provider.encrypted_secret
     provider.save()
-    for user in identities.people_of(provider):
-        identities.drop_unused_identities(user)
     record(by, "sso.changed", provider, issuer=issuer)
 
 

@@ -4,6 +4,7 @@ import re
 import time
 
 import pytest
+from click.testing import CliRunner
 from django.test import Client
 
 from lusweb.accounts.models import ApiToken, Identity, IdentityProvider, Membership, User
@@ -11,6 +12,7 @@ from lusweb.accounts.sso.discovery import check_providers
 from lusweb.accounts.sso.protocol import redirect_uri
 from lusweb.accounts.tokens import issue_token
 from lusweb.audit.models import Event
+from lusweb.cli.upkeep import sign_in_link
 from tests.app.accounts.test_ended_access import NEW, act, link_in, works
 from tests.app.accounts.test_signing_in import NEW_PASSWORD, is_in, where, with_password
 from tests.browser.server import PASSWORD, app_code, free_port
@@ -215,12 +217,22 @@ def test_an_invitation_links_one_account_and_sets_no_password_where_it_is_requir
     assert "no longer works" in page.text and not is_in(second) and not works(link)
 
 
+def test_the_operator_can_let_an_admin_back_in_by_password(sso, client, settings, monkeypatch):
+    sso.require()
+    monkeypatch.setattr("lusweb.cli.upkeep.start_django", lambda: None)
+    monkeypatch.setenv("LUSWEB_URL", settings.PUBLIC_URL)
+    for options, is_possible in (([], False), (["--allow-passwords"], True)):
+        printed = CliRunner().invoke(sign_in_link, ["admin", *options], catch_exceptions=False)
+        client.post(re.search(r"/join/\S+", printed.output)[0], NEW_PASSWORD)
+        assert (where(with_password("admin")[1]) == "/account/authenticator/") == is_possible
+
+
 def test_a_link_does_not_take_the_place_of_an_authenticator(sso, physician):
     link = link_in(act(sso.admin, "physician", "link"))
     assert "Sign in with" not in Client().get(link).text and not is_in(sso.accept(link, "thief")[0])
 
 
-@pytest.mark.parametrize("how", ["unlink", "reset", "remove", "remove provider", "new issuer"])
+@pytest.mark.parametrize("how", ["unlink", "reset", "remove", "remove provider"])
 def test_access_through_the_provider_that_has_ended_stays_ended(sso, clinic, issuer, how):
     sso.link("nurse")
     hers, _ = sso.sign_in("id-nurse")
@@ -236,7 +248,8 @@ def test_access_through_the_provider_that_has_ended_stays_ended(sso, clinic, iss
             {"colleague-person": clinic.nurse.user.pk, "colleague-role": "admin"},
         )
     else:
-        sso.act("remove") if how == "remove provider" else sso.save(issuer=f"{issuer}/other")
+        assert "Remove this provider first" in sso.save(issuer=f"{issuer}/other").text
+        sso.act("remove")
         sso.save(), sso.test()
     assert not is_in(hers) and not ApiToken.objects.exists()
     assert "not linked" in sso.sign_in("id-nurse")[1].text
