@@ -20,12 +20,13 @@ from inference.tasks.lung_map import LUNG_MAP
 from inference.tasks.lung_map.mapped import Mapped, Outlines
 from inference.tasks.predicting import Predictions
 from inference.tasks.scales import FINDING_WORDS
+from inference.tasks.task import Summary
 
-WIDTH_PX, CHART_PX, MARGIN_PX, LINE_PX = 640, 150, 28, 20
+WIDTH_PX, CHART_PX, FINDING_PX, MARGIN_PX = 640, 150, 90, 28
 WHITE, GREY, AMBER, SHADE = (240, 240, 240), (130, 138, 150), (255, 190, 70), (44, 52, 68)
 OUTLINED = {
     "pleural_line": (110, 230, 150),
-    "b_lines": AMBER,
+    "b_lines": WHITE,  # They lie on an amber heatmap.
     "effusion": (90, 190, 255),
     "consolidation": (255, 130, 200),
 }
@@ -41,7 +42,8 @@ def write_overlay(predictions: Predictions, geometry: Geometry, folder: Path) ->
     outlines: Iterator[Outlines] = repeat({})
     if isinstance(mapped, Mapped) and not predictions.abstained:
         outlines = mapped.outlines(predictions.summaries)
-        chart = _with_findings(chart, places, mapped, predictions)
+        findings = predictions.summaries[LUNG_MAP.name]["findings"]
+        chart = np.vstack([chart, *_finding_charts(places, mapped, findings)])
     scale = min(WIDTH_PX / inside.shape[1], 1.5 * WIDTH_PX / inside.shape[0])
     height = len(resized(inside, scale))
     with (
@@ -59,9 +61,10 @@ def write_overlay(predictions: Predictions, geometry: Geometry, folder: Path) ->
             for name, lines in next(outlines).items():
                 for line in lines if name in OUTLINED else ():
                     points = (np.array(line) - (box.left, box.top)) * scale + (left, 0)
+                    _stroke(canvas, points + 1, (0, 0, 0), 1)
                     _stroke(canvas, points, OUTLINED[name], 1)
             marked, x = chart.copy(), int(places[index])
-            cv2.line(marked, (x, MARGIN_PX), (x, CHART_PX - 10), WHITE, 1)
+            cv2.line(marked, (x, MARGIN_PX), (x, len(chart) - 10), WHITE, 1)
             writer.write(replace(frame, pixels=np.vstack([canvas, marked])))
 
 
@@ -75,36 +78,44 @@ def _last_answer(predictions: Predictions) -> Classification | None:
 
 
 def _chart(x: Floats, prediction: Classification | None, title: str) -> Picture:
-    chart = np.full((CHART_PX, WIDTH_PX, 3), 18, np.uint8)
-    _write(chart, title, (MARGIN_PX, 19), WHITE, 0.5)
-    if prediction is None:
-        return chart
-    bottom = CHART_PX - 10
-    first, last = prediction.verdict.span
-    cv2.rectangle(chart, (int(x[first]), MARGIN_PX), (int(x[last]), bottom), SHADE, -1)
-    _plot(chart, x, np.full(len(x), prediction.verdict.threshold), WHITE, 1)
-    _plot(chart, x, 1 - prediction.frames.probabilities[:, 0], GREY, 1)
-    _plot(chart, x, 1 - prediction.verdict.smoothed[:, 0], AMBER, 2)
+    chart = _titled(CHART_PX, title, WHITE)
+    if prediction:
+        verdict = prediction.verdict
+        _axes(chart, x, verdict.span, verdict.threshold)
+        _plot(chart, x, 1 - prediction.frames.probabilities[:, 0], GREY, 1)
+        _plot(chart, x, 1 - verdict.smoothed[:, 0], AMBER, 2)
+    return chart
+
+
+def _finding_charts(x: Floats, mapped: Mapped, findings: Summary) -> Iterator[Picture]:
+    """One for each finding, except one that was not flagged."""
+    for name, finding in findings.items():
+        if finding["present"] is not False:
+            title = f"{'Possible' if finding['present'] else 'Unsure of'} {FINDING_WORDS[name]}"
+            if depth_mm := finding.get("depth_mm"):
+                title += f", about {depth_mm:.0f} mm deep"
+            chart = _titled(FINDING_PX, title, OUTLINED[name])
+            _axes(chart, x, finding["span"], finding["threshold"])
+            _plot(chart, x, mapped.verdicts[name].smoothed, OUTLINED[name], 2)
+            yield chart
+
+
+def _titled(height_px: int, title: str, colour: Colour) -> Picture:
+    chart = np.full((height_px, WIDTH_PX, 3), 18, np.uint8)
+    _write(chart, title, (MARGIN_PX, 19), colour, 0.5)
+    return chart
+
+
+def _axes(chart: Picture, x: Floats, span: tuple[int, int], threshold: float) -> None:
+    bottom = len(chart) - 10
+    cv2.rectangle(chart, (int(x[span[0]]), MARGIN_PX), (int(x[span[1]]), bottom), SHADE, -1)
+    _plot(chart, x, np.full(len(x), threshold), WHITE, 1)
     for level, y in (("1", MARGIN_PX + 5), ("0", bottom + 3)):
         _write(chart, level, (10, y), GREY, 0.4)
-    return chart
-
-
-def _with_findings(chart: Picture, x: Floats, mapped: Mapped, predictions: Predictions) -> Picture:
-    """A curve and a line of text for each finding, except one that was not flagged."""
-    for name, finding in predictions.summaries[LUNG_MAP.name]["findings"].items():
-        if finding["present"] is not False:
-            text = f"{'Possible' if finding['present'] else 'Unsure:'} {FINDING_WORDS[name]}"
-            if depth_mm := finding.get("depth_mm"):
-                text += f", about {depth_mm:.0f} mm deep"
-            chart = np.vstack([chart, np.full((LINE_PX, WIDTH_PX, 3), 18, np.uint8)])
-            _write(chart, text, (MARGIN_PX, len(chart) - 7), OUTLINED[name], 0.5)
-            _plot(chart, x, mapped.verdicts[name].smoothed, OUTLINED[name], 2)
-    return chart
 
 
 def _plot(chart: Picture, x: Floats, values: Floats, colour: Colour, thickness: int) -> None:
-    bottom = CHART_PX - 10
+    bottom = len(chart) - 10
     _stroke(chart, np.column_stack([x, bottom - values * (bottom - MARGIN_PX)]), colour, thickness)
 
 
