@@ -22,6 +22,7 @@ MISMATCH = "Its stored geometry is of another clip."
 class Beams:
     frames: Iterator[Frame]
     shows_beam: Mask  # the frames that count
+    geometry: Geometry | None = None  # A simulated clip has none.
 
 
 @contextmanager
@@ -31,7 +32,7 @@ def open_beams(path: Path, geometry: Geometry | None = None) -> Iterator[Beams]:
         if geometry is None:
             source = replayed(source)
             geometry = _find_geometry(source)
-        yield Beams(_frames(source, geometry), geometry.shows_beam)
+        yield Beams(_frames(source, geometry), geometry.shows_beam, geometry)
 
 
 def _find_geometry(source: Source) -> Geometry:

@@ -66,7 +66,7 @@ def _above(
     if not wet:
         lung = -np.ones_like(dome)
     elif dice.chance(0.4):  # A little fluid, in the angle between wall, lung and diaphragm.
-        gap, taper = dice.log(0.025, 0.18), edge((dice(0.1, 0.5) - dome) / 0.15)
+        gap, taper = dice.log(0.04, 0.2), edge((dice(0.1, 0.5) - dome) / 0.15)
         lung = np.maximum(gap * taper - dome, gap * dice(0.3, 2) * taper - 0.005 - chest.below)
     else:
         x, y = dice(-0.55, -0.1) + shift, dice(0.4, 0.8)

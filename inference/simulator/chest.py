@@ -74,4 +74,16 @@ def other_build(dice: Dice, chest: Chest) -> Chest:
         band = band * ridge(RAY - dice(-0.7, 0.7), dice.log(0.25, 3), 4)
         fascia = 4 * band * (1 - band) * dice(0, 0.25) * np.exp(0.4 * dice.line(10))
         echo = echo * (1 - dice(0.3, 0.8) * band) + fascia * (1 - chest.ribs)
-    return replace(chest, echo=echo * dice.log(0.6, 1.5))
+    if dice.chance(0.4):  # Lobules of fat, flecked as solid lung is.
+        flecks = dice(0.2, 0.55) * dice.field(dice(35, 80), dice(16, 45))
+        flecks = warp(flecks, DEPTH + dice(-0.2, 0.2) * RAY, RAY)
+        echo = echo * np.exp(flecks * edge(2 * dice.field(4, 4) + dice(-1, 1)))
+    if dice.chance(0.4):  # A bright lining, which makes the pleural line look thick.
+        lining = ridge(chest.below, dice.log(0.01, 0.04)) * np.exp(0.35 * dice.field(50, 22))
+        echo = echo + dice(0.05, 0.4) * lining * chest.window
+    echo, pleura = echo * dice.log(0.6, 1.5), chest.pleura
+    if dice.chance(0.35):  # The probe is rocked, so that the wall thickens to one side.
+        stretch = np.exp(dice(-0.55, 0.55) * RAY + dice(-0.45, 0.1) + dice(0, 0.06) * dice.line(5))
+        stretch = np.minimum(stretch, 0.75 / pleura)
+        echo, pleura = warp(echo, np.minimum(DEPTH / stretch, 1), RAY), pleura * stretch
+    return replace(chest, echo=echo, pleura=pleura)

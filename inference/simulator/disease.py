@@ -53,7 +53,7 @@ def air_beyond(dice: Dice, past: Floats, *, shredded: bool) -> Floats:
 def consolidation(dice: Dice, chest: Chest, centre: float) -> Patch:
     """From a pit under the pleural line to a whole lobe, about that ray."""
     shift = dice(0.01, 0.06) * chest.breath
-    size, across = dice.log(0.03, 0.7), RAY + shift - centre
+    size, across = dice.log(0.04, 0.8), RAY + shift - centre
     width = (0.06 + 1.3 * size) * dice(0.6, 1.7)
     deep = size * np.maximum(1 - np.abs(across / width) ** dice(1, 3), 0)
     for _ in range(max(dice.count(-2, 2), 0)):
@@ -63,7 +63,9 @@ def consolidation(dice: Dice, chest: Chest, centre: float) -> Patch:
     shreds = warp(dice.field(dice(18, 45), dice(14, 36)), DEPTH, across)
     past = chest.below - deep + np.minimum(deep * 0.3, dice(0.005, 0.05)) * shreds
     solid = edge(-past / dice.log(0.005, 0.02))
-    echo = airless_lung(dice, shift) * (dice(0.5, 1) if size < 0.1 else 1) * solid
+    # Far from the air, and so nearest the wall, it is often dark, but never with a sharp edge.
+    dimmed = 1 - max(dice(-0.5, 0.75), 0) * np.exp(-np.maximum(chest.below, 0) / (0.4 * size))
+    echo = airless_lung(dice, shift) * dimmed * solid
     echo = echo + air_beyond(dice, past, shredded=True) + _parietal_pleura(dice, chest)
     masks = {CONSOLIDATION: (past < 0) & (chest.below > 0)}
     return Patch(edge((deep - THINNEST) / 0.004), echo, masks, dice(0.5, 1))
@@ -71,7 +73,7 @@ def consolidation(dice: Dice, chest: Chest, centre: float) -> Patch:
 
 def effusion(dice: Dice, chest: Chest, centre: float, *, consolidated: bool) -> Patch:
     """A layer or wedge of fluid that lifts the lung off the wall, from a trace to a deep one."""
-    size = dice.log(0.025, 0.5) * (1 + dice(0, 0.15) * chest.breath)
+    size = dice.log(0.07 if consolidated else 0.03, 0.5) * (1 + dice(0, 0.15) * chest.breath)
     if dice.chance(0.6):
         shape = np.clip((RAY - centre + dice(0.2, 1.2)) / dice(0.4, 1.5), 0, 1.3) ** dice(0.6, 1.8)
     else:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from inference.arrays import Floats, Mask
@@ -60,11 +61,25 @@ def with_signs(
     moving = chest if slides else replace(chest, breath=0)
     lung = aerated_lung(dice, moving, visible, aim, may_consolidate=False)
     echo = chest.echo * edge(-chest.below / 0.005) + lung.echo * chest.window
-    scene = Scene(echo, chest, visible, lung.b_lines)
+    scene = Scene(echo * _ghosts(dice, chest), chest, visible, lung.b_lines)
     if not at_base and dice.chance(0.1):
         scene = scene.under(bases.beside_heart(dice, probe, chest, time_s))
     patch = patch_of(dice, probe, moving, signs, at_base=at_base)
-    return scene.under(patch) if patch else scene
+    scene = scene.under(patch) if patch else scene
+    return replace(scene, echo=_cluttered(dice, scene.echo))
+
+
+def _ghosts(dice: Dice, chest: Chest) -> Floats:
+    """Deep under a healthy pleural line lie bright smudges and streaks, which are no tissue."""
+    streaks = np.maximum(dice.field(dice(25, 70), dice(6, 18)), 0) + dice(0, 1)
+    patches = np.maximum(dice.field(dice(5, 10), dice(4, 9)) - dice(0.4, 1.4), 0)
+    return 1 + max(dice(-1, 1.5), 0) * streaks * patches * edge((chest.below - 0.08) / 0.03)
+
+
+def _cluttered(dice: Dice, echo: Floats) -> Floats:
+    """A thick wall scatters the beam, which blurs edges and fills shadows with haze."""
+    spread = cv2.GaussianBlur(echo.astype(np.float32), (0, 0), dice.log(1.5, 12), sigmaY=dice(1, 4))
+    return echo + max(dice(-0.3, 0.6), 0) * (spread - echo)
 
 
 def patch_of(

@@ -38,13 +38,13 @@ def clip_examples(data: ClipData, per_label: int | None, progress: Progress) -> 
             labels, by_classes = clip.frame_labels(beams.shows_beam), defaultdict(list)
             for index, label in labels.items():
                 by_classes[data.target.task.classes(label, data.target.scale)].append(index)
-            chosen = {index for each in by_classes.values() for index in _spread(each, per_label)}
+            chosen = {index for each in by_classes.values() for index in spread(each, per_label)}
             for index, frame in enumerate(beams.frames):
                 if index in chosen:
                     yield Example(frame.pixels, labels[index], number, numbers[clip.patient])
 
 
-def _spread(frames: list[int], most: int | None) -> list[int]:
+def spread(frames: list[int], most: int | None) -> list[int]:
     count = min(most or len(frames), len(frames))
     return [frames[at] for at in np.linspace(0, len(frames) - 1, count).astype(int)]
 

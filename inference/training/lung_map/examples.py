@@ -27,15 +27,15 @@ UNKNOWN = -1
 SMALLEST = 0.002  # of the picture; a frame with less of a sign is neither a yes nor a no
 LARGE = 0.04
 SCENE_ODDS: dict[tuple[str, tuple[str, ...] | None], float] = {
-    (PARENCHYMAL, None): 0.22,
+    (PARENCHYMAL, None): 0.2,
     (PARENCHYMAL, ()): 0.27,
     (PARENCHYMAL, (CONSOLIDATION,)): 0.14,
     (PARENCHYMAL, (EFFUSION,)): 0.06,
-    (PARENCHYMAL, (EFFUSION, CONSOLIDATION)): 0.04,
+    (PARENCHYMAL, (EFFUSION, CONSOLIDATION)): 0.03,
     (PLEURAL, None): 0.03,
-    (PLEURAL, ()): 0.09,
-    (PLEURAL, (CONSOLIDATION,)): 0.05,
-    (PLEURAL, (EFFUSION,)): 0.04,
+    (PLEURAL, ()): 0.1,
+    (PLEURAL, (CONSOLIDATION,)): 0.06,
+    (PLEURAL, (EFFUSION,)): 0.05,
     (PLEURAL, (EFFUSION, CONSOLIDATION)): 0.06,
 }
 GRADE_ODDS = {0: 0.42, 1: 0.26, 2: 0.17, 3: 0.15}
@@ -80,6 +80,8 @@ def signs_in(masks: Mask, *, at_base: bool) -> dict[str, bool | None]:
         name: None if 0 < area[name] < SMALLEST else area[name] > 0
         for name in (B_LINES, EFFUSION, CONSOLIDATION)
     }
+    if 0 < area[EFFUSION] < 0.1 * area[CONSOLIDATION]:
+        signs[EFFUSION] = None
     if area[CONSOLIDATION] and not signs[B_LINES]:  # The tails from its deep edge look the same.
         signs[B_LINES] = None
     airless = area[EFFUSION] + area[CONSOLIDATION] + area[ORGAN] * at_base
