@@ -67,7 +67,8 @@ def score_clips(bundle: Bundle, data: ClipData, progress: Progress = quietly) ->
 
 
 def _score_clip(clip: LabelledClip, target: Target, model: Classifier, pool: Executor) -> Scored:
-    scoring, times_s, duration_s = Scoring([model], pool), [], 0.0
+    digests = {model: _without_masks} if model.card.architecture.masks else {}
+    scoring, times_s, duration_s = Scoring([model], pool, digests), [], 0.0
     with clip.open() as beams:
         for index, frame in enumerate(beams.frames):
             scoring.add(frame.pixels)
@@ -84,6 +85,10 @@ def _score_clip(clip: LabelledClip, target: Target, model: Classifier, pool: Exe
         scores=replace(scores, heatmaps=scores.heatmaps.astype(np.float16)),
         rule=model.card.clip_rule,
     )
+
+
+def _without_masks(scores: FrameScores) -> FrameScores:
+    return replace(scores, heatmaps=scores.heatmaps[:, :0].copy())
 
 
 class _Row(NamedTuple):

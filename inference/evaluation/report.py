@@ -39,21 +39,25 @@ def write_evaluation(card: Card, scored: list[Scored], method: str, folder: Path
         f"<p>{counts}, of {result['frames']['patients']} patients, on the scale {escape(card.scale)}. "
         "Intervals are 95%, from resampling patients. Positive means any label but "
         f"“{escape(card.labels[0])}”. A frame with no label of its own takes its clip’s.</p>",
-        _table(levels, card.labels),
+        measures_table(levels, card.labels),
         _cochran(result["cochran"]),
-        f"<div class='tiles charts'>{''.join(_charts(levels, card.labels))}</div>",
+        f"<div class='tiles charts'>{''.join(charts(levels, card.labels))}</div>",
         "<h2>Worst mistakes</h2><p>Look at these first for wrong labels. The pictures have not been "
         "checked for text, so keep this page as private as the clips.</p><div class=tiles>",
         *map(_mistake, worst_mistakes(scored), result["worst_mistakes"]),
         "</div>",
     ]
+    write_page(folder, body)
+    (folder / "evaluation.json").write_text(json.dumps(result, indent=1), encoding="utf-8")
+    return result
+
+
+def write_page(folder: Path, body: list[str]) -> None:
     head = '<meta charset=utf-8><meta name=viewport content="width=device-width">'
     head += f"<title>Evaluation</title><style>{STYLE}</style><script>{get_plotlyjs()}</script>"
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "evaluation.json").write_text(json.dumps(result, indent=1), encoding="utf-8")
     page = f"<!doctype html><html lang=en>{head}<body>{''.join(body)}"
     (folder / "evaluation.html").write_text(page, encoding="utf-8")
-    return result
 
 
 def in_words(figure: dict[str, Any] | None) -> str:
@@ -63,10 +67,10 @@ def in_words(figure: dict[str, Any] | None) -> str:
     return f"{figure['value']:.3f}{interval}"
 
 
-def _table(levels: dict[str, Any], labels: tuple[str, ...]) -> str:
+def measures_table(levels: dict[str, Any], labels: tuple[str, ...]) -> str:
     names = NAMES | {f"f1_label_{at}": f"F1: {label}" for at, label in enumerate(labels)}
     rows = [["Measure", *map(str.capitalize, levels)]]
-    for key in levels["frames"]["measures"]:
+    for key in next(iter(levels.values()))["measures"]:
         name = names.get(key, key.replace("_", " ").capitalize())
         rows.append([name, *(in_words(part["measures"][key]) for part in levels.values())])
     lines = (
@@ -85,7 +89,7 @@ def _cochran(facts: dict[str, Any] | None) -> str:
     )
 
 
-def _charts(levels: dict[str, Any], labels: tuple[str, ...]) -> list[str]:
+def charts(levels: dict[str, Any], labels: tuple[str, ...]) -> list[str]:
     def chart(title: str, x: str, y: str, traces: list[Any], **layout: Any) -> str:
         figure = go.Figure(traces, {"title": title, "xaxis_title": x, "yaxis_title": y, **layout})
         figure.update_layout(
@@ -105,7 +109,7 @@ def _charts(levels: dict[str, Any], labels: tuple[str, ...]) -> list[str]:
         go.Scatter(x=b["predicted"], y=b["observed"], text=b["count"], name=n)
         for n, b in bins.items()
     ]
-    charts = [
+    drawn = [
         chart("ROC", "1 − specificity", "Sensitivity", [*rocs, diagonal]),
         chart("Calibration", "Predicted", "Observed", [*curves, diagonal]),
     ]
@@ -119,8 +123,8 @@ def _charts(levels: dict[str, Any], labels: tuple[str, ...]) -> list[str]:
             z=counts, x=names, y=names, texttemplate="%{z}", colorscale="Blues", showscale=False
         )
         axes = {"xaxis_type": "category", "yaxis_type": "category", "yaxis_autorange": "reversed"}
-        charts.append(chart(f"Confusion: {level}", "Model", "Label", [cells], **axes))
-    return charts
+        drawn.append(chart(f"Confusion: {level}", "Model", "Label", [cells], **axes))
+    return drawn
 
 
 def _mistake(scored: Scored, facts: dict[str, Any]) -> str:

@@ -7,6 +7,7 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from inference.anonymise.geometry import Geometry
 from inference.errors import BadTrainingData
 from inference.labelled.beams import Beams, open_beams
 from inference.labelled.clips import ClipData, LabelledClip
+from inference.labelled.label_words import read_yes_or_no
 from inference.labelled.target import Target
+from inference.runtime.signs import FINDINGS
 from inference.tasks.label import Label
 from inference.tasks.scales import COVERAGE_SCALE
 from inference.tasks.task import Task
@@ -59,6 +62,8 @@ def _rows(root: Root, name: str) -> Iterator[dict[str, str]]:
 def _label(row: dict[str, str], target: Target) -> Label | None:
     grade = int(float(row["label_grade"])) if row["label_grade"] else None
     label = Label(row["label_view"], grade, row.get("label_scale", COVERAGE_SCALE))
+    effusion, consolidation = (read_yes_or_no(row.get(f"label_{name}", "")) for name in FINDINGS)
+    label = replace(label, effusion=effusion, consolidation=consolidation)
     return label if target.is_answered_by(label) else None
 
 

@@ -1,6 +1,6 @@
 """What a label sheet says of each file. Importing and training both read it here."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from inference.labelled.label_words import (
     GradeScheme,
     grade_scheme,
     read_view,
+    read_yes_or_no,
 )
 from inference.labelled.sheets import (
     Choices,
@@ -77,6 +78,11 @@ FIELDS = {
     "first_frame": Field("first frame", ("first frame", "start frame", "from frame")),
     "last_frame": Field("last frame", ("last frame", "end frame", "to frame")),
 }
+# Only the lung map's training reads these.
+FINDING_FIELDS = {
+    "effusion": Field("effusion", ("effusion", "pleural effusion", "fluid")),
+    "consolidation": Field("consolidation", ("consolidation", "lung consolidation")),
+}
 
 
 @dataclass
@@ -106,8 +112,8 @@ class Listing:
     problems: list[Problem]
 
 
-def open_label_sheet(path: Path, choices: Choices, required: Collection[str] = ()) -> Sheet:
-    return read_sheet(path, FIELDS, ["file", *required], choices)
+def open_label_sheet(path: Path, choices: Choices, required: Collection[str] = (), fields: Mapping[str, Field] = FIELDS) -> Sheet:
+    return read_sheet(path, fields, ["file", *required], choices)
 
 
 def list_files(
@@ -154,6 +160,8 @@ def _add(file: ListedFile, row: Row, scheme: GradeScheme) -> None:
     file.patient, file.zone = file.patient or patient, file.zone or zone
     view = read_view(row["view"])
     label = replace(scheme.read(row["label"]), view=view)
+    effusion, consolidation = (read_yes_or_no(row[name]) for name in FINDING_FIELDS)
+    label = replace(label, effusion=effusion, consolidation=consolidation)
     if label == Label():
         return
     frames = _frames(row)

@@ -8,7 +8,7 @@ from pathlib import Path
 from inference.labelled.beams import open_beams
 from inference.labelled.clips import ClipData, LabelledClip, file_mark
 from inference.labelled.file_names import PATIENT_IN_NAME, names_in, patient_in_name
-from inference.labelled.files import ListedFile, Listing, list_files, open_label_sheet
+from inference.labelled.files import FIELDS, FINDING_FIELDS, ListedFile, Listing, list_files, open_label_sheet
 from inference.labelled.sheets import BadSheet, Choices, Sheet
 from inference.labelled.target import Target
 from inference.tasks import TASKS
@@ -31,13 +31,8 @@ class Columns:
 
 
 def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Columns) -> ClipData:
-    field = task.sheet_field
-    named = {"file": columns.file, "patient": columns.patient, field: columns.label}
-    # Columns that this task has no use for are left out, so that a fault in one stops nothing.
-    unused = {"zone", *(each.sheet_field for each in TASKS.values())} - {field}
-    chosen = {name: column for name, column in named.items() if column} | dict.fromkeys(unused, "")
-    sheet = open_label_sheet(sheet_path, Choices(chosen, columns.tab, columns.encoding), [field])
-    labelled = {row.number for row in sheet.rows() if row[field]}
+    sheet, answering = _open(task, sheet_path, columns)
+    labelled = {row.number for row in sheet.rows() if any(row[field] for field in answering)}
     sheet = replace(sheet, lines=[line for line in sheet.lines if line[0] in labelled])
     mark = cache(lambda name: file_mark(folder / name))
     # By content, since a copy under another patient would put one chest on both sides of a split.
@@ -54,9 +49,26 @@ def read_label_sheet(task: Task, folder: Path, sheet_path: Path, columns: Column
     if not clips:
         raise BadSheet(f"No labelled row of the sheet names a file in {folder}.")
     _warn_of_what_was_skipped(sheet, listing)
-    scheme = listing.schemes.get(field)
+    scheme = listing.schemes.get(task.sheet_field)
     target = Target(task, scheme.scale, scheme.labels) if scheme else Target.of(task)
     return ClipData(clips, target, "a label sheet")
+
+
+def _open(task: Task, path: Path, columns: Columns) -> tuple[Sheet, list[str]]:
+    """The sheet, and the fields that answer the task."""
+    field = task.sheet_field
+    named = {"file": columns.file, "patient": columns.patient, field: columns.label}
+    chosen = {name: column for name, column in named.items() if column} | {"zone": ""}
+    if Target.of(task).is_map:  # It learns from views and B-lines too, if the sheet has them.
+        choices = Choices(chosen, columns.tab, columns.encoding)
+        sheet = open_label_sheet(path, choices, fields=FIELDS | FINDING_FIELDS)
+        if not sheet.questions and not sheet.columns.keys() & FINDING_FIELDS:
+            raise BadSheet("The sheet needs a column named effusion or consolidation.")
+        return sheet, list(FINDING_FIELDS)
+    # Columns that this task has no use for are left out, so that a fault in one stops nothing.
+    unused = ({each.sheet_field for each in TASKS.values()} & FIELDS.keys()) - {field}
+    choices = Choices(chosen | dict.fromkeys(unused, ""), columns.tab, columns.encoding)
+    return open_label_sheet(path, choices, [field]), [field]
 
 
 def _patient(file: ListedFile, sheet: Sheet, pattern: str) -> str:

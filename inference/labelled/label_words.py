@@ -33,6 +33,15 @@ def read_view(cell: str) -> str:
     return view
 
 
+def read_yes_or_no(cell: str) -> bool | None:
+    if _is_blank(cell):
+        return None
+    word, number = plain(cell), whole_number(cell)
+    if word not in YES | NO and number not in (0, 1):
+        raise _unexpected(cell, "yes or no")
+    return word in YES or number == 1
+
+
 @dataclass(frozen=True)
 class GradeScheme:
     """How one sheet grades B-lines."""

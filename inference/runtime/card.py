@@ -91,6 +91,8 @@ class Card(Part):
     recipe: dict[str, object] = Field(default_factory=dict)
     figures: tuple[Figure, ...] = ()
     limits: tuple[str, ...] = ()
+    # Whose data it learned from, where their licence asks for that to be said.
+    credits: tuple[str, ...] = Field(default=(), exclude_if=lambda credits: not credits)
     licence: str = "Not stated"
 
     @model_validator(mode="after")

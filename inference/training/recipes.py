@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError
 from inference.errors import PlainError
 from inference.runtime.card import Card, ClipRule, Part
 from inference.runtime.preprocessing import Preprocessing
+from inference.runtime.signs import SIGNS
 from inference.tasks.task import Task
 
 
@@ -53,6 +54,7 @@ class Recipe(Part):
 
 
 FINE_TUNING_RATE = 3e-4
+MAP_SHAPE = {"stride", "stages", "hidden", "weak_models", "distil", "own_statistics"}
 
 
 def preset_recipe(task: Task, preset: str) -> Recipe:
@@ -88,6 +90,11 @@ def choose_recipe(task: Task, preset: str, changes: Iterable[str], base: Card | 
         raise PlainError(
             f"The {task.noun} threshold is always 0.5. Use `lusweb tune` to calibrate it."
         )
+    preset_shape = preset_recipe(task, preset).model_dump(include=MAP_SHAPE)
+    if task.labels == SIGNS and recipe.model_dump(include=MAP_SHAPE) != preset_shape:
+        raise PlainError(f"A lung map cannot change these: {', '.join(sorted(MAP_SHAPE))}.")
+    if task.labels == SIGNS and recipe.preprocessing.colour:
+        raise PlainError("A lung map reads grey pictures.")
     if recipe.stages == 5 and recipe.stride != 16:
         raise PlainError("Five stages have a stride of 16.")
     if recipe.distil and task.is_binary:

@@ -3,7 +3,7 @@
 import multiprocessing
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
@@ -16,6 +16,7 @@ from inference.labelled.clips import ClipData, LabelledClip
 from inference.labelled.target import Target
 from inference.media.readers import Frame
 from inference.runtime.devices import usable_cores
+from inference.runtime.signs import CONSOLIDATION, EFFUSION, FINDINGS
 from inference.runtime.subjects import NO_CONTACT, NOT_LUNG, SUBJECTS
 from inference.simulator.clips import SimulatedClip
 from inference.simulator.dice import Dice
@@ -29,6 +30,7 @@ GRADE_ODDS = {0: 0.42, 1: 0.3, 2: 0.15, 3: 0.13}
 # Tests and benchmarks use seeds below this, so that their clips are unseen.
 FIRST_SEED = 2**32
 FRAMES_WORTH_A_PROCESS = 500
+SIGN_CYCLE = ((), (EFFUSION,), (), (CONSOLIDATION,), FINDINGS)
 CLIP_FRAMES, CLIP_FPS = 20, 10
 
 
@@ -86,12 +88,16 @@ def simulated_clips(task: Task, count: int, seed: int) -> ClipData:
     clips = []
     for index in range(count):
         view = task.views[index % len(task.views)]
-        clip = SimulatedClip(seed * count + index, view, aim=index % GRADES, height_px=192)
+        signs = SIGN_CYCLE[index % len(SIGN_CYCLE)] if Target.of(task).is_map else None
+        clip = SimulatedClip(seed * count + index, view, aim=index % GRADES, signs=signs, height_px=192)
         frames = list(clip.frames(CLIP_FRAMES, CLIP_FPS))
         beams = partial(_open_beams, [frame.picture for frame in frames])
         ranges = [(at, at, frame.label) for at, frame in enumerate(frames)]
         labels = (frame.label for frame in frames)
-        worst = max(labels, key=lambda label: task.classes(label, task.scale))
+        worst = max(labels, key=lambda label: (task.classes(label, task.scale), label.grade or 0))
+        if signs is not None:
+            seen = (any(frame.mask(name).any() for frame in frames) for name in FINDINGS)
+            worst, ranges = replace(worst, effusion=next(seen), consolidation=next(seen)), []
         clips.append(LabelledClip(f"clip {clip.seed}", str(index), beams, (), worst, ranges))
     return ClipData(clips, Target.of(task), "the lusweb simulator")
 

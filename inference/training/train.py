@@ -45,6 +45,11 @@ class Training:
 
     def prepare(self) -> Examples:
         """Read the frames, or pick up the work of an interrupted run of this same training."""
+        work = self.begin()
+        return store(self._examples(), self.data.target, self.recipe.preprocessing, work)
+
+    def begin(self) -> Path:
+        """The folder for its unfinished work."""
         check_device(self.device)
         if (self.out / CARD).exists():
             raise PlainError(f"{self.out} already holds a model. Choose another folder.")
@@ -58,7 +63,7 @@ class Training:
             )
         record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         record.write_text(settings)
-        return store(self._examples(), self.data.target, self.recipe.preprocessing, record.parent)
+        return record.parent
 
     def _examples(self) -> Iterator[Example]:
         data = self.data

@@ -55,6 +55,7 @@ def load_model(name: str, task: Task | None = None) -> "Bundle":
 def train(command_name: str, out: Path, **options: Any) -> None:
     """Train a model for one task."""
     from inference.labelled.target import Target
+    from inference.training.lung_map.train import train_map
     from inference.training.recipes import choose_recipe
     from inference.training.simulated import SimulatedData
     from inference.training.study import run_study
@@ -70,7 +71,12 @@ def train(command_name: str, out: Path, **options: Any) -> None:
     )
     name = (options["name"] or out.resolve().name)[:80]
     training = Training(name, recipe, data, out, base, seed, options["device"], options["progress"])
-    model = run_study(training, trials=options["search"] or 0, folds=options["folds"] or 0)
+    if not data.target.is_map:
+        model = run_study(training, trials=options["search"] or 0, folds=options["folds"] or 0)
+    elif options["search"] or options["folds"]:
+        raise click.UsageError("A lung map has no --search or --folds. Use `lusweb evaluate`.")
+    else:
+        model = train_map(training, options["frames"])
     figures = [figure.model_dump() for figure in model.card.figures]
     click.echo(json.dumps({"bundle": str(out), "version": model.version, "figures": figures}))
 
@@ -87,6 +93,7 @@ def evaluate(model: str, split: tuple[str, ...], out: Path, **options: Any) -> N
     """Measure a bundle, or a starter such as starter-view, on patients that it never trained on."""
     from inference.evaluation.evaluate import score_clips, unseen_part
     from inference.evaluation.report import write_evaluation
+    from inference.evaluation.signs import write_sign_evaluation
 
     bundle = load_model(model)
     data = labelled_clips(task_named(bundle.card.task), options, split)
@@ -95,8 +102,12 @@ def evaluate(model: str, split: tuple[str, ...], out: Path, **options: Any) -> N
     if left_out := len(data.clips) - len(unseen.clips):
         method += f" Left out: {left_out} clips of patients that it was trained on."
     scored = score_clips(bundle, unseen, options["progress"])
-    result = write_evaluation(bundle.card, scored, method, out)
-    measures = (result["clips"] or result["frames"])["measures"]
+    if data.target.is_map:
+        signs = write_sign_evaluation(bundle.card, scored, method, out)["signs"]
+        measures = {sign: summary["measures"] for sign, summary in signs.items()}
+    else:
+        result = write_evaluation(bundle.card, scored, method, out)
+        measures = (result["clips"] or result["frames"])["measures"]
     click.echo(json.dumps({"report": str(out / "evaluation.html"), "method": method, **measures}))
 
 
