@@ -20,7 +20,9 @@ ANSWERS = ("No", "Yes")
 
 def sign_verdict(card: Card, sign: str, scored: Scored) -> SignVerdict:
     probabilities = scored.scores.probabilities
-    return decide_sign(card, sign, probabilities, scored.times_s, scored.duration_s, scored.shows_beam)
+    return decide_sign(
+        card, sign, probabilities, scored.times_s, scored.duration_s, scored.shows_beam
+    )
 
 
 def labelled_for(sign: str, scored: list[Scored]) -> list[tuple[Scored, bool]]:
@@ -43,11 +45,15 @@ def sign_outcomes(card: Card, sign: str, scored: list[Scored]) -> Outcomes | Non
     )
 
 
-def write_sign_evaluation(card: Card, scored: list[Scored], method: str, folder: Path) -> dict[str, Any]:
+def write_sign_evaluation(
+    card: Card, scored: list[Scored], method: str, folder: Path
+) -> dict[str, Any]:
     outcomes = {sign: sign_outcomes(card, sign, scored) for sign in card.labels}
     signs = {sign: each.summary() for sign, each in outcomes.items() if each}
     if not signs:
-        raise BadTrainingData("No clip has a label for the whole of it, so nothing can be measured.")
+        raise BadTrainingData(
+            "No clip has a label for the whole of it, so nothing can be measured."
+        )
     mistakes = _worst_mistakes(card, scored)
     result = {"model": card.name, "task": card.task, "scale": card.scale, "method": method}
     named = {sign.replace("_", " "): summary for sign, summary in signs.items()}

@@ -112,7 +112,12 @@ class Listing:
     problems: list[Problem]
 
 
-def open_label_sheet(path: Path, choices: Choices, required: Collection[str] = (), fields: Mapping[str, Field] = FIELDS) -> Sheet:
+def open_label_sheet(
+    path: Path,
+    choices: Choices,
+    required: Collection[str] = (),
+    fields: Mapping[str, Field] = FIELDS,
+) -> Sheet:
     return read_sheet(path, fields, ["file", *required], choices)
 
 

@@ -8,7 +8,14 @@ from pathlib import Path
 from inference.labelled.beams import open_beams
 from inference.labelled.clips import ClipData, LabelledClip, file_mark
 from inference.labelled.file_names import PATIENT_IN_NAME, names_in, patient_in_name
-from inference.labelled.files import FIELDS, FINDING_FIELDS, ListedFile, Listing, list_files, open_label_sheet
+from inference.labelled.files import (
+    FIELDS,
+    FINDING_FIELDS,
+    ListedFile,
+    Listing,
+    list_files,
+    open_label_sheet,
+)
 from inference.labelled.sheets import BadSheet, Choices, Sheet
 from inference.labelled.target import Target
 from inference.tasks import TASKS

@@ -49,7 +49,9 @@ def with_signs(
     dice: Dice, scene: Scene, probe: Probe, signs: Collection[str], *, at_base: bool
 ) -> Scene:
     gain = _gain(scene)
-    chest = replace(scene.chest, echo=scene.echo / gain * edge((-scene.chest.below - 0.012) / 0.005))
+    chest = replace(
+        scene.chest, echo=scene.echo / gain * edge((-scene.chest.below - 0.012) / 0.005)
+    )
     if (patch := patch_of(dice, probe, chest, signs, at_base=at_base)) is None:
         return scene
     clutter = dice(0, 0.3) * cv2.GaussianBlur(scene.echo, (0, 0), 6)

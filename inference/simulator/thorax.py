@@ -42,7 +42,8 @@ def by_chance(
     seen = (aerated < 0.5) & (sound > SEEN_FROM) & (chest.below > 0)
     tissues = {name: mask & seen for name, mask in tissues.items()}
     tissues[CONSOLIDATION] = tissues.get(CONSOLIDATION, False) | (lung.solid & visible)
-    return Scene(echo, chest, visible, lung.b_lines, tissues)
+    visible &= ~lung.solid.any(0)  # A consolidation breaks the pleural line.
+    return Scene(echo, chest, visible, lung.b_lines & visible, tissues)
 
 
 def with_signs(

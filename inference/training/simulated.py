@@ -89,7 +89,9 @@ def simulated_clips(task: Task, count: int, seed: int) -> ClipData:
     for index in range(count):
         view = task.views[index % len(task.views)]
         signs = SIGN_CYCLE[index % len(SIGN_CYCLE)] if Target.of(task).is_map else None
-        clip = SimulatedClip(seed * count + index, view, aim=index % GRADES, signs=signs, height_px=192)
+        clip = SimulatedClip(
+            seed * count + index, view, aim=index % GRADES, signs=signs, height_px=192
+        )
         frames = list(clip.frames(CLIP_FRAMES, CLIP_FPS))
         beams = partial(_open_beams, [frame.picture for frame in frames])
         ranges = [(at, at, frame.label) for at, frame in enumerate(frames)]

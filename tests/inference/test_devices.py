@@ -11,7 +11,7 @@ from lusweb.cli import main
 HAS_GPU = torch.cuda.is_available()
 
 
-@pytest.mark.parametrize("task", ["view", "b_lines"])
+@pytest.mark.parametrize("task", ["view", "b_lines", "lung_map"])
 @pytest.mark.parametrize(
     ("device", "tolerance"),
     [
@@ -29,7 +29,8 @@ def test_torch_answers_and_explains_as_onnx_runtime_does(task, device, tolerance
     found, wanted = ours(beams), Classifier(bundle)(beams)
     assert np.ptp(wanted.log_odds) > 1
     assert np.abs(found.probabilities - wanted.probabilities).max() < tolerance
-    assert np.abs(found.heatmaps - wanted.heatmaps).mean((1, 2)).max() < tolerance
+    gaps = np.abs(found.heatmaps.astype(float) - wanted.heatmaps) / wanted.heatmaps.max()
+    assert gaps.mean((-2, -1)).max() < tolerance
 
 
 @pytest.mark.skipif(HAS_GPU, reason="there is a GPU")

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from inference.runtime.signs import FINDINGS
 from inference.simulator.clips import KINDS, SimulatedClip
 from inference.simulator.probe import PROBES
 from inference.tasks.scales import coverage_grade
@@ -40,3 +41,32 @@ def test_labels_match_the_picture():
     means = [np.mean(coverages[aim]) for aim in range(4)]
     assert means[0] == 0 and means == sorted(means) and means[3] > 0.5
     assert np.mean(brighter) > 0.75  # A faint line may run beside a bright column of A-lines.
+
+
+@pytest.mark.parametrize("kind", KINDS[:2])
+@pytest.mark.parametrize("signs", [(), ("effusion",), ("consolidation",), FINDINGS])
+def test_a_chest_has_the_signs_that_were_asked_for_and_no_others(kind, signs):
+    frames = [SimulatedClip(seed, kind, signs=signs, height_px=96).frame(0) for seed in range(8)]
+    for name in FINDINGS:
+        shown = np.mean([frame.mask(name).any() for frame in frames])
+        assert shown > 0.6 if name in signs else shown == 0
+    assert not any((frame.mask("effusion") & frame.mask("organ")).any() for frame in frames)
+    assert any(frame.mask("organ").any() for frame in frames) == (kind == "pleural")
+
+
+def test_fluid_is_darker_than_the_lung_that_floats_in_it():
+    frames = [
+        SimulatedClip(seed, "pleural", signs=FINDINGS, height_px=96).frame(0) for seed in range(12)
+    ]
+    fluid, lung = (
+        np.concatenate([frame.picture[frame.mask(name)] for frame in frames]) for name in FINDINGS
+    )
+    assert fluid.mean() < 0.75 * lung.mean()
+
+
+def test_lung_that_does_not_slide_moves_less():
+    def movement(seed, slides):
+        clip = SimulatedClip(seed, signs=(), slides=slides, probe="linear", height_px=96)
+        return np.std([frame.picture[60:] for frame in clip.frames(6, fps=2)], axis=0).mean()
+
+    assert sum(movement(seed, False) < movement(seed, True) for seed in range(4)) == 4

@@ -105,7 +105,9 @@ def _as_it_is(frame: RealFrame, size: int, patient: int) -> Records:
     return record(size, frame.picture, masks, frame.signs, patient, unknown)
 
 
-def _painted(dice: Dice, frame: RealFrame, count: int, size: int, patient: int) -> Iterator[Records]:
+def _painted(
+    dice: Dice, frame: RealFrame, count: int, size: int, patient: int
+) -> Iterator[Records]:
     if frame.rays is None:
         return
     places = frame.rays.shares(DEPTH * grid.DEPTHS - 0.5, (RAY + 1) / 2 * grid.RAYS - 0.5)
@@ -119,7 +121,9 @@ def _painted(dice: Dice, frame: RealFrame, count: int, size: int, patient: int) 
         return
     echo, is_clear = along_rays(frame.picture / np.float32(255)), frame.signs[B_LINES] is False
     for _ in range(count):
-        probe = Probe.roll(dice, "convex" if dice.chance(0.85) else "linear", cropped=dice.chance(0.6))
+        probe = Probe.roll(
+            dice, "convex" if dice.chance(0.85) else "linear", cropped=dice.chance(0.6)
+        )
         scene, signs = painting.real_scene(dice, echo, *line), dice.weighted(PAINT_ODDS)
         if is_clear:
             scene = painting.with_b_lines(dice, scene, dice.weighted(GRADE_ODDS))
@@ -142,7 +146,9 @@ def _pleural_line(mask: Floats) -> tuple[Floats, Mask] | None:
     strength, depth = mask.max(0), mask.argmax(0) / (DEPTHS - 1)
     if (strength > LINE_SURE_FROM).sum() < FEWEST_RAYS:
         return None
-    found = (strength > LINE_FROM) & (np.abs(depth - np.median(depth[strength > LINE_SURE_FROM])) < 0.1)
+    found = (strength > LINE_FROM) & (
+        np.abs(depth - np.median(depth[strength > LINE_SURE_FROM])) < 0.1
+    )
     if not found.any():
         return None
     bridged = np.interp(np.arange(RAYS), np.flatnonzero(found), depth[found]).astype(np.float32)

@@ -47,14 +47,20 @@ def train_map(training: Training, frames: int) -> Bundle:
     if recipe.steps_per_epoch:
         frames = min(frames, recipe.epochs * recipe.steps_per_epoch * recipe.batch + recipe.batch)
     made = on_all_cores(partial(simulated, size, training.seed), frames)
-    records = store(counted(made, "simulating", frames, training.progress), size, work / "simulated")
+    records = store(
+        counted(made, "simulating", frames, training.progress), size, work / "simulated"
+    )
     is_checked = np.arange(len(records)) < min(MOST_CHECKED, len(records) // 6)
     rest = 1 - sum(source.share for source in sources)
     sources.append(_source(records, np.ones_like(is_checked), is_checked, rest))
 
     torch.manual_seed(training.seed)
     network = starting_network(base, recipe.dropout)
-    fit(network, MapLesson(recipe, sources, work, training.seed, training.device, training.progress), "model")
+    fit(
+        network,
+        MapLesson(recipe, sources, work, training.seed, training.device, training.progress),
+        "model",
+    )
     card = Card(
         name=training.name,
         task=recipe.task,
@@ -82,7 +88,9 @@ def _real_sources(training: Training, data: ClipData, base: Bundle) -> list[Sour
     records = store(examples, recipe.preprocessing.size_px, training.begin() / "real")
     is_painted = records["outlined"][:, MASKS.index(PLEURAL_LINE)]
     has_finding = (records["signs"][:, [SIGNS.index(name) for name in FINDINGS]] == 1).any(1)
-    is_checked = held_out(records["patient"], (has_finding & ~is_painted).astype(int), training.seed)
+    is_checked = held_out(
+        records["patient"], (has_finding & ~is_painted).astype(int), training.seed
+    )
     real = _source(records, ~is_painted, is_checked, REAL_SHARE)
     sources = [
         replace(real, rows=_balanced(real.rows, has_finding[real.rows])),
