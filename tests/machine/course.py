@@ -71,10 +71,17 @@ class Course(World):
     def record(self, patient, person=None):
         return (person or self.nurses[0]).call("get", f"patients/{patient}/record/")
 
-    @initialize(in_days=st.sampled_from([2, 0, 7]))
-    def begin(self, in_days):
+    @initialize(in_days=st.sampled_from([2, 0, 7]), is_smooth=st.sampled_from([False, False, True]))
+    def begin(self, in_days, is_smooth):
+        """Most runs start after a late reading and two mistakes, which random steps seldom reach."""
         self.visit(0, 0, 0, False, False)
         self.sign(0, 0, in_days, True, False, False)
+        if not is_smooth:
+            self.visit_and_sign(3, 1, 7, False)
+            self.visit_and_sign(0, 0, 1, False)
+            self.withdraw_report(0, 1, False)
+            for _ in range(2):
+                self.discharge_or_undo(0, False)
 
     @rule(days=st.integers(1, 3))
     def let_days_pass(self, days):
