@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from lusweb.accounts.models import User
 from lusweb.analysis.retakes import settle_retakes
-from lusweb.analysis.triage import raise_if_congested
+from lusweb.analysis.triage import raise_if_abnormal
 from lusweb.audit.log import record
 from lusweb.exams import vitals
 from lusweb.exams.models import Correction, Exam
@@ -66,7 +66,7 @@ def correct_exam(
         keep_correction(exam, nurse, reason, changes, id=id, withdraws_exam=withdraw_exam)
         settle_retakes(exam)
         revise_exam(exam, **details)
-        raise_if_congested(exam)
+        raise_if_abnormal(exam)
 
 
 def keep_correction(

@@ -2,29 +2,23 @@
 
 from datetime import date, datetime, time
 from typing import Any
-from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from lusweb.accounts.models import Role, User
+from lusweb.accounts.models import User
 from lusweb.audit.log import record
 from lusweb.exams.models import Patient
 from lusweb.exams.patients import visits
 from lusweb.exams.protocols import DEFAULT_PROTOCOL
 from lusweb.reports.models import Addendum, Report
+from lusweb.reports.next_scan import nurses_of
 from lusweb.web.errors import Refused
 
 
 def start_of(day: date) -> datetime:
     """Days are the install's, wherever the physician's or the nurse's clock is."""
     return timezone.make_aware(datetime.combine(day, time.min))
-
-
-def nurses_of(service_id: UUID) -> QuerySet[User]:
-    members = User.objects.filter(memberships__service=service_id, memberships__role=Role.NURSE)
-    return members.filter(is_active=True).order_by("name")
 
 
 def follow_signature(report: Report, addendum: Addendum | None, author: User, **_: Any) -> None:

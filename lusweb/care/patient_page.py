@@ -7,9 +7,9 @@ from django.shortcuts import render
 
 from lusweb.accounts.access import user_of
 from lusweb.accounts.models import Role
-from lusweb.care.orders import nurses_of
 from lusweb.exams.access import get_patient
 from lusweb.exams.tables import clinical_tables
+from lusweb.reports.next_scan import nurses_of
 
 
 def patient_page(request: HttpRequest, patient_id: UUID) -> HttpResponse:
