@@ -1,5 +1,5 @@
 // Beside a signed report: its DICOM study, and whether it has reached the hospital's systems.
-import { api, request } from "../shared/api.js";
+import { api } from "../shared/api.js";
 import { badge, button, h, note, redraw, toast } from "../shared/dom.js";
 import { when } from "../shared/format.js";
 
@@ -36,35 +36,27 @@ const whyWithheld = ({ zone, is_held }) =>
     ? `A clip of ${zone} is left out of the DICOM study until its hold is lifted.`
     : `A clip of ${zone} is left out of the DICOM study, since its file names another patient.`;
 
+/** @param {string[]} zones */
+const whatIsStranded = (zones) =>
+  `The PACS already has the clips of ${zones.join(", ")}. If they are another patient’s, or show a name, ask its admin to remove them.`;
+
 /** It fills itself, and keeps up to date while it is in view. @param {string} reportId */
 export function deliveryState(reportId) {
   const element = h("div", { class: "stack", "aria-live": "polite" });
   const path = `reports/${reportId}/deliveries/`;
-  let [ticksLeft, isDownloading] = [0, false];
-
-  /** Fetched and not linked, since making it takes a while and may be refused. */
-  async function download() {
-    if (isDownloading) return;
-    isDownloading = true;
-    toast("Making the DICOM study…");
-    try {
-      const zip = await (await request("GET", `/api/reports/${reportId}/dicom/`)).blob();
-      const href = URL.createObjectURL(zip);
-      h("a", { href, download: `lung-ultrasound-${reportId.slice(0, 8)}.zip` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    } finally {
-      isDownloading = false;
-    }
-  }
+  const onclick = () => toast("The download starts once the study has been made.");
+  const link = { class: "button", href: `/api/reports/${reportId}/dicom/`, download: "", onclick };
+  let ticksLeft = 0;
 
   /** @param {Standing} standing */
-  function show({ deliveries, withheld }) {
+  function show({ deliveries, withheld, stranded }) {
     ticksLeft = deliveries.some(({ state }) => state === "waiting") ? 0 : TICKS_WHEN_SETTLED;
     redraw(
       element,
-      h("div", {}, button("DICOM study", download)),
+      h("div", {}, h("a", link, "DICOM study")),
       deliveries.map((each) => row(each, () => api("POST", path, { kind: each.kind }).then(show))),
       withheld.map((clip) => note("warn", whyWithheld(clip))),
+      stranded.length > 0 && note("warn", whatIsStranded(stranded)),
     );
   }
 

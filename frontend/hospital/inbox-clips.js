@@ -25,11 +25,7 @@ export function clipRow(clip, number, onChoose) {
   function show(protocol, zone) {
     if (select.dataset.protocol !== protocol.code) {
       const zones = protocol.zones.map(({ code, name }) => new Option(`${code} ${name}`, code));
-      select.replaceChildren(
-        new Option("Choose…", ""),
-        ...zones,
-        new Option("Not wanted: delete it", DISCARD),
-      );
+      select.replaceChildren(new Option("Choose…", ""), ...zones, new Option("Not wanted", DISCARD));
       select.dataset.protocol = protocol.code;
     }
     if (select.value !== zone) select.value = zone;

@@ -176,11 +176,7 @@ export function studyView(study, refresh) {
   }
 
   start();
-  const from = h(
-    "p",
-    { class: "quiet" },
-    `${study.device_name} sent these from ${when(study.scanned_at)}, as:`,
-  );
+  const from = h("p", { class: "quiet" }, `${study.device_name}, ${when(study.scanned_at)}. It says:`);
   const element = h(
     "div",
     { class: "stack" },

@@ -74,7 +74,7 @@ export function scannersCard() {
         const { nurse, address, ...rest } = form.values();
         await api("POST", path, { ...rest, nurse: nurse || null, address: address || null });
         showForm(await load());
-        return { ok: true, detail: "Registered. Press Verify or Echo on the scanner, and then Test this." };
+        return { ok: true, detail: "Registered. To try it, press Verify or Echo on the scanner." };
       });
     };
     const submit = h("div", {}, h("button", { class: "primary", "data-key": "register" }, "Register"));

@@ -66,6 +66,17 @@ def withheld_clips(report: Report) -> QuerySet[Clip]:
     return clips_of(report).exclude(pk__in=sendable_clips(report))
 
 
+def note_in_pacs(report: Report, clip: Clip) -> None:
+    for delivery in report.deliveries.filter(link__kind="dicom"):
+        delivery.sent.add(clip)
+
+
+def stranded_clips(report: Report) -> QuerySet[Clip]:
+    """Those that the PACS has, and that would not be sent now. Only its admin can remove them."""
+    sent = report.exam.clips.filter(pk__in=report.deliveries.values("sent"))
+    return sent.exclude(pk__in=sendable_clips(report)).filter(superseded_by=None).order_by("zone")
+
+
 def _may_leave(clips: QuerySet[Clip]) -> QuerySet[Clip]:
     """The others may show somebody else's name, or be somebody else's lungs."""
     return clips.filter(hold="").exclude(anonymised__tags_match=False)

@@ -73,13 +73,18 @@ def file_study(
             raise Conflict("Somebody has given this study to another patient. Look at it again.")
         check_zones(joined.scan_protocol, zones.values())
     for instance in waiting_instances().filter(pk__in=zones):
-        with (
-            files.store(files.ORIGINALS).on_disk(instance.file_name) as path,
-            path.open("rb") as file,
-        ):
-            make_clip(instance, file, joined, zones[instance.pk], nurse)
-        release(study, [instance.pk])
+        _file_instance(instance, joined, zones[instance.pk], nurse)
     return joined
+
+
+def _file_instance(instance: Instance, exam: Exam, zone: str, nurse: User) -> None:
+    store = files.store(files.ORIGINALS)
+    try:
+        with store.on_disk(instance.file_name) as path, path.open("rb") as file:
+            make_clip(instance, file, exam, zone, nurse)
+    except FileNotFoundError:
+        raise Conflict("Somebody has just filed or deleted one of these. Look again.") from None
+    release(instance.study, [instance.pk])
 
 
 def _chosen_exam(

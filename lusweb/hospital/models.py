@@ -40,6 +40,7 @@ class Delivery(Outgoing):
     report = models.ForeignKey(Report, models.CASCADE, related_name="deliveries")
     delivered_at = models.DateTimeField(null=True)
     left_out = models.ManyToManyField(Clip, related_name="+")  # They follow once they may.
+    sent = models.ManyToManyField(Clip, related_name="+")  # These cannot be taken back.
 
     class Meta(Outgoing.Meta):
         constraints = [models.UniqueConstraint(fields=["report", "link"], name="one_delivery")]
@@ -86,8 +87,8 @@ class Study(Record):
     def patient(self) -> Patient | None:
         """Known only from its exam or its order, and never from a name."""
         if self.exam:
-            return self.open_exam and self.exam.patient
-        return self.order and self.order.patient
+            return self.exam.patient if self.open_exam else None
+        return self.order.patient if self.order else None
 
     def lock(self) -> None:
         self.refresh_from_db(from_queryset=Study.objects.select_for_update(no_key=True))

@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 from lusweb.accounts.access import lookup, user_of
 from lusweb.accounts.models import Role
 from lusweb.audit.log import record
-from lusweb.hospital.deliveries import send_again, withheld_clips
+from lusweb.hospital.deliveries import send_again, stranded_clips, withheld_clips
 from lusweb.hospital.kinds import NAMES
 from lusweb.hospital.links import link_of
 from lusweb.hospital.models import Delivery, Link
@@ -44,6 +44,10 @@ class WithheldSerializer(serializers.Serializer):
 class DeliveriesSerializer(serializers.Serializer):
     deliveries = DeliverySerializer(many=True)
     withheld = WithheldSerializer(many=True, help_text="Clips that are left out of its study.")
+    stranded = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="The zones of clips that went to the PACS, and have since been held or withdrawn.",
+    )
 
 
 class SendSerializer(serializers.Serializer):
@@ -66,7 +70,9 @@ def _standing(request: Request, report: Report) -> dict[str, Any]:
         if (delivery := begun.get(link.pk)) or link.is_on
     ]
     withheld = [{"zone": clip.zone, "hold": bool(clip.hold)} for clip in withheld_clips(report)]
-    return DeliveriesSerializer({"deliveries": deliveries, "withheld": withheld}).data
+    stranded = [clip.zone for clip in stranded_clips(report)]
+    standing = {"deliveries": deliveries, "withheld": withheld, "stranded": stranded}
+    return DeliveriesSerializer(standing).data
 
 
 class Deliveries(APIView):

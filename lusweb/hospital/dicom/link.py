@@ -7,10 +7,10 @@ from rest_framework import serializers
 
 from inference.errors import PlainError
 from lusweb.exams.models import Clip
-from lusweb.hospital.deliveries import clips_of
+from lusweb.hospital.deliveries import clips_of, note_in_pacs
 from lusweb.hospital.dicom import pacs
 from lusweb.hospital.dicom.fields import MOST_PEM, AeTitle, Certificates
-from lusweb.hospital.dicom.study import Study
+from lusweb.hospital.dicom.study import CINE, DOCUMENT, Study
 from lusweb.hospital.dicom.tls import client_context
 from lusweb.jobs.hosts import check_host
 from lusweb.jobs.leases import Progress
@@ -65,14 +65,15 @@ def send(values: dict[str, Any], report: Report, progress: Progress) -> list[Cli
         syntaxes = pacs.accepted_syntaxes(association)
     study, sent, refusals = Study(report, values["issuer"]), [], []
     with scratch_folder() as folder:
-        everything = list(study.write(folder, syntaxes, progress))
+        cines = study.write_cines(folder, syntaxes[CINE], progress)
         with pacs.associated(values, syntaxes) as association:
-            for written in filter(study.may_leave, everything):
+            for written in study.leaving(folder, cines, syntaxes[DOCUMENT]):
                 progress("sending")
                 if refusal := pacs.store(association, written.path):
                     what = f"a clip of {written.clip.zone}" if written.clip else "the report"
                     refusals.append(f"{what} ({refusal})")
                 elif written.clip:
+                    note_in_pacs(report, written.clip)
                     sent.append(written.clip.pk)
     if refusals:
         raise PlainError(f"The PACS refused {', '.join(refusals)}.")

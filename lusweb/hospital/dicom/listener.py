@@ -16,7 +16,6 @@ from django.db import connection
 from django.utils import timezone
 from pydicom import Dataset, uid
 from pynetdicom import _config, evt
-from pynetdicom.sop_class import ModalityWorklistInformationFind, Verification
 from pynetdicom.transport import ThreadedAssociationServer
 
 from inference.errors import PlainError
@@ -26,6 +25,8 @@ from lusweb.hospital.dicom.network import (
     CONNECT_S,
     LARGEST_PDU,
     SILENCE_S,
+    VERIFICATION,
+    WORKLIST,
     application_entity,
 )
 from lusweb.hospital.dicom.receiving import receive
@@ -160,7 +161,7 @@ def make_server() -> Any:
     entity = application_entity()
     entity.require_called_aet, entity.maximum_associations = True, MOST_ASSOCIATIONS
     entity.network_timeout = 10 * SILENCE_S  # Some scanners hold on between one clip and the next.
-    for service in (Verification, ModalityWorklistInformationFind):
+    for service in (VERIFICATION, WORKLIST):
         entity.add_supported_context(service, SYNTAXES[:3])
     for kind in STORED:
         entity.add_supported_context(kind, SYNTAXES)
@@ -170,7 +171,7 @@ def make_server() -> Any:
         (evt.EVT_C_STORE, _store),
         (evt.EVT_C_FIND, _find),
     ]
-    address = settings.DICOM_HOST, settings.DICOM_PORT
+    address: Any = settings.DICOM_HOST, settings.DICOM_PORT
     try:
         return entity.make_server(address, evt_handlers=handlers, server_class=Server)
     except OSError as error:

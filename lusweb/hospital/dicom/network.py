@@ -10,6 +10,7 @@ from lusweb.hospital.dicom.identity import IMPLEMENTATION, IMPLEMENTATION_NAME
 
 CONNECT_S, SILENCE_S = 10, 60
 LARGEST_PDU = 2**20
+VERIFICATION, WORKLIST = "1.2.840.10008.1.1", "1.2.840.10008.5.1.4.31"  # SOP classes
 
 
 def application_entity(title: str = "") -> AE:

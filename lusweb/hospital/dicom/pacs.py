@@ -9,10 +9,9 @@ from typing import Any
 
 from pydicom.uid import UID, ExplicitVRLittleEndian, ImplicitVRLittleEndian
 from pynetdicom import Association, evt
-from pynetdicom.sop_class import Verification
 from pynetdicom.status import STORAGE_SERVICE_CLASS_STATUS, code_to_category
 
-from lusweb.hospital.dicom.network import CONNECT_S, SILENCE_S, application_entity
+from lusweb.hospital.dicom.network import CONNECT_S, SILENCE_S, VERIFICATION, application_entity
 from lusweb.hospital.dicom.study import SYNTAXES
 from lusweb.hospital.dicom.tls import client_context
 from lusweb.jobs.leases import Unreachable
@@ -31,7 +30,7 @@ def associated(
     values: dict[str, Any], syntaxes: dict[UID, UID] | None = None
 ) -> Iterator[Association]:
     entity = application_entity()
-    entity.add_requested_context(Verification)
+    entity.add_requested_context(VERIFICATION)
     for kind, offered in OFFERED.items():
         for syntax in [syntaxes[kind]] if syntaxes else offered:
             entity.add_requested_context(kind, syntax)
@@ -46,8 +45,8 @@ def associated(
         )
     except (OSError, UnicodeError):
         raise Unreachable(f"The name {values['host']} cannot be looked up.") from None
-    if association.is_rejected:
-        reason = association.acceptor.primitive.reason_str  # one of the standard's few
+    if association.is_rejected and (answer := association.acceptor.primitive):
+        reason = answer.reason_str  # one of the standard's few
         raise Unreachable(f"The PACS turned {entity.ae_title} away: {reason}.")
     if not association.is_established:
         raise Unreachable(_why_not(values, tls))

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from django.db.models import Q
 from pydicom import Dataset, FileMetaDataset
 from pydicom.uid import (
     UID,
@@ -50,27 +51,29 @@ class Study:
         # An exam that is moved to another patient is another study.
         self.uid = uid_of("study", report.exam_id, self._content["patient"]["id"])
 
-    def write(
-        self, folder: Path, syntaxes: dict[UID, UID] = SYNTAXES, progress: Progress = lambda _: None
-    ) -> Iterator[Written]:
-        """The report comes first."""
-        self._document(syntaxes[DOCUMENT]).save_as(
-            path := folder / "report.dcm", enforce_file_format=True
-        )
-        yield Written(path, None)
+    def write_cines(
+        self, folder: Path, syntax: UID = SYNTAXES[CINE], progress: Progress = lambda _: None
+    ) -> list[Written]:
+        written = []
         for number, clip in enumerate(sendable_clips(self._report), 1):
-            path = folder / f"{number:02}-{clip.zone}.dcm"
+            path, tags = folder / f"{number:02}-{clip.zone}.dcm", self._cine(clip, syntax)
             with files.store().on_disk(clip.anonymised.video) as video:
-                tags = self._cine(clip, syntaxes[CINE])
                 write_cine(path, tags, video, clip.anonymised.facts, lambda: progress("preparing"))
-            yield Written(path, clip)
+            written.append(Written(path, clip))
+        return written
 
-    def may_leave(self, written: Written) -> bool:
-        """Ask at the last moment, since a clip may be held, or repaired, while its study is made."""
-        if (clip := written.clip) is None:
-            return True
-        as_written = {"pk": clip.pk, "anonymised__folder": clip.anonymised.folder}
-        return sendable_clips(self._report).filter(**as_written).exists()
+    def leaving(
+        self, folder: Path, cines: list[Written], syntax: UID = SYNTAXES[DOCUMENT]
+    ) -> Iterator[Written]:
+        """The report, and then the cines. A clip may be held or repaired while they are being made,
+        so each is asked about, and the report's pictures are cut, only as it is about to leave."""
+        self._document(syntax).save_as(path := folder / "report.dcm", enforce_file_format=True)
+        yield Written(path, None)
+        for written in cines:
+            clip = written.clip
+            same = clip and Q(pk=clip.pk, anonymised__folder=clip.anonymised.folder)
+            if same and sendable_clips(self._report).filter(same).exists():
+                yield written
 
     def _tags(self, kind: UID, uid: UID, syntax: UID) -> Dataset:
         content, tags = self._content, identity.patient_tags(self._content["patient"], self._issuer)
@@ -140,5 +143,5 @@ class Study:
 def write_zip(report: Report, issuer: str, target: IO[bytes]) -> None:
     study = Study(report, issuer)
     with scratch_folder() as folder, zipfile.ZipFile(target, "w") as archive:
-        for written in filter(study.may_leave, list(study.write(folder))):
+        for written in study.leaving(folder, study.write_cines(folder)):
             archive.write(written.path, written.path.name)

@@ -37,7 +37,7 @@ def server_context(trusted: str) -> ssl.SSLContext:
     context = _context(ssl.PROTOCOL_TLS_SERVER, trusted)
     context.verify_mode = ssl.CERT_OPTIONAL if trusted else ssl.CERT_NONE
     try:
-        context.load_cert_chain(settings.DICOM_CERTIFICATE, settings.DICOM_KEY, password="")
+        context.load_cert_chain(str(settings.DICOM_CERTIFICATE), settings.DICOM_KEY, password="")
     except OSError:
         raise PlainError(
             "LUSWEB_DICOM_CERTIFICATE and LUSWEB_DICOM_KEY must be readable PEM files of a "

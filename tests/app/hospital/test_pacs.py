@@ -137,11 +137,13 @@ def test_an_addendum_and_a_withdrawal_follow_and_nothing_is_doubled(clinic, star
     assert (plain.PatientID, plain.IssuerOfPatientID) == (str(exam.patient_id), "LUSWEB")
     clinic.amend(exam, urgent=True)
     assert delivered(clinic, report) == ("delivered", "")
+    assert standing(clinic, report)["stranded"] == []
     clinic.admin.call("put", pacs.path, {"is_on": False})
     clinic.amend(exam, entered_in_error=True, text="Wrong patient.")
     assert delivered(clinic, report) == ("waiting", "The link is turned off.")
     pacs.link()
     assert delivered(clinic, report) == ("delivered", "")
+    assert standing(clinic, report)["stranded"] == ["R1"]
     assert pacs.titles() == [
         "Lung ultrasound report",
         "R1 Right upper anterior",
