@@ -79,7 +79,7 @@ function tile(series, points, current, aim) {
       {},
       h("span", {}, series.label),
       h("span", {}, h("strong", {}, now.value.toFixed(series.decimals)), " ", h("small", {}, unit)),
-      h("small", {}, more.filter(Boolean).join(" · ") || "first value"),
+      h("small", {}, more.filter(Boolean).join(" · ") || "no earlier value"),
     ),
     plot(series, marks, points, current, aim),
   );
