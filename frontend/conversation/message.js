@@ -44,15 +44,13 @@ export function messageCard(exam, message, isOwn, isNew) {
 /** @param {Api<"Conversation">} conversation @param {"nurses" | "physicians"} others */
 export function phoneButtons(conversation, others) {
   const people = conversation[others].filter(({ id }) => id !== conversation.user);
-  const onCall = others === "physicians" && conversation.on_call_number;
-  return [...people, ...(onCall ? [{ id: 0, name: "the on-call physician", phone: onCall }] : [])].map(
-    ({ id, name, phone }) =>
-      phone
-        ? h(
-            "a",
-            { class: "button", href: `tel:${phone.replace(/[^\d+]/g, "")}`, "data-key": `call ${id}` },
-            `Call ${name}: ${phone.replaceAll(" ", "\u00a0")}`,
-          )
-        : h("small", {}, h("bdi", {}, name), " has given no phone number."),
+  return people.map(({ id, name, phone }) =>
+    phone
+      ? h(
+          "a",
+          { class: "button", href: `tel:${phone.replace(/[^\d+]/g, "")}`, "data-key": `call ${id}` },
+          `Call ${name}: ${phone.replaceAll(" ", "\u00a0")}`,
+        )
+      : h("small", {}, h("bdi", {}, name), " has given no phone number."),
   );
 }

@@ -9,11 +9,11 @@ import { examState } from "./exam-state.js";
 import { noticeCard, unpinned } from "./notices.js";
 import { outboxCard } from "./outbox-card.js";
 import { isInDoubt, queueChange, startMoreClips, takeBack } from "./outbox.js";
-import { cardButton, homeLink, page, patientBar, section, tables } from "./parts.js";
+import { actions, cardButton, homeLink, page, patientBar, section, tables } from "./parts.js";
 import { patientRow } from "./search.js";
 import { sendAll } from "./sender.js";
 import { nurse, ownLists, ownOutgoing } from "./session.js";
-import { scoreNote, symptomLines, vitalLines } from "./vitals.js";
+import { callButtons, scoreNote, symptomLines, vitalLines } from "./vitals.js";
 
 /** @param {string} id @returns {Promise<import("./parts.js").Screen>} */
 export async function examScreen(id) {
@@ -66,6 +66,7 @@ export async function examScreen(id) {
     const clips = exam.clips.toSorted((a, b) => order.indexOf(a.zone) - order.indexOf(b.zone));
     const onlyHere = entries.find((entry) => !entry.examReceived && !isInDoubt(entry));
     const canMove = !exam.withdrawn_at && !exam.signed_at;
+    const score = exam.withdrawn_at ? undefined : scoreNote(exam, exam.spo2_scale_2);
     talk.interleave(() => [
       ...unpinned(notices).map((notice) => ({
         created_at: notice.created_at,
@@ -82,7 +83,7 @@ export async function examScreen(id) {
         entries.some((entry) => entry.newPatient && !entry.examReceived),
       ),
       exam.withdrawn_at ? note("info", "This exam is withdrawn.") : steps(exam, entries),
-      !exam.withdrawn_at && scoreNote(exam, exam.spo2_scale_2),
+      score,
       entries.map(outboxCard),
       canMove &&
         !entries.some((entry) => entry.moveTo) &&
@@ -90,6 +91,7 @@ export async function examScreen(id) {
     );
     fill(
       below,
+      !score?.querySelector("a") && actions(callButtons()), // When it is raised, the score has them.
       followed?.report &&
         h("a", { class: "button", href: `/api/reports/${followed.report}/pdf/` }, "Signed report (PDF)"),
       section(

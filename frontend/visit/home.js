@@ -36,9 +36,10 @@ function jumpTo(label, part) {
 
 /** @returns {Promise<import("./parts.js").Screen>} */
 export async function homeScreen() {
-  const [day, unsent, later, sent, pin, alerts, inbox] = Array.from({ length: 7 }, () =>
+  const [day, unsent, later, sent, pin, alerts] = Array.from({ length: 6 }, () =>
     h("div", { class: "stack" }),
   );
+  const inbox = scannerInbox();
   const shortcuts = h("nav", { class: "shortcuts", "aria-label": "Shortcuts" });
   /** @type {Set<string>} */ const opened = new Set();
   const search = patientSearch(
@@ -110,23 +111,29 @@ export async function homeScreen() {
   function onServer() {
     fill(pin, pinOffer());
     search.update();
-    if (server.link === "online") showInbox(inbox);
+    inbox.update();
     return onOutbox();
   }
 
   await onServer();
   import("./draft.js").catch(() => {}); // It comes next, and by then the signal may have gone.
   if (server.link === "online") reporting(async () => (await import("../alerts/offer.js")).start(alerts))();
-  const element = page("Visits", shortcuts, day, unsent, inbox, later, alerts, pin, patients, sent);
+  const element = page("Visits", shortcuts, day, unsent, inbox.element, later, alerts, pin, patients, sent);
   return { element, onServer, onOutbox };
 }
 
-/** What a scanner has sent by itself, and waits to be matched to a visit. @param {HTMLElement} element */
-async function showInbox(element) {
-  const count = (await api("GET", "inbox/").catch(() => undefined))?.studies.length;
-  fill(
-    element,
-    count > 0 &&
-      h("a", { class: "button", href: "/inbox/", "data-key": "inbox" }, `From the scanner (${count})`),
-  );
+/** What a scanner has sent by itself, and waits to be matched to a visit. */
+function scannerInbox() {
+  const element = h("div", { class: "stack" });
+  let hasDevices = true;
+  async function update() {
+    /** @type {Api<"Inbox"> | undefined} */
+    const inbox =
+      hasDevices && server.link === "online" ? await api("GET", "inbox/").catch(() => undefined) : undefined;
+    if (!inbox) return;
+    hasDevices = inbox.has_devices;
+    const link = { class: "button", href: "/inbox/", "data-key": "inbox" };
+    fill(element, inbox.studies.length > 0 && h("a", link, `From the scanner (${inbox.studies.length})`));
+  }
+  return { element, update };
 }

@@ -96,7 +96,7 @@ export function scoreNote({ vitals, worried }, scale2) {
 }
 
 /** A nurse who has never signed in here gets the numbers of whoever did last. */
-function callButtons() {
+export function callButtons() {
   const known = [nurse(), server.roster, ...accounts()];
   const services = known.find((each) => each?.services.length)?.services ?? [];
   return services

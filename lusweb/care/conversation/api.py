@@ -47,7 +47,6 @@ class Conversation(APIView):
             "unread": unread_messages(user).filter(exam=exam).values_list("pk", flat=True),
             "nurses": nurses_of(exam),
             "physicians": physicians_of(exam),
-            "on_call_number": exam.service.on_call_number,
         }
         return Response(ConversationSerializer(conversation).data)
 

@@ -68,7 +68,6 @@ class ConversationSerializer(serializers.Serializer):
     unread = serializers.ListField(child=serializers.UUIDField(), help_text="Those that await you.")
     nurses = ContactSerializer(many=True)
     physicians = ContactSerializer(many=True)
-    on_call_number = serializers.CharField()
 
 
 class ReadSerializer(serializers.Serializer):
