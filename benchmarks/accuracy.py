@@ -10,18 +10,16 @@ import click
 import cv2
 import numpy as np
 
+from benchmarks.figures import DEVELOPMENT, from_probabilities, patients, share
+from benchmarks.lung_map import map_figures, simulated_rows
+from benchmarks.open_clips import CREDITS
 from benchmarks.real_data import listing
-from inference.evaluation.metrics import Outcomes, with_intervals
 from inference.labelled.splits import patient_folds
 from inference.runtime.bundle import STARTERS, Bundle
-from inference.runtime.card import Figure
 from inference.runtime.runner import Classifier
 from inference.simulator.clips import SimulatedClip
 
 SETS = ("blues", "pocus", "dicom", "screens")
-DEVELOPMENT = (
-    "Through `lusweb analyse`. A development figure: the simulator was improved on these clips."
-)
 MODEL_LABELLED = " The views are model-labelled, with doubtful clips left out, which flatters it."
 LIMITS = (
     "Not a certified medical device.",
@@ -34,32 +32,13 @@ LIMITS = (
 def analysed(out):
     """Each set's rows, with their results. A finished run in `out` is used again."""
     rows, saved = {name: listing(name) for name in SETS}, out / "results.jsonl"
+    rows["simulated"] = simulated_rows(out)
     if not saved.exists():
-        paths = [row["path"] for name in SETS for row in rows[name]]
+        paths = [row["path"] for each in rows.values() for row in each]
         command = [sys.executable, "-m", "lusweb", "analyse", *paths, "--out", out]
         saved.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     results = {each["input"]: each for each in map(json.loads, saved.read_text().splitlines())}
-    return {name: [row | {"result": results[row["path"]]} for row in rows[name]] for name in SETS}
-
-
-def patients(rows):
-    return np.array([row.get("patient") or row.get("group") or row["file"] for row in rows])
-
-
-def share(measure, rows, test, method=DEVELOPMENT):
-    hits = np.array([bool(test(row)) for row in rows])
-    found = with_intervals(
-        lambda weights: {"share": weights @ hits / weights.sum()}, patients(rows)
-    )
-    return Figure(measure=measure, count=len(rows), method=method, **found["share"])
-
-
-def from_probabilities(measure, key, rows, truth, probability, method=DEVELOPMENT):
-    positive, chances = (np.array([each(row) for row in rows]) for each in (truth, probability))
-    predicted = (chances >= 0.5).astype(int)
-    outcomes = Outcomes(np.column_stack([~positive, positive]), predicted, chances, patients(rows))
-    found = outcomes.summary()["measures"][key]
-    return Figure(measure=measure, count=len(rows), method=method, **found)
+    return {name: [row | {"result": results[row["path"]]} for row in rows[name]] for name in rows}
 
 
 def b_line_auc(measure, rows):
@@ -120,7 +99,7 @@ def heatmap_peaks(frames=400):
     ]
 
 
-def figures(blues, pocus, dicom, screens):
+def figures(blues, pocus, dicom, screens, simulated):
     def view(row):
         return row["result"]["view"]["label"]
 
@@ -159,6 +138,7 @@ def figures(blues, pocus, dicom, screens):
             b_line_auc("B-lines against healthy, AUC, POCUS", clear),
             *heatmap_peaks(),
         ],
+        "lung_map": map_figures(blues, pocus, screens, simulated),
     }
 
 
@@ -176,7 +156,8 @@ def main(out, write_cards):
         if write_cards:
             bundle = Bundle.load(STARTERS / task)
             tuned = [each for each in bundle.card.figures if "cross-validated by" in each.method]
-            changes = {"figures": (*measured, *tuned), "limits": LIMITS, "licence": "Apache-2.0"}
+            changes = {"figures": (*measured, *tuned), "licence": "Apache-2.0"}
+            changes |= {"credits": CREDITS} if task == "lung_map" else {"limits": LIMITS}
             replace(bundle, card=bundle.card.model_copy(update=changes)).save(STARTERS / task)
 
 

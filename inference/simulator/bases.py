@@ -7,7 +7,7 @@ from inference.runtime.signs import CONSOLIDATION, EFFUSION, ORGAN
 from inference.simulator.chest import Chest
 from inference.simulator.dice import DEPTH, DEPTHS, RAY, Dice, edge, ridge
 from inference.simulator.disease import air_beyond, airless_lung, fluid
-from inference.simulator.not_lung import heart
+from inference.simulator.not_lung import abdomen, heart
 from inference.simulator.organs import oval, patchy, solid_organ
 from inference.simulator.probe import Probe
 from inference.simulator.scene import Patch
@@ -22,7 +22,7 @@ def base(dice: Dice, probe: Probe, chest: Chest, *, wet: bool, consolidated: boo
     y = float(chest.pleura.mean()) + tall * (dice(0.3, 0.7) if is_healthy else dice(0.5, 1.1))
     dome = oval(dice, probe, x, y, wide, tall, lumpy=dice(0.1, 0.6))
     organ = edge(-dome / 0.008)
-    spine = DEPTH - dice(0.65, 1.15) - dice(-0.15, 0.15) * RAY - dice(0, 0.03) * dice.line(10)
+    spine = DEPTH - dice(0.6, 1.05) - dice(-0.15, 0.15) * RAY - dice(0, 0.03) * dice.line(10)
     in_front = edge(-spine / 0.02)
     masks = {ORGAN: (dome < 0) & (spine < 0)}
 
@@ -37,12 +37,12 @@ def base(dice: Dice, probe: Probe, chest: Chest, *, wet: bool, consolidated: boo
         above, airless = _above(dice, probe, chest, dome, masks, wet=wet, consolidated=consolidated)
         masks |= {name: masks[name] & (spine < 0) for name in (EFFUSION, CONSOLIDATION)}
         bone = np.ones_like(organ)
-    diaphragm = dice.log(0.12, 0.9) * ridge(dome, dice(0.007, 0.025)) * patchy(dice)
+    diaphragm = dice.log(0.2, 1) * ridge(dome, dice(0.007, 0.025)) * patchy(dice)
     if is_healthy:  # Only where air lies behind it is it bright.
         diaphragm = diaphragm * edge((chest.below - dice(0.1, 0.3)) / 0.08)
     echo = above * (1 - organ) + organ * _with_kidney(dice, probe, shift, x, y) + diaphragm
     deep = dice(0, 0.35) * np.exp(0.5 * dice.field(5, 12) - np.maximum(spine, 0) / 0.15)
-    vertebrae = dice.log(0.1, 0.9) * ridge(spine, dice(0.015, 0.05)) * patchy(dice)
+    vertebrae = dice.log(0.2, 0.9) * ridge(spine, dice(0.015, 0.05)) * patchy(dice)
     echo = echo * in_front + (deep * (1 - in_front) + vertebrae) * bone
     echo = echo * np.exp(dice(0, 0.35) * dice.field(3, 9))
     echo = echo * np.exp(-np.maximum(chest.below, 0) / dice.log(0.5, 5))
@@ -99,16 +99,19 @@ def _with_kidney(dice: Dice, probe: Probe, shift: float, x: float, y: float) -> 
         echo = echo + dice(0.1, 0.4) * (
             ridge(kidney, 0.01) + edge((-kidney - 0.07) / 0.01)
         ) * patchy(dice)
+    if dice.chance(0.25):  # Fat and gas, further from the diaphragm.
+        bowel = oval(dice, probe, x + dice(0, 0.3), y + dice(-0.1, 0.2), dice(0.08, 0.25), 0.12)
+        echo = echo + dice(0.15, 0.5) * edge(-bowel / 0.02) * np.exp(0.5 * dice.field(40, 20))
     if dice.chance(0.15):
         vessel = oval(dice, probe, x - dice(0, 0.2), y, dice(0.03, 0.12), dice(0.02, 0.05))
         echo = echo * edge(vessel / 0.006)
     return echo
 
 
-def beside_heart(dice: Dice, probe: Probe, chest: Chest, time_s: float) -> Patch:
-    """Its chambers are as black as an effusion, and its walls as grey as solid lung."""
+def neighbour(dice: Dice, probe: Probe, chest: Chest, time_s: float) -> Patch:
+    """The heart's chambers are as black as an effusion, and bowel is as flecked as solid lung."""
     airless = edge((RAY - dice(-0.4, 0.6) - dice(0, 0.15) * chest.breath) / dice(0.04, 0.15))
     under = edge(chest.below / 0.01)
-    echo = heart(dice, probe, time_s) * dice(0.4, 1)
+    echo = (heart if dice.chance(0.5) else abdomen)(dice, probe, time_s) * dice(0.4, 1.3)
     echo = np.roll(echo, dice.count(0, 45), axis=1)
     return Patch(airless, echo * under + chest.echo * (1 - under), {}, dice(0.5, 1))

@@ -62,12 +62,22 @@ def with_signs(
     moving = chest if slides else replace(chest, breath=0)
     lung = aerated_lung(dice, moving, visible, aim, may_consolidate=False)
     echo = chest.echo * edge(-chest.below / 0.005) + lung.echo * chest.window
+    if not aim and dice.chance(0.3):
+        echo = _off_axis(dice, chest, echo)
     scene = Scene(echo * _ghosts(dice, chest), chest, visible, lung.b_lines)
-    if not at_base and dice.chance(0.1):
-        scene = scene.under(bases.beside_heart(dice, probe, chest, time_s))
+    if not at_base and dice.chance(0.16):
+        scene = scene.under(bases.neighbour(dice, probe, chest, time_s))
     patch = patch_of(dice, probe, moving, signs, at_base=at_base)
     scene = scene.under(patch) if patch else scene
     return replace(scene, echo=_cluttered(dice, scene.echo))
+
+
+def _off_axis(dice: Dice, chest: Chest, echo: Floats) -> Floats:
+    """A tilted probe smears the pleural line, and can leave healthy lung as black as fluid."""
+    smeared = cv2.GaussianBlur(echo.astype(np.float32), (0, 0), 1.5, sigmaY=dice.log(1.5, 8))
+    echo = echo + (smeared - echo) * edge((chest.below + 0.05) / 0.02)
+    fading = np.exp(-np.maximum(chest.below, 0) / dice.log(0.03, 0.6))
+    return echo * (fading + (1 - fading) * dice.log(0.08, 1))
 
 
 def _ghosts(dice: Dice, chest: Chest) -> Floats:
@@ -80,7 +90,10 @@ def _ghosts(dice: Dice, chest: Chest) -> Floats:
 def _cluttered(dice: Dice, echo: Floats) -> Floats:
     """A thick wall scatters the beam, which blurs edges and fills shadows with haze."""
     spread = cv2.GaussianBlur(echo.astype(np.float32), (0, 0), dice.log(1.5, 12), sigmaY=dice(1, 4))
-    return echo + max(dice(-0.3, 0.6), 0) * (spread - echo)
+    echo = echo + max(dice(-0.3, 0.6), 0) * (spread - echo)
+    # Some scanners leave their speckle coarse, in flecks as large as air bronchograms.
+    speckle = dice.field(dice(60, 150), dice(20, 60))
+    return echo * np.exp(max(dice(-0.5, 0.4), 0) * speckle)
 
 
 def patch_of(

@@ -27,12 +27,12 @@ UNKNOWN = -1
 SMALLEST = 0.002  # of the picture; a frame with less of a sign is neither a yes nor a no
 LARGE = 0.04
 SCENE_ODDS: dict[tuple[str, tuple[str, ...] | None], float] = {
-    (PARENCHYMAL, None): 0.2,
-    (PARENCHYMAL, ()): 0.27,
+    (PARENCHYMAL, None): 0.22,
+    (PARENCHYMAL, ()): 0.28,
     (PARENCHYMAL, (CONSOLIDATION,)): 0.14,
-    (PARENCHYMAL, (EFFUSION,)): 0.06,
+    (PARENCHYMAL, (EFFUSION,)): 0.04,
     (PARENCHYMAL, (EFFUSION, CONSOLIDATION)): 0.03,
-    (PLEURAL, None): 0.03,
+    (PLEURAL, None): 0.02,
     (PLEURAL, ()): 0.1,
     (PLEURAL, (CONSOLIDATION,)): 0.06,
     (PLEURAL, (EFFUSION,)): 0.05,

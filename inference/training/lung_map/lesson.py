@@ -17,7 +17,7 @@ from inference.training.augment import augment
 from inference.training.lung_map.examples import UNKNOWN, Records
 from inference.training.recipes import Recipe
 
-MASK_WEIGHTS = (4.0, 3.0, 0.7, 2.0, 2.0, 0.7)  # in the order of MASKS; thin ones count for more
+MASK_WEIGHTS = (4.0, 4.5, 0.7, 2.0, 2.0, 0.7)  # in the order of MASKS; thin ones count for more
 DICE_WEIGHT, HEAD_WEIGHT = 0.5, 0.4
 
 
@@ -128,4 +128,9 @@ def _degraded(picture: Picture, rng: np.random.Generator) -> Picture:
         grey *= np.exp(rng.uniform(0, 0.3) * noise(4, 3))
     if rng.random() < 0.4:
         grey += rng.uniform(-0.1, 0.12) * grey.max() * (in_beam | (rng.random() < 0.3))
+    if rng.random() < 0.12:  # A zone's name, typed over the beam.
+        word = "".join(rng.choice(list("LRABP123456"), rng.integers(1, 4)))
+        place, ink = rng.integers(-4, size, 2).tolist(), np.zeros_like(picture)
+        cv2.putText(ink, word, place, cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.2, 0.4), 255)
+        grey = np.maximum(grey, ink)
     return np.clip(grey * min(255 / max(grey.max(), 1), 1), 0, 255).astype(np.uint8)

@@ -24,7 +24,7 @@ from inference.training.simulated import on_all_cores
 from inference.training.train import Training
 
 # Of each batch. The rest is simulated, which keeps the outlines exact.
-REAL_SHARE, PAINTED_SHARE = 0.15, 0.2
+REAL_SHARE, PAINTED_SHARE = 0.12, 0.18
 MOST_CHECKED, MOST_FRAMES_OF_A_CLIP = 256, 64
 LIMITS = (
     "Not a certified medical device.",
