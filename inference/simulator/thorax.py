@@ -10,7 +10,7 @@ from inference.arrays import Floats, Mask
 from inference.runtime.signs import CONSOLIDATION, EFFUSION, ORGAN
 from inference.simulator import bases, disease
 from inference.simulator.chest import Chest, chest_wall, other_build
-from inference.simulator.dice import RAY, Dice, edge
+from inference.simulator.dice import RAY, Dice, edge, ridge
 from inference.simulator.lung import VISIBLE_FROM, aerated_lung
 from inference.simulator.organs import lung_base, solid_organ
 from inference.simulator.probe import Probe
@@ -84,7 +84,10 @@ def _ghosts(dice: Dice, chest: Chest) -> Floats:
     """Deep under a healthy pleural line lie bright smudges and streaks, which are no tissue."""
     streaks = np.maximum(dice.field(dice(25, 70), dice(6, 18)), 0) + dice(0, 1)
     patches = np.maximum(dice.field(dice(5, 10), dice(4, 9)) - dice(0.4, 1.4), 0)
-    return 1 + max(dice(-1, 1.5), 0) * streaks * patches * edge((chest.below - 0.08) / 0.03)
+    deep = max(dice(-1, 1.5), 0) * streaks * patches * edge((chest.below - 0.08) / 0.03)
+    # Close under it, the wall's flecks are mirrored.
+    flecks = max(dice(-0.5, 0.5), 0) * dice.field(dice(40, 90), dice(16, 40))
+    return (1 + deep) * np.exp(flecks * ridge(chest.below - 0.04, dice(0.05, 0.15)))
 
 
 def _cluttered(dice: Dice, echo: Floats) -> Floats:

@@ -21,11 +21,20 @@ HEADLINES = ("auc", "accuracy", "sensitivity", "specificity", "weighted_kappa", 
 
 def card_figures(result: dict[str, Any]) -> tuple[Figure, ...]:
     level = "clips" if result["clips"] else "frames"
-    count, measures = result[level]["count"], result[level]["measures"]
+    return _figures(result[level], f"by {level}", result["method"])
+
+
+def sign_figures(result: dict[str, Any]) -> tuple[Figure, ...]:
+    each = (
+        _figures(part, f"for {sign}", result["method"]) for sign, part in result["signs"].items()
+    )
+    return sum(each, ())
+
+
+def _figures(summary: dict[str, Any], of_what: str, method: str) -> tuple[Figure, ...]:
+    count, measures = summary["count"], summary["measures"]
     return tuple(
-        Figure(
-            measure=f"{name}, by {level}", count=count, method=result["method"], **measures[name]
-        )
+        Figure(measure=f"{name}, {of_what}", count=count, method=method, **measures[name])
         for name in HEADLINES
         if measures[name]
     )

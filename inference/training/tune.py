@@ -1,5 +1,6 @@
 """Fit a bundle's calibration, or its clip rule, to labelled clips. Its weights stay as they are."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -28,8 +29,14 @@ def _is_positive(scored: list[Scored]) -> Floats:
 
 
 def fit_calibration(scored: list[Scored]) -> Calibration:
-    """Platt's line, applied to frames and judged on clips, so that timeline and verdict agree."""
-    positive = _is_positive(scored)
+    return platt_line(
+        _is_positive(scored),
+        lambda line: [recalibrated(each, line).verdict.probability for each in scored],
+    )
+
+
+def platt_line(positive: Mask, verdicts: Callable[[Calibration], list[float]]) -> Calibration:
+    """It is applied to frames and judged on clips, so that timeline and verdict agree."""
     # Platt's softened targets keep the slope finite when the classes are wholly apart.
     targets = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
 
@@ -39,11 +46,7 @@ def fit_calibration(scored: list[Scored]) -> Calibration:
         )
 
     def loss(values: Floats) -> float:
-        predicted = np.clip(
-            [recalibrated(each, line(values)).verdict.probability for each in scored],
-            1e-6,
-            1 - 1e-6,
-        )
+        predicted = np.clip(verdicts(line(values)), 1e-6, 1 - 1e-6)
         return float(-np.mean(targets * np.log(predicted) + (1 - targets) * np.log(1 - predicted)))
 
     options = {"xatol": 0.01, "fatol": 1e-4, "initial_simplex": [[0, 0], [0.4, 0], [0, 0.6]]}

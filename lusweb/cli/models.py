@@ -122,8 +122,10 @@ def tune(model: str, what: str, folds: int, out: Path, **options: Any) -> None:
     """Fit a model's calibration, or search its clip rule, and cross-validate the result."""
     from inference.evaluation.evaluate import score_clips, unseen_part
     from inference.evaluation.report import write_evaluation
+    from inference.evaluation.signs import write_sign_evaluation
     from inference.runtime.bundle import CARD
-    from inference.training.study import card_figures
+    from inference.training.lung_map.tune import tuned_map
+    from inference.training.study import card_figures, sign_figures
     from inference.training.tune import tuned
 
     bundle = load_model(model)
@@ -134,13 +136,17 @@ def tune(model: str, what: str, folds: int, out: Path, **options: Any) -> None:
         raise click.UsageError(f"{out} already holds a model. Choose another folder.")
     data = unseen_part(bundle.card, labelled_clips(task, options, TRAINING_SPLITS))
     scored = score_clips(bundle, data, options["progress"])
-    card, held_out = tuned(bundle.card, scored, search_rule=what == "clip-rule", folds=folds)
     method = (
         f"Its {what} was chosen on {data.description}; {folds}-fold cross-validated by patient."
     )
-    figures = card_figures(write_evaluation(card, held_out, method, out))
+    if data.target.is_map:
+        card, held_out = tuned_map(bundle.card, scored, folds)
+        figures = sign_figures(write_sign_evaluation(card, held_out, method, out))
+    else:
+        card, held_out = tuned(bundle.card, scored, search_rule=what == "clip-rule", folds=folds)
+        figures = card_figures(write_evaluation(card, held_out, method, out))
     replace(bundle, card=card.model_copy(update={"figures": figures})).save(out)
-    chosen = card.model_dump(include={"calibration", "clip_rule"})
+    chosen = card.model_dump(include={"calibration", "sign_calibrations", "clip_rule"})
     click.echo(
         json.dumps({"bundle": str(out), **chosen, "figures": [f.model_dump() for f in figures]})
     )

@@ -133,3 +133,14 @@ def test_a_sheet_that_does_not_say_yes_or_no_is_refused(folder, tmp_path, sheet,
     (tmp_path / "labels.csv").write_text(sheet)
     with pytest.raises(BadSheet, match=cause):
         read_label_sheet(LUNG_MAP, folder, tmp_path / "labels.csv", Columns())
+
+
+def test_calibrating_moves_only_the_signs_that_have_both_answers(folder, tmp_path):
+    sheet = tmp_path / "labels.csv"  # The opposite of what the clips show.
+    sheet.write_text("file,patient,consolidation\n<b>0,a,yes\n<b>1,b,yes\n<b>2,c,no\n<b>3,d,no")
+    data = ("--from", folder, "--labels", sheet, "--folds", 2, "--out", tmp_path / "tuned")
+    lusweb("tune", "starter-lung-map", "calibration", *data)
+    tuned = Bundle.load(tmp_path / "tuned")
+    lines, before = tuned.card.sign_calibrations, STARTER.card.sign_calibrations
+    assert lines["consolidation"].slope < 0.3 and lines.get("effusion") == before.get("effusion")
+    assert tuned.version != STARTER.version and tuned.packed_weights == STARTER.packed_weights

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inference.arrays import Floats, Mask, Picture
+from inference.runtime.preprocessing import DARKEST_PEAK
 from inference.runtime.signs import (
     B_LINES,
     CONSOLIDATION,
@@ -24,8 +25,9 @@ from inference.training.simulated import FIRST_SEED, compressed
 
 Records = NDArray[np.void]  # of `record_type`
 UNKNOWN = -1
-SMALLEST = 0.002  # of the picture; a frame with less of a sign is neither a yes nor a no
+SMALLEST = 0.004  # of the picture; a frame with less of a sign is neither a yes nor a no
 LARGE = 0.04
+DARK = 0.055  # of the picture's white
 SCENE_ODDS: dict[tuple[str, tuple[str, ...] | None], float] = {
     (PARENCHYMAL, None): 0.22,
     (PARENCHYMAL, ()): 0.28,
@@ -73,11 +75,22 @@ def record(
     return np.array(fields, record_type(size_px))
 
 
-def signs_in(masks: Mask, *, at_base: bool) -> dict[str, bool | None]:
-    """What exact masks say of the frame as a whole, with None where a reader could go either way."""
-    area = dict(zip(MASKS, masks.mean((1, 2)).tolist(), strict=True))
+def discernible(picture: Picture, masks: Mask) -> Mask:
+    """Without what is lost in the dark, lest the map learn to outline tissue in mere blackness."""
+    soft = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), len(picture) / 50)
+    soft /= max(float(np.percentile(picture, 99.5)), DARKEST_PEAK)
+    # Fluid is black too, but lets sound through to whatever lies behind it.
+    behind = np.maximum.accumulate(soft[::-1], axis=0)[::-1]
+    behind = cv2.dilate(behind, np.ones((1, len(picture) // 6), np.uint8))
+    shows = {ORGAN: soft > DARK, CONSOLIDATION: soft > DARK, EFFUSION: behind > soft + DARK}
+    return np.stack([mask & shows.get(name, True) for name, mask in zip(MASKS, masks, strict=True)])
+
+
+def signs_in(exact: Mask, seen: Mask, *, at_base: bool) -> dict[str, bool | None]:
+    """What the masks say of the frame as a whole, with None where a reader could go either way."""
+    area = dict(zip(MASKS, seen.mean((1, 2)).tolist(), strict=True))
     signs = {
-        name: None if 0 < area[name] < SMALLEST else area[name] > 0
+        name: area[name] >= SMALLEST or (None if exact[MASKS.index(name)].any() else False)
         for name in (B_LINES, EFFUSION, CONSOLIDATION)
     }
     if 0 < area[EFFUSION] < 0.1 * area[CONSOLIDATION]:
@@ -99,8 +112,9 @@ def simulated(size_px: int, seed: int, index: int) -> Records:
         height_px=dice.count(140, 200),
         cropped=dice.chance(0.6),
     ).frame(dice(0, 4))
-    said = signs_in(frame.masks, at_base=kind == PLEURAL)
-    return record(size_px, compressed(dice, frame.picture), frame.masks, said, index)
+    masks = discernible(frame.picture, frame.masks)
+    said = signs_in(frame.masks, masks, at_base=kind == PLEURAL)
+    return record(size_px, compressed(dice, frame.picture), masks, said, index)
 
 
 def store(records: Iterable[Records], size_px: int, path: Path) -> Records:

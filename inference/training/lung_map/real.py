@@ -29,7 +29,7 @@ from inference.simulator.probe import Probe, ScanConverter
 from inference.tasks.label import Label
 from inference.tasks.lung_map import rays as grid
 from inference.training.examples import spread
-from inference.training.lung_map.examples import GRADE_ODDS, Records, record, signs_in
+from inference.training.lung_map.examples import GRADE_ODDS, Records, discernible, record, signs_in
 
 SAMPLED_PX = 256
 MOST_PAINTED, PAINTINGS_OF_A_FRAME = 7000, 8
@@ -131,8 +131,8 @@ def _painted(
         scene = painting.with_signs(dice, scene, probe, signs, at_base=at_base)
         draw = ScanConverter(probe, size, size)
         picture = draw(scene.echo / max(float(scene.echo.max()), 1)).clip(0, 1) * 255
-        masks = draw.masks(scene.masks())
-        said = signs_in(masks, at_base=at_base)
+        masks = discernible(picture, exact := draw.masks(scene.masks()))
+        said = signs_in(exact, masks, at_base=at_base)
         unknown = [RIB_SHADOW] + [B_LINES] * (not is_clear) + [ORGAN] * (not at_base)
         if not is_clear:
             said[B_LINES] = None
