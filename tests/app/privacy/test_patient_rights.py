@@ -122,7 +122,8 @@ def test_a_misfiled_report_goes_with_the_patient_whom_it_names(clinic):
     first, second = clinic.patient(), clinic.patient("Other Person")
     clip = clinic.clip(exam := clinic.exam(first))
     clinic.answer(clip, grade=1)
-    report = clinic.sign(exam, impression="A wet base.", plan="Ring Mrs Marbury.")
+    order = {"next_scan_in_days": 1, "next_scan_note": "Mrs Marbury's wet base"}
+    report = clinic.sign(exam, impression="A wet base.", plan="Ring Mrs Marbury.", **order)
     clinic.amend(exam, text="Mrs Marbury is told.")
     clinic.amend(exam, clinic.physician2, text="This is not Mrs Marbury.", entered_in_error=True)
     clinic.nurse.call("post", f"exams/{exam.pk}/move/", {"patient": second.pk})
