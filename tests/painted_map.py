@@ -1,12 +1,14 @@
 """Models that say what a test tells them to, so that rules are tested apart from any weights."""
 
+import copy
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 
 from inference.runtime.bundle import STARTERS, Bundle
 from inference.runtime.heads import FrameScores
-from inference.runtime.signs import MASK_PX, MASKS, SIGNS
+from inference.runtime.signs import FINDINGS, MASK_PX, MASKS, SIGNS
 
 PLEURA_ROW = 16
 
@@ -50,3 +52,16 @@ def scripted_map(masks=None, **signs):
 
 def scripted_classifier(task, probabilities, version=None):
     return Scripted(task, lambda frame: (probabilities, np.zeros((4, 4))), version)
+
+
+def without_findings(lung_map):
+    """The real map, but it flags nothing. A simulated clip may hold fluid or solid lung by chance."""
+    kept = np.array([sign not in FINDINGS for sign in SIGNS])
+
+    def score(shrunk, shared):
+        scores = lung_map.score(shrunk, shared)
+        return replace(scores, probabilities=scores.probabilities * kept)
+
+    quiet = copy.copy(lung_map)
+    quiet.score = score
+    return quiet

@@ -4,7 +4,6 @@ import { api } from "../shared/api.js";
 import { button, byId, embedded, fill, h, note, reporting } from "../shared/dom.js";
 import { progress } from "../shared/format.js";
 import { reportIdentifier } from "../shared/identifier.js";
-import { TASKS } from "../viewer/tasks.js";
 import { startClipPage } from "./clip-page.js";
 
 /** @type {Record<string, string>} */
@@ -25,6 +24,13 @@ function answerLine({ reader, findings, source, blind, is_final, heatmap_plausib
   );
 }
 
+/** @param {Prediction} prediction */
+const versionsOf = (prediction) => [
+  prediction.view_model,
+  prediction.b_line_model,
+  prediction.lung_map_model,
+];
+
 /** @type {any[] | null} */ const answers = embedded("answers");
 
 const viewer = startClipPage([]);
@@ -35,8 +41,7 @@ await reporting(async () => {
   fill(
     byId("panel"),
     h("h2", {}, clip.run ? modelInWords(clip) : clip.failure || progress(clip)),
-    clip.prediction &&
-      h("small", {}, TASKS.flatMap((task) => clip.prediction?.detail[task.name]?.model ?? []).join(" and ")),
+    clip.prediction && h("small", {}, versionsOf(clip.prediction).filter(Boolean).join(", ")),
     answers && h("h2", {}, "Physicians"),
     answers && (answers.length ? answers.map(answerLine) : h("p", {}, "Nobody has given a final answer.")),
     [clip.advice, clip.hold].map((text) => text && note("warn", text)),

@@ -120,7 +120,12 @@ function show({ sprint, left, clips, disputed, last }) {
   viewer.scene?.frames.play(); // If it is the same clip again, its clock must start all the same.
   forgetAllBut(clips);
   if (next) prefetchVideo(next).catch(() => {}); // It is then fetched in its turn.
-  fill(byId("title"), h("bdi", {}, sprint.name), " ", h("small", {}, `${sprint.view} views · ${left} left`));
+  fill(
+    byId("title"),
+    h("bdi", {}, sprint.name),
+    " ",
+    h("small", {}, `${asksFindings ? "any view" : `${sprint.view} views`} · ${left} left`),
+  );
   if (!clip)
     return fill(
       byId("panel"),
@@ -138,7 +143,12 @@ function show({ sprint, left, clips, disputed, last }) {
       h("h3", {}, "And its B-lines?"),
     ],
     group("label", "B-lines", LABELS),
-    group("none", "No answer", OTHERS, undoButton),
+    group(
+      "none",
+      "No answer",
+      asksFindings ? [["s", "Skip: cannot tell", OTHERS[0][2]], OTHERS[1]] : OTHERS,
+      undoButton,
+    ),
     h("small", {}, `B-line coverage. ${tables.grade_definition}`),
     button("I can see a name", () => reportIdentifier(clip).then(load), "plain"),
   );

@@ -49,8 +49,7 @@ function row(sprint) {
         {},
         [
           pool,
-          view,
-          sprint.findings && "fluid and consolidation",
+          sprint.findings ? "fluid and consolidation" : view,
           blind && "blind",
           double_read && "double read",
         ]

@@ -60,6 +60,3 @@ def _in_words(zones: dict[str, set[str]]) -> list[str]:
         for name in FINDINGS
         if zones[name]
     ]
-
-
-raise_if_congested = raise_if_abnormal

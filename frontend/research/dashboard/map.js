@@ -6,7 +6,7 @@ import { figure } from "../figure.js";
 const FINDING = {
   rows: ["Yes", "No"],
   columns: ["Possible", "Unsure", "Not flagged"],
-  measures: { flagged_of_yes: "Flagged, of her yes", flagged_of_no: "Flagged, of her no" },
+  measures: { flagged_of_yes: "Flagged when yes", flagged_of_no: "Flagged when no" },
 };
 const COUNT = {
   rows: ["Her count"],
@@ -57,7 +57,7 @@ function part({ title, rows, columns, measures }, kind, cell, found, showClips) 
     ),
   );
   return [
-    h("h3", {}, kind),
+    h("h3", {}, h("small", {}, kind)),
     h("dl", { class: "figures" }, figures),
     table(
       ["Physician", ...columns],

@@ -8,9 +8,10 @@ import numpy as np
 from inference.arrays import Floats
 from inference.evaluation.evaluate import Scored, clip_outcomes
 from inference.evaluation.metrics import Outcomes, with_intervals
+from inference.labelled.target import said_of_signs
 from inference.runtime.bundle import Bundle
 from inference.runtime.card import Card
-from inference.runtime.signs import B_LINES, decide_sign
+from inference.runtime.signs import decide_sign
 from inference.tasks.label import Label
 from lusweb.research.training.conclusion import MEASURES, SIGN_MEASURES, SIGN_WORDS
 
@@ -59,8 +60,7 @@ def _chosen(measures: dict[str, float], keys: tuple[str, ...]) -> dict[str, floa
 
 def _sign_outcomes(card: Card, sign: str, scored: list[Scored]) -> tuple[Outcomes, Floats]:
     """A row for every clip, and whether its label says anything of this sign."""
-    labels = [each.clip.label or Label() for each in scored]
-    said = [label.grade if sign == B_LINES else getattr(label, sign) for label in labels]
+    said = [said_of_signs(each.clip.label or Label())[sign] for each in scored]
     verdicts = [
         decide_sign(
             card, sign, each.scores.probabilities, each.times_s, each.duration_s, each.shows_beam

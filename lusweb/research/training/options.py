@@ -3,6 +3,7 @@
 from rest_framework import serializers
 
 from inference.tasks import TASKS
+from inference.tasks.lung_map import LUNG_MAP
 
 
 class TrainOptions(serializers.Serializer):
@@ -24,6 +25,8 @@ class CompareOptions(serializers.Serializer):
 
 class ReanalyseOptions(serializers.Serializer):
     task = serializers.ChoiceField(
-        list(TASKS), help_text="Clips that its model in service has read are left alone."
+        list(TASKS),
+        default=LUNG_MAP.name,
+        help_text="Clips that its model in service has read are left alone.",
     )
     since = serializers.DateField(required=False, help_text="The earliest day of scanning.")
