@@ -1,6 +1,33 @@
 """Small acts that the reading room's tests share."""
 
+import json
+
 from playwright.sync_api import expect
+
+PRETEND = """(byZone) => {
+  const real = window.fetch;
+  window.fetch = async (path, options) => {
+    const response = await real(path, options);
+    if (!response.ok || !String(path).endsWith("/reading/")) return response;
+    const state = await response.json();
+    for (const { zone, prediction, facts } of state.clips.filter((clip) => clip.prediction)) {
+      const said = { unsure: false, effusion: false, consolidation: false, ...byZone[zone] };
+      Object.assign(prediction, { view: "parenchymal", grade: 2, b_line_count: 4, b_lines_unsure: said.unsure });
+      for (const [name, finding] of Object.entries(prediction.detail.lung_map.findings))
+        finding.present = prediction[`${name}_present`] = said[name];
+      facts.mm_per_px = null;
+    }
+    return Response.json(state);
+  };
+}"""
+
+
+def pretend(page, **by_zone):
+    """From its next load, the page is told of a sure grade 2 with 4 B-lines, and of these by zone.
+
+    A test of Agree then rests on no model's weights.
+    """
+    page.add_init_script(f"({PRETEND})({json.dumps(by_zone)})")
 
 
 def press(page, *keys):

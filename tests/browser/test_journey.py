@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.reading import pretend
 from tests.browser.server import Client, Server, until
 from tests.media import NAME, clip_bytes
 
@@ -48,6 +49,7 @@ def test_upload_analyse_read_and_export(team, check_accessibility):
     expect(nurse.get_by_text("✓ Picture is clear")).to_have_count(2)
     expect(nurse.locator("[data-zone=L1]")).to_contain_text("not a video")
 
+    pretend(physician)
     physician.get_by_role("link", name=NAME).click()  # It has appeared with no reload.
     physician.locator("[data-zone=R1] .tile").click()
     expect(physician.locator(".curves")).to_contain_text("B-lines")
@@ -84,10 +86,7 @@ def test_upload_analyse_read_and_export(team, check_accessibility):
         row["zone"]: row for row in csv.DictReader(io.StringIO(archive.read("clips.csv").decode()))
     }
     assert set(rows) == {"R1", "R2"}
-    assert (rows["R1"]["label_grade"], rows["R2"]["label_grade"]) == (
-        rows["R1"]["model_grade"],
-        "3",
-    )
+    assert (rows["R1"]["label_grade"], rows["R2"]["label_grade"]) == ("2", "3")
     assert archive.read(rows["R1"]["file_name"])[4:8] == b"ftyp"
     assert b"Marbury" not in Path(download.value.path()).read_bytes()
     check_accessibility(admin)

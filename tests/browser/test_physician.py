@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reading import answers, open_exam, press, reading
+from tests.browser.reading import answers, open_exam, press, pretend, reading
 from tests.browser.server import until
 from tests.browser.test_nurse import ZONES, padded
 from tests.media import NAME, clip_bytes
@@ -32,6 +32,7 @@ def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessi
     page = team.page("physician")
     expect(page.locator("a.exam")).to_have_count(2)
     check_accessibility(page)
+    pretend(page)
     press(page, "j", "Enter")
     expect(page.locator(".tile video")).to_have_count(8)
     expect(page.get_by_role("button", name=re.compile("agree", re.I))).to_have_count(1)
@@ -97,6 +98,7 @@ def test_an_8_zone_exam_is_read_and_signed_by_keyboard_alone(team, check_accessi
 def test_a_clip_that_has_not_played_cannot_be_confirmed(team):
     exam = team.client("nurse").send_exam({"R1": clip_bytes()})
     page = team.page("physician")
+    pretend(page)
     page.route("**/video/", lambda route: None)
     page.goto(f"/exams/{exam}/")
     expect(page.get_by_role("button", name="Playing")).to_be_disabled()
@@ -142,7 +144,9 @@ def test_names_and_markup_are_shown_as_typed(team):
 def test_the_next_exam_is_audited_as_viewed_only_once_it_is_opened(team):
     first, second = (team.client("nurse").send_exam({"R1": padded(index)}) for index in range(2))
     (clip,) = team.client("nurse").analysed(second, 1)
-    page = team.page("physician", f"/exams/{first}/")
+    page = team.page("physician")
+    pretend(page)
+    page.goto(f"/exams/{first}/")
 
     def actions():
         query = f"Event.objects.filter(actor='physician-{team.number}', subject_id__in={[second, clip['id']]})"

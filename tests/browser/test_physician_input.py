@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reading import add_clip, open_exam, press, reading, tile
+from tests.browser.reading import add_clip, open_exam, press, pretend, reading, tile
 from tests.browser.server import until
 from tests.browser.test_nurse import padded
 from tests.media import NAME
@@ -25,7 +25,9 @@ def filed(team, exam, name="grade"):
 
 def test_clicks_and_keys_answer_only_the_clip_that_was_meant(team):
     exam = team.client("nurse").send_exam({"R1": padded(0), "R2": padded(1), "R3": padded(2)})
-    page = open_exam(team, exam)
+    page = team.page("physician")
+    pretend(page)
+    page.goto(f"/exams/{exam}/")
     selected, agree = page.locator("#opinion h2"), page.get_by_role("button", name="Agree")
 
     def wait_until_filed(expected, name="grade"):
@@ -62,11 +64,11 @@ def test_clicks_and_keys_answer_only_the_clip_that_was_meant(team):
 
     count = page.get_by_label("B-line count")
     count.press("3")
-    wait_until_filed({"R1": None, "R2": 3, "R3": None}, "b_line_count")
+    wait_until_filed({"R1": 4, "R2": 3, "R3": None}, "b_line_count")
     press(page, "5", "Escape")
     expect(page.get_by_text("No count is saved")).to_be_visible()
     expect(count).to_have_value("35")
-    wait_until_filed({"R1": None, "R2": None, "R3": None}, "b_line_count")
+    wait_until_filed({"R1": 4, "R2": None, "R3": None}, "b_line_count")
 
     page.get_by_label("Comment").focus()
     page.keyboard.insert_text("x" * 2001)

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from inference.anonymise.fan import Fan
-from tests.browser.reading import answers, open_exam, press, reading, tile
+from tests.browser.reading import answers, open_exam, press, pretend, reading, tile
 from tests.browser.server import until
 from tests.browser.test_nurse import padded
 
@@ -23,23 +23,6 @@ RAYS = """async ([facts, point]) => {
 }"""
 
 
-def pretend(page, by_zone):
-    """Have the page told that the models said this, so that no test rests on their weights."""
-
-    def answer(route):
-        state = route.fetch().json()
-        for clip in state["clips"]:
-            said, prediction = by_zone[clip["zone"]], clip["prediction"]
-            prediction |= {"view": "parenchymal", "grade": 2, "b_line_count": 4}
-            prediction["b_lines_unsure"] = said.get("unsure", False)
-            for name, finding in prediction["detail"]["lung_map"]["findings"].items():
-                finding["present"] = prediction[f"{name}_present"] = said.get(name, False)
-            clip["facts"]["mm_per_px"] = None
-        route.fulfill(json=state)
-
-    page.route("**/reading/", answer)
-
-
 def test_she_accepts_corrects_measures_compares_and_signs(team, check_accessibility):
     nurse, physician = team.client("nurse"), team.client("physician")
     patient = nurse.add_patient()
@@ -53,7 +36,7 @@ def test_she_accepts_corrects_measures_compares_and_signs(team, check_accessibil
     clips = {"R1": padded(1), "R2": padded(2)}
     exam = nurse.send_exam(clips, patient, vitals={"weight_kg": 80.2})
     page = team.page("physician")
-    pretend(page, {"R1": {"effusion": True, "consolidation": None}, "R2": {"unsure": True}})
+    pretend(page, R1={"effusion": True, "consolidation": None}, R2={"unsure": True})
     page.goto(f"/exams/{exam}/")
     agree = page.get_by_role("button", name=re.compile("Agree|Playing"))
 
@@ -128,7 +111,6 @@ def test_she_accepts_corrects_measures_compares_and_signs(team, check_accessibil
     (marks,) = (each["marks"] for each in signed["answers"] if each["marks"])
     assert [mark["kind"] for mark in marks] == ["caliper", "arrow", "m_mode"]
     assert marks[0]["mm"] == round(120 * 30 / marks[0]["depth_px"], 1) and marks[0]["of"] == "fluid"
-    page.unroute_all(behavior="ignoreErrors")
 
 
 def test_on_a_phone_the_clip_and_its_grades_fit_one_screen(team, check_accessibility):
