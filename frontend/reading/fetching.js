@@ -15,7 +15,7 @@ export function show(reading) {
   setReading(reading);
   const clips = clipsInOrder();
   const selected = selectedClip() ?? clips.find(isUnread) ?? clips[0];
-  update({ selected: selected?.id ?? "", large: room.large && Boolean(selected?.run) });
+  update({ selected: selected?.id ?? "" });
 }
 
 /** Resolves to whether it worked. */

@@ -19,8 +19,7 @@ const earlierTiles = new EarlierTiles();
 /** @param {string} id */
 function newTile(id) {
   const words = h("span", { class: "words" });
-  const onclick = () =>
-    update({ selected: id, large: room.reading.clips.some((clip) => clip.id === id && clip.run) });
+  const onclick = () => update({ selected: id, large: true });
   const element = h("button", { type: "button", class: "tile", "data-key": id, onclick }, words);
   return { element, words };
 }

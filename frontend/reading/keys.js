@@ -10,7 +10,7 @@ import { toggleSetAside } from "./grid.js";
 import { nextExam } from "./navigation.js";
 import { dismissNews } from "./news.js";
 import { cancelMarking, isMarking, mark, undo } from "./ranges.js";
-import { moveSelection, room, selectedClip, update } from "./room.js";
+import { moveSelection, room, update } from "./room.js";
 
 /** @param {import("./large-view.js").LargeView} largeView */
 function leave({ tools }) {
@@ -23,11 +23,7 @@ function leave({ tools }) {
 export const roomKeys = (largeView) => [
   [["k", "j"], "Previous or next clip", (index) => moveSelection(way(index))],
   [["ArrowLeft", "ArrowRight"], "The same", (index) => moveSelection(way(index))],
-  [
-    ["Enter"],
-    "Open the clip large, or close it",
-    () => update({ large: !room.large && Boolean(selectedClip()?.run) }),
-  ],
+  [["Enter"], "Open the clip large, or close it", () => update({ large: !room.large })],
   [["Escape"], "Leave a field, a tool, a range or the large view", () => leave(largeView)],
   [["a"], "Agree with the model on this clip, once it has played", agree],
   [["0", "1", "2", "3"], "Parenchymal view, with this grade", (grade) => give(String(grade))],

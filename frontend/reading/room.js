@@ -20,7 +20,9 @@ let hasMoved = false;
 /** @param {Partial<typeof room>} [fields] */
 export function update(fields = {}) {
   Object.assign(room, fields);
-  if (room.reading) changes.dispatchEvent(new Event("change"));
+  if (!room.reading) return;
+  room.large &&= Boolean(selectedClip()?.run); // A clip that cannot be shown would leave the page blank.
+  changes.dispatchEvent(new Event("change"));
 }
 
 /** @param {Reading} reading */

@@ -8,6 +8,10 @@ PRETEND = """(byZone) => {
   const real = window.fetch;
   window.fetch = async (path, options) => {
     const response = await real(path, options);
+    if (response.ok && String(path).endsWith("/outlines/")) {
+      const { frames } = await response.json();
+      return Response.json({ frames: frames.map((frame) => ({ ...frame, pleural_line: [[[250, 200], [390, 200]]] })) });
+    }
     if (!response.ok || !String(path).endsWith("/reading/")) return response;
     const state = await response.json();
     for (const { zone, prediction, facts } of state.clips.filter((clip) => clip.prediction)) {
@@ -23,7 +27,7 @@ PRETEND = """(byZone) => {
 
 
 def pretend(page, **by_zone):
-    """From its next load, the page is told of a sure grade 2 with 4 B-lines, and of these by zone.
+    """From its next load, the page is told of a sure grade 2 with 4 B-lines, a pleural line, and these by zone.
 
     A test of Agree then rests on no model's weights.
     """
