@@ -95,6 +95,7 @@ function wordsOf(clip) {
     findings.consolidation && badge("bad", "Consolidation"),
     findings.lung_point && badge("bad", "Lung point"),
     !isSetAside(clip) &&
+      !isLocked(clip) && // Beside signed answers, the model’s word would pass for one.
       flagsOf(clip).map((flag) => findings[flag.name] === null && badge("warn", sentence(flagInWords(flag)))),
     findings.wrong_zone && badge("warn", "Wrong zone"),
     clipBadges(clip),

@@ -14,7 +14,7 @@ export const sentence = (text) => text[0].toUpperCase() + text.slice(1);
 /** Never a grade that the model did not give, or is unsure of. @param {Prediction | null} prediction */
 function verdictInWords(prediction) {
   if (prediction?.abstained) return "no answer";
-  if (prediction?.b_lines_unsure) return "unsure";
+  if (prediction?.b_lines_unsure) return "unsure of the grade";
   if (prediction?.detail.b_lines?.abstained === "present_but_ungraded") return "B-lines, not graded";
   return (prediction && inWords(prediction).toLowerCase()) || "not analysed";
 }

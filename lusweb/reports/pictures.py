@@ -20,7 +20,7 @@ LONG_SIDE_PX = 480
 MARKED_LONG_SIDE_PX = 720
 MARGIN = 0.02  # of the picture, round a mark that reaches outside the beam
 INK = "#ffe14d"
-TICK_PX, ARROW_HEAD_PX, LETTER_PX = 9, 22, 26
+TICK_PX, ARROW_HEAD_PX, LETTER_PX = 9, 22, 32
 Point = tuple[float, float]
 
 
@@ -67,7 +67,7 @@ def _box(facts: dict[str, Any], marks: Sequence[Mark]) -> tuple[int, int, int, i
 def _marked(image: Image.Image, box: Sequence[int], marks: Sequence[Mark]) -> Image.Image:
     scale = MARKED_LONG_SIDE_PX / max(image.size)
     image = image.resize((math.ceil(scale * image.width), math.ceil(scale * image.height)))
-    pen = ImageDraw.Draw(image)
+    pen, lengths = ImageDraw.Draw(image), []
     for mark in marks:
         start, end = (
             (scale * (x - box[0]), scale * (y - box[1])) for x, y in (mark["start"], mark["end"])
@@ -77,7 +77,9 @@ def _marked(image: Image.Image, box: Sequence[int], marks: Sequence[Mark]) -> Im
                 pen.line(stroke, fill=colour, width=width)
         if mark["kind"] == CALIPER:
             beside = (start[0] + end[0]) / 2 + 2 * TICK_PX, (start[1] + end[1]) / 2
-            _write(image, length_in_words(mark), beside)
+            lengths.append((length_in_words(mark), beside))
+    for text, at in lengths:  # Last, so that no line crosses a number.
+        _write(image, text, at)
     return image
 
 

@@ -10,7 +10,8 @@ PRETEND = """(byZone) => {
     const response = await real(path, options);
     if (response.ok && String(path).endsWith("/outlines/")) {
       const { frames } = await response.json();
-      return Response.json({ frames: frames.map((frame) => ({ ...frame, pleural_line: [[[250, 200], [390, 200]]] })) });
+      for (const frame of frames) frame.pleural_line = [[[250, 200], [390, 200]]];
+      return Response.json({ frames });
     }
     if (!response.ok || !String(path).endsWith("/reading/")) return response;
     const state = await response.json();
