@@ -51,6 +51,7 @@ def clinic(db, pipeline, monkeypatch):
 
     from lusweb.storage.files import STORES, store
     from tests.clinic import Clinic
+    from tests.painted_map import without_findings
 
     caches["process"].clear()
     for alias in STORES:
@@ -59,6 +60,8 @@ def clinic(db, pipeline, monkeypatch):
             store(alias).remove(name)
 
     monkeypatch.setattr("lusweb.analysis.worker.pipeline", lambda: pipeline)
+    lung_map = without_findings(pipeline.classifiers["lung_map"])
+    monkeypatch.setitem(pipeline.classifiers, "lung_map", lung_map)
     # A test's rows are in a transaction that the renewing thread could not see.
     monkeypatch.setattr("lusweb.jobs.leases.RENEW_S", 3600)
     return Clinic.make()
