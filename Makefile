@@ -4,7 +4,7 @@ INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt 
 # Debian's names for what the tests need beside Python: three browsers, Node.js, a PDF reader, fonts,
 # a PACS and DICOM tools.
 SYSTEM := chromium nodejs npm poppler-utils procps fonts-noto-core fonts-noto-cjk \
-	firefox-esr webkit2gtk-driver xvfb orthanc dcmtk dicom3tools \
+	firefox-esr webkit2gtk-driver xvfb orthanc dcmtk dicom3tools iproute2 \
 	gstreamer1.0-libav gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-gl
 SUDO := $(shell [ "$$(id -u)" = 0 ] || echo sudo)
 
