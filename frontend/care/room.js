@@ -62,7 +62,9 @@ function standing({ patient, summary, plan, discharge, next_scan_due }) {
   /** @param {string} label @param {string} text */
   const part = (label, text) => h("span", {}, h("strong", {}, `${label} `), h("bdi", {}, text), " ");
   const link = h("a", { href: `/patients/${patient.id}/`, "data-key": "record" }, "Patient page");
-  const lines = summaryLines(summary).flatMap(({ label, text }) => (text ? part(label, text) : []));
+  const lines = summaryLines(summary).flatMap(({ label, text }) =>
+    text ? part(label, text.replace(/\s*\n\s*/g, " · ")) : [],
+  );
   return [
     h("p", {}, lines.length ? lines : h("span", { class: "quiet" }, "No summary yet. "), link),
     h(

@@ -34,9 +34,9 @@ def reset_logins() -> dict[str, str]:
         name="Demo Home Care", defaults={"on_call_number": "555 0100", "blind_percent": 0}
     )
     passwords = {role: secrets.token_urlsafe(9) for role in Role.values}
-    for role, password in passwords.items():
+    for number, (role, password) in enumerate(passwords.items(), 1):
         user, is_new = User.objects.get_or_create(
-            username=role, defaults={"name": f"Demo {role.title()}"}
+            username=role, defaults={"name": f"Demo {role.title()}", "phone": f"555 010{number}"}
         )
         user.set_password(password)
         user.save()
@@ -90,9 +90,9 @@ def _send(story: Story, visit: Visit, patient: Patient, nurse: User) -> tuple[Ex
         symptoms=dict(zip(SYMPTOMS, visit.symptoms.split(), strict=True)),
         expected_clips=len(wanted),
     )
-    chest = 1000 * STORIES.index(story)
+    chest = 100_000 * STORIES.index(story)
     return exam, [
-        scan(exam, zone, wanted[index], seed=chest + 100 * index, start_s=10 * visit.days_ago)
+        scan(exam, zone, wanted[index], seed=chest + 1000 * index, start_s=10 * visit.days_ago)
         for index, zone in enumerate(exam.scan_protocol.zones)
     ]
 

@@ -1,12 +1,13 @@
 """The demo's simulated clips, and what is known to be in each."""
 
-from itertools import count
 from typing import Any
 
+import cv2
 import numpy as np
 
 from inference.media.encode import ClipWriter
 from inference.media.readers import Frame
+from inference.runtime.signs import CONSOLIDATION, EFFUSION, ORGAN, PLEURAL_LINE
 from inference.simulator.clips import SimulatedClip, SimulatedFrame
 from inference.simulator.screens import Lettering, Screen
 from inference.tasks.scales import PARENCHYMAL, PLEURAL
@@ -15,8 +16,8 @@ from lusweb.exams.models import Clip, Exam
 from lusweb.exams.protocols import Zone
 from lusweb.storage.scratch import scratch_folder
 
-FPS, FRAMES = 20, 60
-LETTERS = {"e": "effusion", "c": "consolidation"}
+FPS, FRAMES, TRIES = 20, 60, 40
+LETTERS = {"e": EFFUSION, "c": CONSOLIDATION}
 COUNT_WHEN_WHITE = 10  # Lines that have merged are counted by the share that they cover.
 
 
@@ -39,13 +40,26 @@ def scan(exam: Exam, zone: Zone, wanted: str, seed: int, start_s: float) -> tupl
 
 def _well_lit(first_seed: int, kind: str, aim: int, signs: list[str]) -> SimulatedClip:
     """The simulator also makes poor pictures, on purpose. They would be a poor introduction."""
-    for seed in count(first_seed):
-        clip = SimulatedClip(seed, kind, aim=aim, signs=signs, probe="convex")
-        frame = clip.frame(0)
-        is_clear = all(frame.mask(sign)[clip.beam].mean() > 0.03 for sign in signs)
-        if is_clear and 45 < frame.picture[clip.beam].mean() < 90:
-            break
-    return clip
+    seeds = range(first_seed, first_seed + TRIES)
+    clips = (SimulatedClip(seed, kind, aim=aim, signs=signs, probe="convex") for seed in seeds)
+    return max(clips, key=lambda clip: _merit(clip, signs))
+
+
+def _merit(clip: SimulatedClip, signs: list[str]) -> tuple[bool, bool, float]:
+    """That it shows its signs, that it is a typical view, and then its contrast."""
+    frame = clip.frame(0)
+    share = {name: frame.mask(name)[clip.beam].mean() for name in (ORGAN, *signs)}
+    smooth, line = cv2.blur(frame.picture, (5, 5)), frame.mask(PLEURAL_LINE)
+    if clip.kind == PLEURAL:
+        is_typical = share[ORGAN] > 0.15 and (bool(signs) or frame.visible_rays.mean() > 0.15)
+        bright = np.percentile(smooth[clip.beam], 97)
+    else:
+        is_open = share[ORGAN] == 0 and frame.visible_rays.mean() > (0.2 if signs else 0.45)
+        is_typical = is_open and (bool(signs) or frame.label.grade == clip.aim)
+        bright = smooth[line].mean() if line.any() else 0
+    level = smooth[clip.beam].mean()
+    shows_signs = all(share[sign] > 0.05 for sign in signs)
+    return shows_signs, bool(is_typical and 35 < level < 100), float(bright - level)
 
 
 def _b_lines(frame: SimulatedFrame) -> dict[str, int | None]:
