@@ -16,7 +16,7 @@ from lusweb.exams.models import Clip, Exam
 from lusweb.exams.protocols import Zone
 from lusweb.storage.scratch import scratch_folder
 
-FPS, FRAMES, TRIES = 20, 60, 40
+FPS, FRAMES, TRIES = 20, 60, 30
 LETTERS = {"e": EFFUSION, "c": CONSOLIDATION}
 COUNT_WHEN_WHITE = 10  # Lines that have merged are counted by the share that they cover.
 
@@ -41,14 +41,15 @@ def scan(exam: Exam, zone: Zone, wanted: str, seed: int, start_s: float) -> tupl
 def _well_lit(first_seed: int, kind: str, aim: int, signs: list[str]) -> SimulatedClip:
     """The simulator also makes poor pictures, on purpose. They would be a poor introduction."""
     seeds = range(first_seed, first_seed + TRIES)
-    clips = (SimulatedClip(seed, kind, aim=aim, signs=signs, probe="convex") for seed in seeds)
+    chosen = signs if signs or kind == PLEURAL else None  # Those left to chance are the plainest.
+    clips = (SimulatedClip(seed, kind, aim=aim, signs=chosen, probe="convex") for seed in seeds)
     return max(clips, key=lambda clip: _merit(clip, signs))
 
 
 def _merit(clip: SimulatedClip, signs: list[str]) -> tuple[bool, bool, float]:
     """That it shows its signs, that it is a typical view, and then its contrast."""
     frame = clip.frame(0)
-    share = {name: frame.mask(name)[clip.beam].mean() for name in (ORGAN, *signs)}
+    share = {name: frame.mask(name)[clip.beam].mean() for name in (ORGAN, *LETTERS.values())}
     smooth, line = cv2.blur(frame.picture, (5, 5)), frame.mask(PLEURAL_LINE)
     if clip.kind == PLEURAL:
         is_typical = share[ORGAN] > 0.15 and (bool(signs) or frame.visible_rays.mean() > 0.15)
@@ -59,6 +60,7 @@ def _merit(clip: SimulatedClip, signs: list[str]) -> tuple[bool, bool, float]:
         bright = smooth[line].mean() if line.any() else 0
     level = smooth[clip.beam].mean()
     shows_signs = all(share[sign] > 0.05 for sign in signs)
+    shows_signs &= bool(signs) or share[CONSOLIDATION] == 0
     return shows_signs, bool(is_typical and 35 < level < 100), float(bright - level)
 
 
