@@ -27,7 +27,7 @@ export class Frames extends EventTarget {
   #wanted = 0;
   #pictures;
 
-  /** @param {Pick<import("./pictures.js").Pictures, "get" | "dispose">} pictures @param {number[]} times @param {number} duration */
+  /** @param {Pick<import("./pictures.js").Pictures, "get" | "dispose"> & {clock?(speed: number): number | undefined}} pictures @param {number[]} times @param {number} duration */
   constructor(pictures, times, duration) {
     super();
     this.#pictures = pictures;
@@ -50,6 +50,7 @@ export class Frames extends EventTarget {
     while (await new Promise(requestAnimationFrame).then(() => this.#spell === spell)) {
       const now = performance.now();
       time = (time + Math.min((now - last) / 1000, LONGEST_TICK_S) * this.speed) % this.duration;
+      time = this.#pictures.clock?.(this.speed) ?? time;
       last = now;
       const frame = frameAt(this.times, time);
       if (frame === this.shown && this.#played.has(frame)) continue;

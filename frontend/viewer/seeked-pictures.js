@@ -1,4 +1,4 @@
-// A clip's pictures where there is no WebCodecs. A <video> is sought to each, which may miss by a frame or so.
+// A clip's pictures where there is no WebCodecs. They are taken from a <video>, which may be a frame or so out.
 
 /** @param {HTMLVideoElement} video @param {string} name */
 const nextEvent = (video, name) =>
@@ -8,7 +8,12 @@ const nextEvent = (video, name) =>
   });
 
 export class SeekedPictures {
-  #video = Object.assign(document.createElement("video"), { muted: true, preload: "auto" });
+  #video = Object.assign(document.createElement("video"), {
+    muted: true,
+    loop: true,
+    playsInline: true,
+    preload: "auto",
+  });
   /** @type {ImageBitmap | undefined} */ #picture;
   #loaded = nextEvent(this.#video, "loadeddata");
   #times;
@@ -19,12 +24,26 @@ export class SeekedPictures {
     this.#times = times;
   }
 
-  /** The picture lasts until the next call. @param {number} frame */
-  async get(frame) {
+  /**
+   * Play, and say where the clip stands. Seeking to each frame is too slow to show the lung sliding,
+   * and is left for a browser that refuses to play.
+   * @param {number} speed
+   */
+  clock(speed) {
+    this.#video.playbackRate = speed;
+    if (this.#video.paused) this.#video.play().catch(() => {});
+    return this.#video.paused ? undefined : this.#video.currentTime;
+  }
+
+  /** The picture lasts until the next call. @param {number} frame @param {boolean} isPlaying */
+  async get(frame, isPlaying) {
     await this.#loaded;
-    const start = this.#times[frame];
-    this.#video.currentTime = (start + (this.#times[frame + 1] ?? start + 0.002)) / 2;
-    await nextEvent(this.#video, "seeked");
+    if (!isPlaying) this.#video.pause();
+    if (this.#video.paused) {
+      const start = this.#times[frame];
+      this.#video.currentTime = (start + (this.#times[frame + 1] ?? start + 0.002)) / 2;
+      await nextEvent(this.#video, "seeked");
+    } else if (this.#video.seeking) await nextEvent(this.#video, "seeked"); // It is going round.
     this.#picture?.close();
     return (this.#picture = await createImageBitmap(this.#video));
   }
