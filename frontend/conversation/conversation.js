@@ -16,8 +16,9 @@ const timeOf = ({ created_at }) => (created_at ? Date.parse(created_at) : Number
  * @param {"nurses" | "physicians"} options.others whom she talks to
  * @param {string | number} options.user whose half-typed text is kept
  * @param {(message: {id: string, text: string}) => Promise<unknown>} [options.send] if not straight to the server
+ * @param {(message: Api<"Message">) => unknown} [options.onUnread] called once for each
  */
-export function conversation({ exam, others, user, send }) {
+export function conversation({ exam, others, user, send, onUnread }) {
   loadStyle("conversation/conversation.css");
   const path = `exams/${exam}/conversation/`;
   /** @type {Api<"Conversation"> | undefined} */ let fetched;
@@ -34,11 +35,14 @@ export function conversation({ exam, others, user, send }) {
     // With no signal they stay unread, and the next refresh tries again.
     await api("POST", `${path}read/`, { messages }).catch(() => {});
   });
-  const watcher = new IntersectionObserver((changes) => {
-    for (const { target, isIntersecting } of changes)
-      inSight[isIntersecting ? "add" : "delete"](target.getAttribute("data-message") ?? "");
-    sayRead();
-  });
+  const watcher = new IntersectionObserver(
+    (changes) => {
+      for (const { target, isIntersecting } of changes)
+        inSight[isIntersecting ? "add" : "delete"](target.getAttribute("data-message") ?? "");
+      sayRead();
+    },
+    { rootMargin: "0px 0px -60px" },
+  ); // One that only peeps over the edge has not been read.
 
   function draw() {
     const messages = (fetched?.messages ?? []).map((message) => ({
@@ -56,7 +60,11 @@ export function conversation({ exam, others, user, send }) {
   const refresh = coalesced(async () => {
     try {
       fetched = /** @type {Api<"Conversation">} */ (await api("GET", path));
-      for (const id of fetched.unread) fresh.add(id);
+      const { messages, unread } = fetched;
+      for (const message of messages.filter(({ id }) => unread.includes(id) && !fresh.has(id))) {
+        fresh.add(message.id);
+        onUnread?.(message);
+      }
       failure = "";
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;

@@ -1,10 +1,12 @@
 // The conversation in the reading room, with what only a physician sends: advice, a score and a marked frame.
+import { announce } from "../reading/news.js";
 import { onReading, room } from "../reading/room.js";
 import { noticeLine } from "../reports/notices.js";
 import { ask, button, choices, embedded, field, fill, h, note, toast } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
 import { MOST_LETTERS, newId } from "./composer.js";
 import { conversation } from "./conversation.js";
+import { excerpt } from "./excerpts.js";
 import { SCORES } from "./message.js";
 
 /** Of the exam that is open. @type {{exam: string, talk: ReturnType<typeof conversation>} | undefined} */
@@ -16,7 +18,11 @@ export function start(element) {
     const exam = room.reading.exam.id;
     const isAnother = open?.exam !== exam;
     if (!open || isAnother) {
-      open = { exam, talk: conversation({ exam, others: "nurses", user: embedded("signed-in") }) };
+      /** The conversation may be out of sight as she signs. @param {Api<"Message">} message */
+      const onUnread = (message) =>
+        open?.exam === exam &&
+        announce({ tone: "info", text: `${message.author} wrote: ${excerpt(message)}` });
+      open = { exam, talk: conversation({ exam, others: "nurses", user: embedded("signed-in"), onUnread }) };
       const advice = button("Advice and quality score", () => advise());
       fill(element, h("h2", {}, "Conversation with the nurse"), open.talk.element, h("div", {}, advice));
     }

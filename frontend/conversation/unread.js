@@ -6,6 +6,7 @@ import { calmly, listen } from "../shared/live.js";
 import { excerpt, lastOfEach } from "./excerpts.js";
 
 const PAUSE_MS = 2000;
+const MOST_SHOWN = 3; // or they would push an emergency off the screen
 
 /** @param {Api<"UnreadMessage">} reply */
 const row = (reply) =>
@@ -32,11 +33,14 @@ export function start(element) {
   async function refresh() {
     /** @type {Api<"UnreadMessage">[] | undefined} */
     const replies = await api("GET", "replies/").catch(() => undefined); // The worklist says when the server is lost.
-    if (replies)
-      redraw(
-        element,
-        replies.length > 0 && [h("h2", {}, "Messages from nurses"), lastOfEach(replies).map(row)],
-      );
+    if (!replies) return;
+    const rows = lastOfEach(replies).map(row);
+    redraw(
+      element,
+      rows.length > 0 && [h("h2", {}, "Messages from nurses"), rows.slice(0, MOST_SHOWN)],
+      rows.length > MOST_SHOWN &&
+        h("small", {}, `And ${rows.length - MOST_SHOWN} more, which show as these are read.`),
+    );
   }
   listen("updates/", calmly(refresh, PAUSE_MS));
 }

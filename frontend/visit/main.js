@@ -9,7 +9,6 @@ import { lockScreen, signInAddress } from "./lock.js";
 import { urgentBanner } from "./notices.js";
 import { LAST_EDIT } from "./outbox.js";
 import { homeLink, page } from "./parts.js";
-import { patientScreen } from "./patient.js";
 import { sendAll } from "./sender.js";
 import { changes, nurse, ownLists, refresh, server } from "./session.js";
 import { loadRoster } from "./store.js";
@@ -17,11 +16,11 @@ import { loadRoster } from "./store.js";
 /** @typedef {import("./parts.js").Screen} Screen */
 /** @type {Record<string, (...parts: string[]) => Screen | Promise<Screen>>} */
 const SCREENS = {
-  patient: patientScreen,
   // The app opens without these. The service worker keeps them too, so they need no signal.
-  draft: async (...parts) => (await import("./draft.js").catch(notLoaded)).draftScreen(...parts),
+  draft: async (id, ...aim) => (await import("./draft.js").catch(notLoaded)).draftScreen(id, ...aim),
   start: async (id) => (await import("./draft.js").catch(notLoaded)).startScreen(id),
   correct: async (id) => (await import("./correct.js").catch(notLoaded)).correctionScreen(id),
+  patient: async (id) => (await import("./patient.js").catch(notLoaded)).patientScreen(id),
   exam: async (id) => (await import("./exam.js").catch(notLoaded)).examScreen(id),
   log: async () => (await import("./log.js").catch(notLoaded)).logScreen(),
 };

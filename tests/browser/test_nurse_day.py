@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.reading import press, tile
 from tests.browser.server import until
 from tests.browser.test_nurse import STORED, file, outbox_empties, padded, send, tap
 from tests.media import NAME, clip_bytes
@@ -141,6 +142,40 @@ def test_alerts_are_turned_on_from_home_and_show_once_with_the_app_closed(
         session.send("ServiceWorker.deliverPushMessage", push)
     page.wait_for_timeout(500)
     assert until(lambda: page.evaluate(SHOWN)) == [["Urgent", "/visit/"]]
+
+
+def test_a_physician_finds_a_reply_and_answers_with_a_frame_and_a_score(team, check_accessibility):
+    nurse = team.client("nurse")
+    exam = nurse.send_exam({"R1": clip_bytes()})
+    talk = f"exams/{exam}/conversation/"
+    page = team.page("physician")
+    nurse.call("post", talk, {"text": "Is R1 enough?"})
+    expect(page.get_by_text("Is R1 enough?")).to_be_visible()
+    page.get_by_role("link", name="Read the message").click()
+    expect(page.locator("#news")).to_contain_text("Nurse wrote: Is R1 enough?")
+    until(lambda: nurse.call("get", talk)["messages"][0]["read_at"])
+    page.get_by_label("Write to the nurse").press_sequentially("2 more, please")
+    page.get_by_role("button", name="Send the message").click()
+    expect(page.get_by_text("Not read yet")).to_be_visible()
+
+    dialog = page.get_by_role("dialog")
+    page.get_by_role("button", name="Advice and quality score").click()
+    dialog.get_by_role("button", name="Send to the nurse").click()
+    expect(dialog).to_contain_text("Write something first")
+    dialog.get_by_label("2 Hard to read").click()
+    dialog.get_by_role("button", name="Send to the nurse").click()
+    expect(page.get_by_text("Picture quality 2 of 5")).to_be_visible()
+    tile(page, "R1").focus()
+    press(page, "Enter")
+    page.get_by_role("button", name="Send frame…").click()
+    dialog.get_by_role("button", name="Send to the nurse").click()
+    expect(page.get_by_role("img", name="marked frame of R1")).to_be_visible()
+    check_accessibility(page)
+    sent = [
+        (each["text"], each["score"], each["zone"]) for each in nurse.call("get", talk)["messages"]
+    ]
+    assert sent[1:] == [("2 more, please", None, ""), ("", 2, ""), ("", None, "R1")]
+    assert team.client("physician").call("get", f"exams/{exam}/reading/")["answers"] == []
 
 
 def test_the_repair_page_names_its_patient_and_fits_a_laptop(team, check_accessibility):

@@ -102,6 +102,7 @@ def _of_messages() -> None:
 @transaction.atomic
 def _tell(kind: str, exam: Exam, since: datetime | None, whom: Q) -> None:
     """`whom` chooses among those of the exam's service who have a role that this kind is for."""
+    assert since  # Only an exam that waits is told of.
     alert, is_new = Alert.objects.get_or_create(exam=exam, kind=kind, since=since)
     if is_new:
         ours = Q(memberships__service=exam.service_id, memberships__role__in=ROLES[kind])

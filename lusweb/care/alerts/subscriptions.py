@@ -22,7 +22,8 @@ MOST_BROWSERS = 10
 
 
 def of_this_browser(request: HttpRequest) -> QuerySet[Subscription]:
-    return Subscription.objects.filter(pk=request.get_signed_cookie(COOKIE, None))
+    pk = request.get_signed_cookie(COOKIE, None)
+    return Subscription.objects.filter(pk=pk) if pk else Subscription.objects.none()
 
 
 def remember(subscription: Subscription, request: HttpRequest, response: HttpResponseBase) -> None:

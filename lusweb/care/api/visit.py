@@ -61,7 +61,7 @@ class Visit(APIView):
         waiting = notices_for_home(nurse, services)
         unread = unread_messages(nurse).filter(to=nurse).select_related("author", "exam__patient")
         tomorrow = timezone.localdate() + timedelta(days=1)  # The phone keeps its lists for a day.
-        due = due_visits(nurse, services)
+        due: list[Any] = due_visits(nurse, services)
         recent = hers.filter(created_at__gt=timezone.now() - RECENT).order_by("-created_at")
         wanted = [
             *recent.values_list("pk", flat=True)[:MOST_RECENT],
