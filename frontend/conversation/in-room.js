@@ -21,7 +21,7 @@ export function start(element) {
       /** The conversation may be out of sight as she signs. @param {Api<"Message">} message */
       const onUnread = (message) =>
         open?.exam === exam &&
-        announce({ tone: "info", text: `${message.author} wrote: ${excerpt(message)}` });
+        announce({ tone: "warn", text: `${message.author} wrote: ${excerpt(message)}` });
       open = { exam, talk: conversation({ exam, others: "nurses", user: embedded("signed-in"), onUnread }) };
       const advice = button("Advice and quality score", () => advise());
       fill(element, h("h2", {}, "Conversation with the nurse"), open.talk.element, h("div", {}, advice));
