@@ -20,6 +20,7 @@ from tests.hospital import dciodvfy_errors, program, scan
 from tests.installs.hospital import PROGRAMS, in_own_network, joined_hospital
 from tests.media import saved, screen_frames
 
+OLD_SCANNER = {"SOPClassUID": "1.2.840.10008.5.1.4.1.1.3"}  # a retired class
 MISSING = [name for name in PROGRAMS if not program(name)]
 
 
@@ -47,11 +48,12 @@ def a_due_scan_becomes_an_exam(hospital):
     (item,) = hospital.worklist()
     assert item["PatientName"] == "Quennell Marbury"
     for name, label in (("1.dcm", "R1"), ("2.dcm", "Lung")):
-        saved(scan(screen_frames()[1], **item, SeriesDescription=label), hospital.folder / name)
+        tags = item | {"SeriesDescription": label} | ({} if label == "R1" else OLD_SCANNER)
+        saved(scan(screen_frames()[1], **tags), hospital.folder / name)
     for _ in range(2):
-        assert (sent := hospital.scanner("storescu", files=["1.dcm", "2.dcm"])).returncode == 0, (
-            sent.stderr
-        )
+        assert (
+            sent := hospital.scanner("storescu", "-R", files=["1.dcm", "2.dcm"])
+        ).returncode == 0, sent.stderr
     (study,) = hospital.nurse.call("get", "inbox/")["studies"]
     (unlabelled,), exam = study["instances"], study["exam"]["id"]
     filing = {"patient": patient, "zones": {unlabelled["id"]: "L1"}}

@@ -15,7 +15,8 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 from pydicom import Dataset, uid
-from pynetdicom import _config, evt
+from pynetdicom import _config, evt, register_uid
+from pynetdicom.service_class import StorageServiceClass
 from pynetdicom.transport import ThreadedAssociationServer
 
 from inference.errors import PlainError
@@ -37,9 +38,14 @@ from lusweb.jobs import heartbeat
 from lusweb.storage.scratch import scratch_folder
 from lusweb.web.errors import Refused
 
+RETIRED = {  # Older scanners still send these, which pynetdicom does not know.
+    "UltrasoundMultiFrameImageStorageRetired": "1.2.840.10008.5.1.4.1.1.3",
+    "UltrasoundImageStorageRetired": "1.2.840.10008.5.1.4.1.1.6",
+}
 STORED = (
     uid.UltrasoundMultiFrameImageStorage,
     uid.UltrasoundImageStorage,
+    *RETIRED.values(),
     uid.SecondaryCaptureImageStorage,
     uid.MultiFrameTrueColorSecondaryCaptureImageStorage,
     uid.MultiFrameGrayscaleByteSecondaryCaptureImageStorage,
@@ -163,6 +169,8 @@ def make_server() -> Any:
     entity.network_timeout = 10 * SILENCE_S  # Some scanners hold on between one clip and the next.
     for service in (VERIFICATION, WORKLIST):
         entity.add_supported_context(service, SYNTAXES[:3])
+    for keyword, retired in RETIRED.items():
+        register_uid(retired, keyword, StorageServiceClass)
     for kind in STORED:
         entity.add_supported_context(kind, SYNTAXES)
     handlers: Any = [
