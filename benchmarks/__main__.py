@@ -15,6 +15,7 @@ NAMES = [
     "load",
     "reading_room",
     "reports",
+    "record",
     "dicom",
     "export",
     "commands",
