@@ -77,7 +77,7 @@ def checked_marks(clip: Clip, marks: list[Mark]) -> list[Mark]:
 
 def _measured(mark: Mark, facts: dict[str, Any]) -> Mark:
     """A length is never guessed: its scale is the clip's own, or one that the reader typed."""
-    typed = {key: mark[key] for key in ("depth_mm", "depth_px") if key in mark}
+    typed: Mark = {key: mark[key] for key in ("depth_mm", "depth_px") if key in mark}
     if facts.get("depth_changes"):
         raise Refused("The depth changes during this clip, so nothing on it can be measured.")
     if len(typed) == 2:
