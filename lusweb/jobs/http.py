@@ -1,11 +1,21 @@
 """Web requests to other systems."""
 
+import ssl
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
+from requests.adapters import HTTPAdapter
 
 from lusweb.jobs.hosts import check_url, is_loopback
+
+
+class _TrustingThisMachine(HTTPAdapter):
+    """requests knows only public authorities. A hospital's own is in the system or `SSL_CERT_FILE`."""
+
+    def build_connection_pool_key_attributes(self, *arguments: Any, **options: Any) -> Any:
+        host, pool = super().build_connection_pool_key_attributes(*arguments, **options)
+        return host, {**pool, "ssl_context": ssl.create_default_context()}
 
 
 class Outbound(requests.Session):
@@ -15,6 +25,7 @@ class Outbound(requests.Session):
         super().__init__()
         self._timeout_s = timeout_s
         self.auth = lambda request: request  # With none, it would send the operator's .netrc.
+        self.mount("https://", _TrustingThisMachine())
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         check_url(url := request.url or "")

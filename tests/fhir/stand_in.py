@@ -64,9 +64,11 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class RecordSystem(HTTPServer):
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.origin = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.store, self.bundles, self.paths, self.refusals = {}, [], [], []
         self.authorization, self.capabilities, self.loses_answers = None, CAPABILITIES, False
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()

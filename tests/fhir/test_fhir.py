@@ -3,10 +3,12 @@
 import base64
 import copy
 import json
+import ssl
 import subprocess
 from pathlib import Path
 
 import pytest
+import trustme
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
@@ -228,3 +230,18 @@ def test_test_this_tries_the_version_and_each_kind_of_credential(hospital):
     assert "Only R4" in try_link(hospital.link())[1]
     with pytest.raises(Refused, match="may not connect"):
         hospital.link(**client, token_url="http://127.0.0.1:1/token")
+
+
+def test_a_hospitals_own_authority_is_trusted_once_the_operator_names_it(
+    hospital, settings, monkeypatch
+):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    with RecordSystem(context) as system, authority.cert_pem.tempfile() as file:
+        settings.OUTBOUND_HOSTS = [f"{n}:{system.server_port}" for n in ("127.0.0.1", "localhost")]
+        link = hospital.link(url=f"{system.origin}/r4")
+        assert "does not trust" in try_link(link)[1]
+        monkeypatch.setenv("SSL_CERT_FILE", file)
+        assert try_link(link)[0]
+        misnamed = hospital.link(url=f"https://localhost:{system.server_port}/r4")
+        assert "does not trust" in try_link(misnamed)[1]
