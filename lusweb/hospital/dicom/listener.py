@@ -21,7 +21,7 @@ from pynetdicom.transport import ThreadedAssociationServer
 
 from inference.errors import PlainError
 from inference.media.readers.source import MAX_BYTES
-from lusweb.hospital.devices import calling_device
+from lusweb.hospital.devices import calling_device, certificates_for
 from lusweb.hospital.dicom.network import (
     CONNECT_S,
     LARGEST_PDU,
@@ -83,7 +83,7 @@ class Server(ThreadedAssociationServer):
         request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         if settings.DICOM_CERTIFICATE:
             with _database():  # Read afresh, as are our own files, which may have been renewed.
-                trusted = "".join(Device.objects.values_list("certificate", flat=True))
+                trusted = certificates_for(client_address[0])
             request = server_context(trusted).wrap_socket(request, server_side=True)
         request.settimeout(SILENCE_S)
         super().finish_request(request, client_address)

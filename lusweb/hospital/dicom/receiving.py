@@ -108,12 +108,15 @@ def _study_of(header: Header, device: Device, order: ScanOrder | None) -> Study:
     named = repr([header.study_uid or uuid.uuid4(), device.pk, *asdict(header.patient).values()])
     key = salted_hmac("study", named, service.pseudonym_key, algorithm="sha256").hexdigest()
     same = Study.objects.filter(key=key, scanned_at__range=inbox.around(header.taken_at))
-    if study := same.order_by("created_at").last():
-        return study
+    earlier = same.order_by("created_at").last()
+    # Its clips proved to be somebody else's. These may be too, or may now be the right patient's.
+    is_in_doubt = earlier and order and earlier.patient not in (None, order.patient)
+    if earlier and not is_in_doubt:
+        return earlier
     study = Study.objects.create(
         service=service, key=key, device_name=device.name, scanned_at=header.taken_at, order=order
     )
-    if order:
+    if order and not is_in_doubt:
         order.patient.lock()
         _find_exam(study, order, device)
     return study

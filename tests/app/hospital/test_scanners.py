@@ -4,6 +4,7 @@ import io
 from datetime import timedelta
 
 import pytest
+import trustme
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,7 +15,7 @@ from lusweb.care.due import due_scans
 from lusweb.care.orders import order_scan
 from lusweb.exams.models import Exam
 from lusweb.exams.protocols import PROTOCOLS
-from lusweb.hospital.devices import calling_device
+from lusweb.hospital.devices import calling_device, certificates_for
 from lusweb.hospital.dicom import identity, receiving
 from lusweb.hospital.dicom.tls import check_listener_settings
 from lusweb.hospital.dicom.worklist import worklist
@@ -200,3 +201,26 @@ def test_a_label_is_a_zone_only_if_it_is_nothing_else():
         "L4-12": "",
     }
     assert {label: zone_in(label, PROTOCOLS["8-zone"]) for label in labels} == labels
+
+
+def test_a_scanner_that_is_known_by_its_address_is_not_asked_for_a_certificate(clinic, settings):
+    pem = trustme.CA().cert_pem.bytes().decode()
+    register(clinic)
+    register(clinic, ae_title="VAN", address=None, certificate=pem)
+    assert [certificates_for(each) for each in ("::ffff:127.0.0.1", "127.0.0.2")] == ["", pem]
+    register(clinic, ae_title="CART", certificate=pem)
+    assert pem in certificates_for("127.0.0.1")
+    settings.DICOM_PORT = 11112
+    with pytest.raises(AssertionError, match="without TLS"):
+        register(clinic, ae_title="BAY", certificate=pem)
+
+
+def test_once_a_study_has_proved_to_be_anothers_its_next_clips_wait_for_a_nurse(clinic):
+    device, listed = register(clinic), order(clinic, nurse=clinic.nurse)
+    send(device, scan(**(tags := picked(device)), ImageComments="R1"))
+    exam, other = listed.exams.get(), clinic.patient("Ada Other")
+    clinic.nurse.call("post", f"exams/{exam.pk}/move/", {"patient": other.pk})
+    for zone in ("R1", "R2"):
+        send(device, scan(**tags, ImageComments=zone))
+    (study,) = waiting(clinic)
+    assert (exam.clips.count(), study["exam"], len(study["instances"])) == (1, None, 2)
