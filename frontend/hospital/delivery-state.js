@@ -40,8 +40,11 @@ const whyWithheld = ({ zone, is_held }) =>
 const whatIsStranded = (zones) =>
   `The PACS already has the clips of ${zones.join(", ")}. If they are another patient’s, or show a name, ask its admin to remove them.`;
 
-/** It fills itself, and keeps up to date while it is in view. @param {string} reportId */
-export function deliveryState(reportId) {
+/**
+ * It fills itself, and keeps up to date while it is in view.
+ * @param {string} reportId @param {string} [earlier] what to call a report that another has replaced
+ */
+export function deliveryState(reportId, earlier) {
   const element = h("div", { class: "stack", "aria-live": "polite" });
   const path = `reports/${reportId}/deliveries/`;
   const onclick = () => toast("The download starts once the study has been made.");
@@ -53,7 +56,7 @@ export function deliveryState(reportId) {
     ticksLeft = deliveries.some(({ state }) => state === "waiting") ? 0 : TICKS_WHEN_SETTLED;
     redraw(
       element,
-      h("div", {}, h("a", link, "DICOM study")),
+      earlier ? deliveries.length > 0 && h("h3", {}, earlier) : h("div", {}, h("a", link, "DICOM study")),
       deliveries.map((each) => row(each, () => api("POST", path, { kind: each.kind }).then(show))),
       withheld.map((clip) => note("warn", whyWithheld(clip))),
       stranded.length > 0 && note("warn", whatIsStranded(stranded)),
@@ -61,9 +64,9 @@ export function deliveryState(reportId) {
   }
 
   async function tick() {
+    if (!element.isConnected) return;
     // A failure is mended by the next look, and the page itself says when the connection is lost.
-    if (element.isConnected && !document.hidden && ticksLeft-- <= 0)
-      await api("GET", path).then(show, () => {});
+    if (!document.hidden && ticksLeft-- <= 0) await api("GET", path).then(show, () => {});
     setTimeout(tick, TICK_MS);
   }
 

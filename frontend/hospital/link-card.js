@@ -1,7 +1,8 @@
 // One link on the Hospital page: its settings, its switch and its test.
+import { table } from "../admin/table.js";
 import { api } from "../shared/api.js";
 import { badge, button, fill, h, note } from "../shared/dom.js";
-import { when } from "../shared/format.js";
+import { identity, when } from "../shared/format.js";
 import { linkFields } from "./link-fields.js";
 
 /** @typedef {Api<"Link">} Link */
@@ -26,16 +27,23 @@ export function actor(outcome) {
 
 /** @param {Link} link */
 function standing({ problem, waiting, failed, undelivered = [] }) {
-  const reasons = [...new Map(undelivered.toReversed().map((each) => [each.failure, each])).values()];
+  const rows = undelivered.map(({ report, patient, signed_at, is_withdrawal, state, failure }) => [
+    identity(patient),
+    h(
+      "span",
+      {},
+      h("a", { href: `/api/reports/${report}/pdf/` }, when(signed_at)),
+      is_withdrawal && [" ", badge("bad", "Withdrawn")],
+    ),
+    state === "failed" ? badge("bad", "Failed") : badge("warn", "Waiting"),
+    failure,
+  ]);
   const counts = [waiting && `Reports waiting: ${waiting}.`, failed && `Reports that failed: ${failed}.`];
   return [
     problem && note("bad", problem),
     Boolean(waiting || failed) &&
-      note(
-        failed ? "bad" : "info",
-        h("p", {}, h("strong", {}, counts.filter(Boolean).join(" "))),
-        reasons.map((each) => h("p", {}, `Since ${when(each.queued_at)}: ${each.failure}`)),
-      ),
+      note(failed ? "bad" : "info", h("strong", {}, counts.filter(Boolean).join(" "))),
+    rows.length > 0 && table(["Patient", "Report", "State", "Why"], rows),
   ];
 }
 
@@ -60,8 +68,8 @@ export function linkCard({ title, about, path, fields }) {
     const state = link.is_on ? badge("ok", "On") : badge("info", isSetUp() ? "Off" : "Not set up");
     const flip = button(link.is_on ? "Turn off" : "Turn on", () => change(!link.is_on));
     flip.dataset.key = "switch";
-    const retry =
-      link.is_on && Boolean(link.undelivered?.length) && button("Try them now", () => change(true));
+    const tryNow = () => change(true, "They are being tried again. Reload this page to see how it went.");
+    const retry = link.is_on && Boolean(link.undelivered?.length) && button("Try them now", tryNow);
     fill(heading, h("h2", {}, title), state);
     fill(news, standing(link));
     fill(actions, isSetUp() && [button("Test this", test), flip, retry]);
@@ -90,12 +98,12 @@ export function linkCard({ title, about, path, fields }) {
     if (isEdited) throw new Error("Save your changes to the settings first.");
   }
 
-  /** @param {boolean} is_on */
-  const change = (is_on) =>
+  /** @param {boolean} is_on @param {string} [detail] */
+  const change = (is_on, detail = is_on ? "It is on." : "It is off.") =>
     act("Saving…", async () => {
       if (is_on) refuseUnsaved();
       show(await api("PUT", path, { is_on }));
-      return { ok: true, detail: is_on ? "It is on." : "It is off." };
+      return { ok: true, detail };
     });
 
   const test = () =>

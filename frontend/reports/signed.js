@@ -113,6 +113,11 @@ export function drawSigned() {
   byId("signed").hidden = !latest;
   redraw(byId("latest-report"), latest && reportCard(latest));
   redraw(byId("older-reports"), older.map(reportCard));
-  if (latest?.id !== delivered) fill(byId("delivery"), latest && deliveryState(latest.id));
+  if (latest?.id === delivered) return;
   delivered = latest?.id;
+  // Until its withdrawal has arrived, the hospital still takes an earlier report to be in force.
+  const withdrawals = older.map(({ id, content }) =>
+    deliveryState(id, `Withdrawal of the report of ${when(content.signed_at)}`),
+  );
+  fill(byId("delivery"), latest && deliveryState(latest.id), withdrawals);
 }

@@ -16,6 +16,7 @@ from lusweb.jobs.hosts import is_loopback
 
 LATE_AFTER = timedelta(hours=1)
 LISTENER_OFF = "No scanner can call, until the server's operator sets LUSWEB_DICOM_PORT."
+LOOPBACK_ONLY = "It hears only its own machine, until the operator sets LUSWEB_DICOM_HOST."
 
 
 def try_listener(service_id: UUID) -> tuple[bool, str]:
@@ -28,7 +29,10 @@ def try_listener(service_id: UUID) -> tuple[bool, str]:
     if last := seen.order_by("last_seen_at").last():
         at = timezone.localtime(last.last_seen_at)
         return True, f"The listener is running. {last.name} last called on {at:%-d %b at %H:%M %Z}."
-    return True, "The listener is running, but no scanner has called. Press Verify or Echo on one."
+    why = (
+        LOOPBACK_ONLY if is_loopback(settings.DICOM_HOST) else "Its log names any that it refused."
+    )
+    return True, f"The listener is running, but no scanner has called. {why}"
 
 
 def link_findings() -> Iterator[tuple[bool, str]]:
@@ -36,8 +40,6 @@ def link_findings() -> Iterator[tuple[bool, str]]:
     for link in Link.objects.filter(is_on=True).select_related("service"):
         ok, detail = try_link(link)
         yield ok, f"{link.service}, {NAMES[link.kind]}: {detail}"
-    if count := Delivery.objects.filter(state=Delivery.State.FAILED).count():
-        yield False, f"Deliveries that have failed: {count}. The Hospital page says why."
 
 
 def blocked_links() -> Iterator[str]:
@@ -51,6 +53,9 @@ def warnings() -> Iterator[str]:
     for link in Link.objects.filter(is_on=True, kind="dicom", settings__tls=False):
         if not is_loopback(link.settings["host"]):
             yield f"{link.service} sends to its PACS with no encryption."
+    # No fault of the install's: a report whose patient the hospital does not know fails for ever.
+    if count := Delivery.objects.filter(state=Delivery.State.FAILED).count():
+        yield f"Deliveries that have failed: {count}. The Hospital page says which, and why."
     long_ago = timezone.now() - LATE_AFTER
     late = Delivery.objects.filter(state=Delivery.State.QUEUED, queued_at__lt=long_ago)
     if count := late.count():

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Self
 from uuid import UUID
 
 from django.db import models
@@ -8,6 +8,7 @@ from lusweb.accounts.models import Service, User
 from lusweb.care.models import ScanOrder
 from lusweb.exams.models import Clip, Exam, Patient
 from lusweb.jobs.outgoing import Outgoing
+from lusweb.jobs.work import PUT_OFF
 from lusweb.reports.models import Report
 from lusweb.storage.models import Record
 from lusweb.storage.secrets import decrypt
@@ -48,6 +49,12 @@ class Delivery(Outgoing):
     @property
     def service_id(self) -> UUID:
         return self.link.service_id
+
+    @classmethod
+    def waiting_in(cls, queue: str) -> models.QuerySet[Self]:
+        """First tries go first, or one service's dead PACS would hold up another's reports."""
+        waiting = super().waiting_in(queue).alias(is_retry=Q(stage=PUT_OFF))
+        return waiting.order_by("is_retry", "lease_until")
 
     def announce(self) -> None:
         self.report.exam.touch()

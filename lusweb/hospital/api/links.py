@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -11,10 +12,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from lusweb.accounts.access import managed_service, user_of
-from lusweb.audit.log import record
+from lusweb.audit.log import record, record_view
 from lusweb.hospital.kinds import NAMES
 from lusweb.hospital.links import link_of, problem_of, save_link, try_link
 from lusweb.hospital.models import Delivery, Link
+from lusweb.reports.signed import reports_in_force
 from lusweb.web.api import parsed
 
 MOST_LISTED = 20
@@ -27,10 +29,21 @@ class NewLinkSerializer(serializers.Serializer):
     )
 
 
+class AddresseeSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+    birth_date = serializers.DateField(allow_null=True)
+    identifier = serializers.CharField()
+
+
 class UndeliveredSerializer(serializers.ModelSerializer):
+    patient = AddresseeSerializer(source="report.content.patient", help_text="As it was signed.")
+    signed_at = serializers.DateTimeField(source="report.created_at")
+    is_withdrawal = serializers.BooleanField()
+
     class Meta:
         model = Delivery
-        fields = ["report", "state", "queued_at", "failure"]
+        fields = ["report", "patient", "signed_at", "is_withdrawal", "state", "failure"]
 
 
 class LinkSerializer(serializers.Serializer):
@@ -42,7 +55,9 @@ class LinkSerializer(serializers.Serializer):
     problem = serializers.CharField()
     waiting = serializers.IntegerField()
     failed = serializers.IntegerField()
-    undelivered = UndeliveredSerializer(many=True, help_text="The oldest 20 that have met trouble.")
+    undelivered = UndeliveredSerializer(
+        many=True, help_text="Up to 20 that have met trouble: withdrawals, and then the latest."
+    )
 
 
 class LinkTestSerializer(serializers.Serializer):
@@ -57,10 +72,17 @@ def _link(request: Request, service_id: UUID, kind: str) -> Link:
     return link_of(service, kind)
 
 
-def _shown(link: Link) -> dict[str, Any]:
+def _shown(request: Request, link: Link) -> dict[str, Any]:
     deliveries, state = Delivery.objects.filter(link=link.pk), Delivery.State
     unsent = deliveries.filter(state__in=[state.QUEUED, state.RUNNING, state.FAILED])
     failed = unsent.filter(state=state.FAILED).count()
+    troubled = (
+        unsent.exclude(failure="")
+        .select_related("report")
+        .annotate(is_withdrawal=~Exists(reports_in_force().filter(pk=OuterRef("report"))))
+    )
+    if listed := list(troubled.order_by("-is_withdrawal", "-created_at")[:MOST_LISTED]):
+        record_view(request.user, "deliveries.viewed", link)  # They name patients.
     return LinkSerializer(
         {
             "is_on": link.is_on,
@@ -69,7 +91,7 @@ def _shown(link: Link) -> dict[str, Any]:
             "problem": problem_of(link),
             "waiting": unsent.count() - failed,
             "failed": failed,
-            "undelivered": unsent.exclude(failure="").order_by("queued_at")[:MOST_LISTED],
+            "undelivered": listed,
         }
     ).data
 
@@ -78,14 +100,15 @@ class LinkDetail(APIView):
     @extend_schema(responses=LinkSerializer)
     def get(self, request: Request, service_id: UUID, kind: str) -> Response:
         """`kind` is `dicom` for the PACS, or `fhir` for the record system."""
-        return Response(_shown(_link(request, service_id, kind)))
+        return Response(_shown(request, _link(request, service_id, kind)))
 
     @extend_schema(request=NewLinkSerializer, responses=LinkSerializer)
     def put(self, request: Request, service_id: UUID, kind: str) -> Response:
         """Set a link up, or turn it on or off. All that it has not delivered is tried again."""
         service = _link(request, service_id, kind).service
         given = parsed(NewLinkSerializer, request)
-        return Response(_shown(save_link(service=service, kind=kind, by=user_of(request), **given)))
+        link = save_link(service=service, kind=kind, by=user_of(request), **given)
+        return Response(_shown(request, link))
 
 
 class LinkTest(APIView):

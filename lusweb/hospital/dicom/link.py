@@ -20,9 +20,9 @@ from lusweb.storage.scratch import scratch_folder
 
 class Settings(serializers.Serializer):
     host = serializers.RegexField(
-        r"^[A-Za-z0-9._:-]+$",
+        r"^([A-Za-z0-9._-]+|[0-9A-Fa-f]*(:[0-9A-Fa-f.]*){2,})$",
         max_length=253,
-        error_messages={"invalid": "Give a host's name or its IP address, and nothing else."},
+        error_messages={"invalid": "Give a host's name or its IP address, with no port."},
     )
     port = serializers.IntegerField(min_value=1, max_value=65535)
     ae_title = AeTitle()

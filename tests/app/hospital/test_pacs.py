@@ -14,6 +14,7 @@ from pydicom.uid import ImplicitVRLittleEndian, JPEGBaseline8Bit
 from pynetdicom import AE, evt
 
 import lusweb.hospital.worker  # noqa: F401
+from lusweb.audit.models import Event
 from lusweb.clips import holds
 from lusweb.clips.models import AnonymisedClip
 from lusweb.hospital import checks
@@ -203,7 +204,28 @@ def test_a_full_pacs_is_waited_for_and_a_refusal_fails_in_plain_sight(clinic, st
     assert state == "failed" and "refused the report (status C000" in reason
     assert pacs.titles() == ["R1 Right upper anterior"]
     assert clinic.admin.call("get", pacs.path)["failed"] == 1
-    assert [works for works, _ in checks.link_findings()] == [True, False]
+    assert [works for works, _ in checks.link_findings()] == [True]
+    assert "have failed: 1" in next(checks.warnings())
+
+
+def test_the_admin_sees_whose_reports_are_held_up_and_retries_hold_up_no_new_one(
+    clinic, start_pacs
+):
+    (pacs := start_pacs()).link(ae_title="OTHER")
+    exam, _, withdrawn = signed(clinic, zones=())
+    clinic.amend(exam, entered_in_error=True)
+    signed(clinic, (), clinic.patient("Ada Other"))
+    work_through("dicom")
+    Delivery.objects.update(lease_until=timezone.now())
+    _, _, fresh = signed(clinic, (), exam.patient)
+    assert str(Delivery.front_of("dicom")[0].report_id) == fresh
+    listed = clinic.admin.call("get", pacs.path)["undelivered"]
+    assert [(each["patient"]["name"], each["is_withdrawal"]) for each in listed] == [
+        (NAME, True),
+        ("Ada Other", False),
+    ]
+    assert listed[0]["report"] == withdrawn
+    assert Event.objects.filter(action="deliveries.viewed").count() == 1
 
 
 def test_only_the_operators_hosts_are_sent_to(clinic, start_pacs, settings):
@@ -212,6 +234,7 @@ def test_only_the_operators_hosts_are_sent_to(clinic, start_pacs, settings):
         settings.OUTBOUND_HOSTS = allowed
         assert "LUSWEB_OUTBOUND_HOSTS" in pacs.link(expect=400)["detail"]
     settings.OUTBOUND_HOSTS = [f"127.0.0.1:{pacs.settings['port']}"]
+    assert "no port" in pacs.link(host="127.0.0.1:104", expect=400)["detail"]
     pacs.link()
     _, _, report = signed(clinic, zones=())
     settings.OUTBOUND_HOSTS = []
