@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from lusweb.accounts.models import Role, Service, User
@@ -16,7 +17,7 @@ from lusweb.care.instructions import acknowledge
 from lusweb.care.orders import reorder
 from lusweb.care.summaries import save_summary
 from lusweb.demo.clips import scan
-from lusweb.demo.stories import REFERRED, SIGNS, STORIES, Story, Visit
+from lusweb.demo.stories import SIGNS, STORIES, Story, Visit
 from lusweb.exams.models import Clip, Exam, Patient
 from lusweb.exams.patients import save_patient
 from lusweb.exams.submit import submit_exam
@@ -46,24 +47,30 @@ def reset_logins() -> dict[str, str]:
 
 
 def add_demo_exams() -> None:
-    """Today's exams come first, so that there is something to read while the earlier ones are made."""
-    if Patient.objects.exists():
-        return
+    """Today's exams come first, so that there is something to read while the earlier ones are made.
+
+    A demo that was stopped meanwhile goes on from where it was.
+    """
+    if Patient.objects.exists() and not Patient.objects.filter(pk=_patient_id(STORIES[0])):
+        return  # This folder has the patients of an earlier release.
     nurse, physician = (User.objects.get(username=role) for role in (Role.NURSE, Role.PHYSICIAN))
-    patients = {story.name: _add_patient(story, nurse) for story in STORIES}
-    first_scan = {"protocol": REFERRED.protocol, "note": "First scan at home. Weigh too."}
-    reorder(patients[REFERRED.name], physician, timezone.localdate(), nurse.pk, **first_scan)
+    patients = {story.name: _patient(story, nurse, physician) for story in STORIES}
     visits = [(story, visit) for story in STORIES for visit in story.visits]
     for story, visit in sorted(visits, key=lambda each: bool(each[1].impression)):
+        if _is_made(visit, patient := patients[story.name]):
+            continue
         with suppress(Refused):  # Somebody who is trying the demo got there first.
-            exam, answers = _send(story, visit, patients[story.name], nurse)
+            exam, answers = _send(story, visit, patient, nurse)
             if visit.impression:
                 _sign(exam, visit, answers, physician)
 
 
-def _add_patient(story: Story, nurse: User) -> Patient:
+@transaction.atomic
+def _patient(story: Story, nurse: User, physician: User) -> Patient:
+    if made := Patient.objects.filter(pk=_patient_id(story)).first():
+        return made
     patient = save_patient(
-        Patient(service_id=nurse.services()[0], added_by=nurse),
+        Patient(pk=_patient_id(story), service_id=nurse.services()[0], added_by=nurse),
         by=nurse,
         name=story.name,
         birth_date=story.born,
@@ -71,17 +78,35 @@ def _add_patient(story: Story, nurse: User) -> Patient:
         research_consent=True,
     )
     save_summary(patient, nurse, 0, **story.summary)
+    if not story.visits:
+        first_scan = {"protocol": story.protocol, "note": "First scan at home. Weigh too."}
+        reorder(patient, physician, timezone.localdate(), nurse.pk, **first_scan)
     return patient
+
+
+def _patient_id(story: Story) -> uuid.UUID:
+    return uuid.uuid5(uuid.NAMESPACE_URL, story.name)
+
+
+def _exam_id(visit: Visit, patient: Patient) -> uuid.UUID:
+    return uuid.uuid5(patient.pk, str(visit.days_ago))
+
+
+def _is_made(visit: Visit, patient: Patient) -> bool:
+    if not (exam := Exam.objects.filter(pk=_exam_id(visit, patient)).first()):
+        return False
+    has_clips = exam.clips.count() >= len(visit.zones.split())
+    return exam.reports.exists() or (has_clips and not visit.impression)
 
 
 def _send(story: Story, visit: Visit, patient: Patient, nurse: User) -> tuple[Exam, Answers]:
     vitals: dict[str, Any] = dict(zip(SIGNS, visit.signs, strict=True))
     wanted = visit.zones.split()
     exam, _ = submit_exam(
-        pk=uuid.uuid4(),
+        pk=_exam_id(visit, patient),
         patient=patient,
         nurse=nurse,
-        scanned_at=timezone.now() - timedelta(days=visit.days_ago),
+        scanned_at=patient.created_at - timedelta(days=visit.days_ago),
         protocol=story.protocol,
         indication=visit.indication,
         history="A fictional patient. These clips are simulated.",

@@ -1,6 +1,7 @@
 """The demo's simulated clips, and what is known to be in each."""
 
 from typing import Any
+from uuid import uuid5
 
 import cv2
 import numpy as np
@@ -33,7 +34,8 @@ def scan(exam: Exam, zone: Zone, wanted: str, seed: int, start_s: float) -> tupl
             for index, pixels in enumerate(screen.frames([frame.picture for frame in frames])):
                 writer.write(Frame(pixels, index / FPS, 1 / FPS))
         with (folder / "clip.mp4").open("rb") as file:
-            sent = add_clip(exam=exam, zone=zone.code, file=file, by=exam.operator)
+            pk = uuid5(exam.pk, zone.code)  # so that sending it twice makes one
+            sent = add_clip(exam=exam, zone=zone.code, file=file, by=exam.operator, pk=pk)
     answer = {"view": kind, "sliding": True} | {sign: sign in signs for sign in LETTERS.values()}
     return sent, answer | _b_lines(max(frames, key=lambda frame: frame.coverage or 0))
 
