@@ -63,7 +63,7 @@ def _page(alert: Alert, user: User) -> str:
             return f"{reverse('visit')}#/exam/{exam.pk}"
         if role == Role.PHYSICIAN and user.has_role(exam.service_id, role):
             return reverse("reading", args=[exam.pk])
-    return "/"
+    return f"{reverse('service-overview')}?service={exam.service_id}"  # An admin reads no exam.
 
 
 def _push(alert: Alert, subscription: Subscription) -> None:

@@ -115,7 +115,10 @@ def test_a_blind_exam_that_the_model_raised_is_told_of_like_any_other(clinic, pu
     assert told(push) == []
     Exam.objects.update(waiting_since=timezone.now() - timedelta(hours=25))
     sweep()
-    said = [each for name, each in push.take() if name == "physician"]
+    pushed = push.take()
+    (page,) = {each["url"] for name, each in pushed if name == "admin"}
+    assert page == f"/service/overview/?service={plain.service_id}"
+    said = [each for name, each in pushed if name == "physician"]
     assert {each["url"] for each in said} == {f"/exams/{exam.pk}/" for exam in (raised, plain)}
     assert said[0] | {"url": "", "tag": ""} == said[1] | {"url": "", "tag": ""}
 
