@@ -1,6 +1,7 @@
 // The top of the patient page: the plan in force, the next scan and the summary.
 import { badge, h, note } from "../shared/dom.js";
 import { typed, when } from "../shared/format.js";
+import { withPhoneLinks } from "../shared/phones.js";
 import { dayText, fromToday } from "./days.js";
 import { summaryLines } from "./summary.js";
 
@@ -37,11 +38,8 @@ export function dueContent({ due, today }, tables) {
   );
 }
 
-/** It may hold more than a number, such as whose it is. @param {string} text */
-function phone(text) {
-  const number = text.match(/\+?\d[\d ()-]{3,}\d/)?.[0].replace(/[ ()-]/g, "");
-  return number ? h("a", { href: `tel:${number}`, dir: "auto" }, text) : typed(text);
-}
+/** @param {string} text */
+const phone = (text) => h("p", { class: "typed", dir: "auto" }, withPhoneLinks(text));
 
 /** @param {PatientRecord} record */
 export function summaryContent({ summary }) {

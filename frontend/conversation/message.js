@@ -1,6 +1,7 @@
 // How a message, a score and the phone numbers are shown.
 import { badge, h, note } from "../shared/dom.js";
 import { typed, when } from "../shared/format.js";
+import { telAddress } from "../shared/phones.js";
 
 export const SCORES = ["Not readable", "Hard to read", "Readable", "Good", "Excellent"];
 
@@ -48,7 +49,7 @@ export function phoneButtons(conversation, others) {
     phone
       ? h(
           "a",
-          { class: "button", href: `tel:${phone.replace(/[^\d+]/g, "")}`, "data-key": `call ${id}` },
+          { class: "button", href: telAddress(phone), "data-key": `call ${id}` },
           `Call ${name}: ${phone.replaceAll(" ", "\u00a0")}`,
         )
       : h("small", {}, h("bdi", {}, name), " has given no phone number."),

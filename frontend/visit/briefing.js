@@ -2,7 +2,9 @@
 import { api } from "../shared/api.js";
 import { checkbox, fill, h, note } from "../shared/dom.js";
 import { typed, when } from "../shared/format.js";
-import { dueVisits, dueWords, hasCome } from "./due.js";
+import { withPhoneLinks } from "../shared/phones.js";
+import { dayOf, dueVisits, dueWords, hasCome } from "./due.js";
+import { tables } from "./parts.js";
 import { ownLists, ownOutgoing } from "./session.js";
 import { vitalLines } from "./vitals.js";
 
@@ -33,12 +35,12 @@ function cards({ plan, summary, last_exam }) {
           "summary",
           {},
           "Summary and last visit",
-          allergies && h("span", { class: "allergies" }, `Allergies: ${allergies}`),
+          allergies && h("span", { class: "allergies typed" }, `Allergies: ${allergies}`),
         ),
         line("Diagnosis", diagnosis),
         line("Medication", medication),
         line("Dry weight", dry_weight_kg && `${dry_weight_kg} kg`),
-        line("Phone", phone && h("a", { href: `tel:${phone.replace(/[^\d+]/g, "")}` }, phone)),
+        line("Phone", phone && withPhoneLinks(phone)),
         last_exam && [
           line(when(last_exam.scanned_at), vitalLines(last_exam.vitals).join(" · ") || "no signs taken"),
           line("Notes then", last_exam.history),
@@ -50,17 +52,38 @@ function cards({ plan, summary, last_exam }) {
 /** A visit before its day leaves the scan due, unless she says that this is it.
  * @param {DueVisit} visit @param {OutboxEntry} entry @param {() => unknown} onChange */
 function orderCard(visit, entry, onChange) {
-  const { id, note: text, author } = visit.order;
+  const { id, note: text, author, protocol } = visit.order;
   /** @param {{target: HTMLInputElement}} event */
   const onchange = ({ target }) => ((entry.scanOrder = target.checked ? id : undefined), onChange());
   if (hasCome(visit)) entry.scanOrder = id;
   return h(
     "div",
     { class: "card stack record" },
-    h("p", {}, h("strong", {}, dueWords(visit)), h("small", {}, ` Ordered by ${author}`)),
+    h(
+      "p",
+      {},
+      h("strong", {}, dueWords(visit)),
+      h("small", {}, ` ${tables().protocols[protocol].name}, ordered by ${author}`),
+    ),
     text && typed(text),
     !hasCome(visit) &&
       checkbox("This visit is that scan, done early", { checked: entry.scanOrder === id, onchange }),
+  );
+}
+
+/** A draft left overnight, or a visit typed in later, is not taken for today's scan unless she says so.
+ * @param {OutboxEntry} entry @param {string} scannedAt */
+export function askIfEarly(entry, scannedAt) {
+  const visit = ownLists().due.find(({ order }) => order.id === entry.scanOrder);
+  if (!visit || !hasCome(visit) || dayOf(Date.parse(scannedAt)) >= visit.order.due_on) return undefined;
+  return note(
+    "warn",
+    h(
+      "p",
+      {},
+      "This visit was before the day of the scan that is due. That scan stays due, unless you tick this.",
+    ),
+    checkbox("This visit is that scan, done early", { name: "is_that_scan" }),
   );
 }
 

@@ -2,7 +2,7 @@
 import { api } from "../shared/api.js";
 import { ask, button, checkbox, field, fill, h, note, reporting } from "../shared/dom.js";
 import { identity, when } from "../shared/format.js";
-import { briefing } from "./briefing.js";
+import { askIfEarly, briefing } from "./briefing.js";
 import { likelyTime } from "./clock.js";
 import { clipName, findExam } from "./exam-state.js";
 import { abandon, findDraft, noteRecording, save, startExam } from "./outbox.js";
@@ -73,6 +73,7 @@ export async function draftScreen(id, zone, replaces) {
     );
     if (errors.length || document.querySelector("dialog")) return;
     const warnings = [...typed.warnings, ...timed.warnings];
+    const early = askIfEarly(entry, scanned_at);
     const summary = [
       h("p", { class: "card" }, identity(entry.patient)),
       !entry.examReceived && [
@@ -85,10 +86,13 @@ export async function draftScreen(id, zone, replaces) {
         ),
         warnings.length > 0 && note("warn", `Unusual, so check again: ${warnings.join("; ")}.`),
       ],
+      early,
       clipsSummary(entry, sent.clips),
       !entry.examReceived && scoreNote(read, scale2),
     ];
-    if (!(await ask("Is this the right patient?", summary, "Yes, send"))) return;
+    const answers = await ask("Is this the right patient?", summary, "Yes, send");
+    if (!answers) return;
+    if (early && !answers.has("is_that_scan")) entry.scanOrder = undefined;
     const details = {
       ...read,
       patient: entry.patient.id,

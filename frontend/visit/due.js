@@ -3,12 +3,14 @@ import { now } from "./clock.js";
 import { tables } from "./parts.js";
 import { ownLists } from "./session.js";
 
-/** Worked out here, since midnight may pass with no signal. Swedes write dates as the server does. */
-const today = () => new Date(now()).toLocaleDateString("sv-SE", { timeZone: tables().time_zone });
+/** Worked out here, since midnight may pass with no signal. Swedes write dates as the server does.
+ * @param {number} moment */
+export const dayOf = (moment) =>
+  new Date(moment).toLocaleDateString("sv-SE", { timeZone: tables().time_zone });
 
 /** Below 0 if it is yet to come. @param {DueVisit} visit */
 export const daysLate = ({ order }) =>
-  Math.round((Date.parse(today()) - Date.parse(order.due_on)) / 86_400_000);
+  Math.round((Date.parse(dayOf(now())) - Date.parse(order.due_on)) / 86_400_000);
 
 /** @param {DueVisit} visit */
 export const hasCome = (visit) => daysLate(visit) >= 0;
@@ -33,7 +35,7 @@ export function dueWords(visit) {
 /** What is the same as last time. No sign, symptom or note is, as it would pass for today's. @param {DueVisit} visit */
 export function filledIn({ order, last_exam }) {
   const typed = {
-    indication: last_exam?.indication || "Follow-up scan",
+    indication: last_exam ? last_exam.indication || "Follow-up scan" : "",
     position: last_exam?.position ?? "",
   };
   return { scanOrder: order.id, protocol: order.protocol, typed, prefilled: { ...typed } };

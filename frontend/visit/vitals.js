@@ -1,5 +1,6 @@
 // The part of an exam that is typed, with NEWS2 worked out as she goes.
 import { checkbox, choices, field, fill, h, note } from "../shared/dom.js";
+import { telAddress } from "../shared/phones.js";
 import { accounts } from "./accounts.js";
 import { news2, readMeasure } from "./news2.js";
 import { actions, tables } from "./parts.js";
@@ -104,7 +105,7 @@ export function callButtons() {
     .map(({ id, name, on_call_number: number }) =>
       h(
         "a",
-        { class: "button", href: `tel:${number.replace(/[^\d+]/g, "")}`, "data-key": id },
+        { class: "button", href: telAddress(number), "data-key": id },
         `Call ${name}: ${number.replaceAll(" ", "\u00a0")}`,
       ),
     );

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
@@ -108,6 +109,28 @@ def test_a_second_nurse_does_a_due_scan_with_no_signal_and_talks_it_over(team, c
     page.get_by_role("link", name="My log").tap()
     expect(page.get_by_role("link", name="Gain too high")).to_contain_text("Picture quality 3 of 5")
     check_accessibility(page)
+
+
+def test_an_earlier_visit_typed_in_today_leaves_the_scan_of_today_due(team):
+    order_scan(team, NAME, 0)
+    nurse, page = team.client("nurse"), team.page("nurse2", phone=True)
+    patient = nurse.call("get", "visit/")["due"][0]["order"]["patient"]["id"]
+    phones = {"version": 0, "phone": "+44 (0)20 7946 0018, or 030/1234567 (2nd floor)"}
+    nurse.call("put", f"patients/{patient}/summary/", phones)
+    page.get_by_role("button", name=NAME).filter(has_text="Due today").tap()
+    links = page.locator("details.record a")
+    expect(links).to_have_count(2)
+    assert links.evaluate_all("all => all.map((each) => each.href)") == [
+        "tel:+442079460018",
+        "tel:0301234567",
+    ]
+    page.get_by_label("Weight").fill("81")
+    page.get_by_label("Time of the scan").fill(f"{datetime.now() - timedelta(2):%Y-%m-%dT%H:%M}")
+    page.get_by_role("button", name="Send", exact=True).tap()
+    expect(page.get_by_label("This visit is that scan")).not_to_be_checked()
+    tap(page, "Yes, send")
+    until(lambda: nurse.call("get", f"patients/{patient}/record/")["exam_count"] == 2)
+    assert nurse.call("get", f"patients/{patient}/record/")["next_scan_due"]
 
 
 def test_alerts_are_turned_on_from_home_and_show_once_with_the_app_closed(
