@@ -18,7 +18,7 @@ const TRUSTED_MS = 5 * 60_000;
 /** @type {PatientSetting} */ const setting = embedded("setting");
 /** @type {Tables} */ const tables = embedded("tables");
 const path = `patients/${setting.patient}/`;
-let [skip, shown, fetchedAt] = [0, "", 0];
+let [wantedSkip, shown, fetchedAt] = [0, "", 0];
 
 /** @param {string} exam */
 const addressOf = (exam) => (setting.is_physician ? `/exams/${exam}/` : `/visit/#/exam/${exam}`);
@@ -80,8 +80,9 @@ function drawStanding(record) {
 }
 
 /** @param {PatientRecord} record */
-function drawPages({ exams, exam_count, page_size }) {
-  const turn = async (/** @type {number} */ by) => (skip = Math.max(skip + by, 0));
+function drawPages({ exams, exam_count, page_size, skip }) {
+  // From the page in sight, so that a second tap before the answer never runs off the end.
+  const turn = async (/** @type {number} */ by) => (wantedSkip = Math.max(skip + by, 0));
   redraw(
     byId("pages"),
     exam_count > exams.length && [
@@ -97,10 +98,11 @@ function drawPages({ exams, exam_count, page_size }) {
 }
 
 /** @param {PatientRecord} record */
-function drawCourse({ exams, summary, plan }) {
+function drawCourse({ exams, summary, plan, skip }) {
   const [points, grid] = [pointsOf(exams), byId("grid")];
   byId("course").hidden = !points.length;
-  redraw(byId("trends"), trends(points, tables, summary));
+  // On an earlier page no exam is the current one, so each figure bears its date.
+  redraw(byId("trends"), trends(points, tables, summary, skip ? "" : undefined));
   const before = grid.firstChild;
   redraw(grid, zoneGrid(points, tables, addressOf));
   if (grid.firstChild !== before) grid.scrollLeft = grid.scrollWidth; // The latest is at the far end.
@@ -114,7 +116,7 @@ function drawCourse({ exams, summary, plan }) {
 
 const refresh = coalesced(async () => {
   try {
-    /** @type {PatientRecord} */ const record = await api("GET", `${path}record/?skip=${skip}`);
+    /** @type {PatientRecord} */ const record = await api("GET", `${path}record/?skip=${wantedSkip}`);
     [shown, fetchedAt] = [record.exams.map((exam) => exam.id).join(), Date.now()];
     fill(byId("trouble"));
     byId("record").hidden = false;

@@ -35,9 +35,9 @@ function earlier() {
 /** What was last signed of this place on the chest, if anything. @param {string} code */
 export function lastSigned(code) {
   for (const { zones, scanned_at, unlike } of earlier()) {
-    const zone = zones.find(({ name, limitation }) => name === zoneName(code) && !limitation);
-    if (!zone) continue;
-    const grade = zone.grade === null ? "pleural view" : `grade ${zone.grade}`;
+    const zone = zones.find(({ name }) => name === zoneName(code));
+    if (!zone || (zone.limitation && !zone.signs.length)) continue;
+    const grade = zone.limitation || (zone.grade === null ? "pleural view" : `grade ${zone.grade}`);
     const count = zone.count === null ? "" : ` (${zone.count})`;
     const signs = zone.signs.map((sign) => `, ${sign.toLowerCase()}`).join("");
     return `${scanDay(scanned_at)}${unlike.length ? " ✕" : ""}: ${grade}${count}${signs}`;

@@ -3,7 +3,7 @@
 export const SUMMARY_FIELDS = /** @type {const} */ ([
   { name: "diagnosis", label: "Diagnosis", most: 1000, rows: 2 },
   { name: "medication", label: "Medication", most: 2000, rows: 4 },
-  { name: "allergies", label: "Allergies", most: 500, rows: 1 },
+  { name: "allergies", label: "Allergies", most: 500, rows: 2 },
   { name: "dry_weight_kg", label: "Dry weight", most: 12, rows: 0 },
   { name: "phone", label: "Phone", most: 60, rows: 0 },
 ]);

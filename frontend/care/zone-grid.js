@@ -6,16 +6,18 @@ import { scanDay, scanTime } from "./days.js";
 /** @param {CoursePoint} point @param {string} place */
 function zoneCell(point, place) {
   const zone = point.zones.find(({ name }) => name === place);
+  // A clip that could not be graded may still have shown a sign.
+  const signs = zone?.signs.map((sign) => h("span", { class: "sign" }, sign));
   if (!zone || zone.limitation) {
     const why = zone?.limitation ?? (point.isSigned ? "not in this protocol" : "not signed");
-    return h("td", { class: "quiet", title: why }, "–", h("span", { class: "unseen" }, why));
+    return h("td", { class: "quiet", title: why }, "–", h("span", { class: "unseen" }, why), signs);
   }
   return h(
     "td",
     { class: `grade-${zone.grade ?? "none"}`, title: zone.findings.join("\n") },
     zone.grade === null ? h("small", {}, "Pleural") : h("strong", {}, zone.grade),
     zone.count !== null && h("small", {}, ` (${zone.count})`),
-    zone.signs.map((sign) => h("span", { class: "sign" }, sign)),
+    signs,
   );
 }
 

@@ -9,6 +9,14 @@ from tests.browser.reading import tile
 from tests.media import NAME, clip_bytes
 
 pytestmark = pytest.mark.browser
+UNGRADED_WITH_A_SIGN = """async (patient) => {
+  const [{ pointsOf }, { zoneGrid }] = await Promise.all(
+    ["course", "zone-grid"].map((name) => import(`/static/care/${name}.js`)));
+  const [first] = pointsOf((await (await fetch(`/api${patient}record/`)).json()).exams);
+  Object.assign(first.zones[0], { grade: null, count: null, limitation: "no usable clip" });
+  const tables = JSON.parse(document.getElementById("tables").textContent);
+  return zoneGrid([first], tables, String).querySelector("td").textContent;
+}"""
 
 
 def send_visit(nurse, weight, aim, position="Sitting"):
@@ -110,6 +118,7 @@ def test_each_visit_begins_where_the_last_one_ended(team, check_accessibility):
     second_nurse.locator("#exams summary").nth(1).tap()
     expect(second_nurse.get_by_text("weight down 1.8 kg")).to_be_visible()
     check_accessibility(second_nurse)
+    assert second_nurse.evaluate(UNGRADED_WITH_A_SIGN, patient) == "–no usable clipEffusion"
 
     first_physician.get_by_role("button", name="Change").click()
     first_physician.get_by_label("Note for the nurse").fill("Bring the scales")
