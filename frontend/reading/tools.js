@@ -39,6 +39,8 @@ export class Tools {
     this.layers = [new MarksLayer((scene) => this.#marksOn(scene)), this.#pointing, this.mMode, own];
     this.#depth.input.oninput = () => update();
     this.#depth.input.onchange = reporting(() => this.#measureAgain());
+    this.#depth.input.onkeydown = ({ key }) =>
+      key === "Enter" && this.#depth.mm ? this.#pointing.overlay.focus({ preventScroll: true }) : undefined;
     fill(viewer.slots.underTools, this.#bar, this.#list);
   }
 

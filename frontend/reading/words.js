@@ -23,8 +23,8 @@ function verdictInWords(prediction) {
 export function modelGradeInWords(clip) {
   if (clip.withheld) return "Blind: answer first";
   const count = !clip.prediction?.b_lines_unsure && clip.prediction?.b_line_count;
-  const counted = count ? [`${count} B-line${count > 1 ? "s" : ""}`] : [];
-  return `Model: ${[verdictInWords(clip.prediction), ...counted].join(", ")}`;
+  const counted = count ? ` (${count} B-line${count > 1 ? "s" : ""})` : "";
+  return `Model: ${verdictInWords(clip.prediction)}${counted}`;
 }
 
 /** With each sign that it points to. @param {Clip} clip */

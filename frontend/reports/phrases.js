@@ -22,9 +22,13 @@ function write(part, text) {
 /** @param {Part} part @param {string} text */
 const append = (part, text) => write(part, [control(part).value.trimEnd(), text].filter(Boolean).join("\n"));
 
+/** Whether this text holds a draft that her answers no longer bear out. @param {string} text */
+export const hasStaleComparison = (text) =>
+  Boolean(taken) && text.includes(taken) && taken !== draftComparison();
+
 export function drawDraftedComparison() {
   const [drafted, { value }] = [draftComparison(), control("comparison")];
-  const isStale = Boolean(taken) && value.includes(taken);
+  const isStale = hasStaleComparison(value);
   function take() {
     const now = control("comparison").value;
     const old = taken;

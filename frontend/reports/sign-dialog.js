@@ -9,6 +9,7 @@ import { identity } from "../shared/format.js";
 import { flagInWords, flagsOf } from "../viewer/signs.js";
 import { changeList, findingsMap, limitationList, passage, totals, zoneTable } from "./findings.js";
 import { draftedOrder } from "./next-scan.js";
+import { hasStaleComparison } from "./phrases.js";
 
 /** What the server needs to tell that nothing has changed behind the dialog. @param {Reading} reading */
 export function whatWasSeen({ exam, answers, clips }) {
@@ -35,6 +36,11 @@ function cautions(reading, words) {
     Math.max(exam.expected_clips - clips.filter((clip) => !clip.replaces).length, 0) +
     clips.filter((clip) => clip.to_read && !clip.run && !clip.failure).length;
   const texts = [
+    ...clips.flatMap(({ zone, to_read, warnings }) =>
+      to_read ? warnings.map((text) => `${zone}: ${text}`) : [],
+    ),
+    hasStaleComparison(words.comparison) &&
+      "Your answers have changed since the comparison was drafted. Cancel, and update it.",
     flags.length > 0 && `You have not answered what the model points to: ${flags.join("; ")}.`,
     coming > 0 && `Clips still on their way: ${coming}. The report will say so.`,
     signed &&
@@ -49,6 +55,7 @@ function cautions(reading, words) {
 /** @param {Reading} reading @param {Draft} words @param {() => unknown} markRestNormal */
 function summary(reading, words, markRestNormal) {
   const { exam, signed, preview } = reading;
+  const flags = openFlags(reading);
   const corrections = exam.corrections.filter((correction) => correction.awaits_addendum);
   return [
     cautions(reading, words),
@@ -67,6 +74,8 @@ function summary(reading, words, markRestNormal) {
           {},
           "That records sliding present, no effusion and no consolidation wherever you left them open.",
         ),
+        flags.length > 0 &&
+          h("strong", {}, `It would rule out what the model points to: ${flags.join("; ")}.`),
       ),
     findingsMap(preview.zones),
     zoneTable(preview.zones),
@@ -103,6 +112,7 @@ export async function confirmSignature(words) {
     );
 
   async function markRestNormal() {
+    if (sign.disabled) return; // It is under way.
     sign.disabled = true;
     const failure = await api("POST", `exams/${shown.exam.id}/rest-normal/`, whatWasSeen(shown)).then(
       () => "",

@@ -48,7 +48,9 @@ export class UnderBoxesLayer extends OriginalLayer {
     clipToBeam(pen, scene.facts);
     super.paint(pen, scene);
     pen.strokeStyle = token("warn");
-    pen.setLineDash([4, 4]);
+    const pixel = devicePixelRatio / pen.getTransform().a;
+    pen.lineWidth = 1.5 * pixel;
+    pen.setLineDash([4 * pixel, 4 * pixel]);
     const { shown } = scene.frames;
     for (const { box, first, last } of scene.facts.covered ?? []) {
       const { left, top, right, bottom } = box;
