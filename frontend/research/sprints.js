@@ -131,6 +131,17 @@ const refresh = reporting(async () => {
   redraw(byId("reports"), reports.map(reportCard));
 });
 
+// That a clip is among the flagged tells what the map said, so such a sprint cannot be blind.
+const [poolField, blindField] = [byId("pool", HTMLSelectElement), byId("blind", HTMLInputElement)];
+const findingsField = byId("findings", HTMLInputElement);
+function followPool() {
+  const isFlagged = poolField.value === "flagged";
+  if (isFlagged === blindField.disabled) return;
+  [blindField.checked, findingsField.checked] = [!isFlagged, isFlagged];
+  blindField.disabled = findingsField.disabled = isFlagged;
+}
+poolField.onchange = followPool;
+followPool();
 onSubmit("options", async (form) => {
   const data = new FormData(form);
   const options = Object.fromEntries(filled(form));
@@ -142,6 +153,7 @@ onSubmit("options", async (form) => {
     double_read: "adjudicator" in options,
   });
   form.reset(); // A second click must not build a second sprint.
+  followPool();
   await refresh();
 });
 refresh();

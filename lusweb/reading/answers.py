@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 
 from lusweb.accounts.models import User
 from lusweb.analysis.models import Unblinding
@@ -60,7 +61,9 @@ def save_answer(
         clip=clip, reader=reader, source=source, shown_id=shown, blind=blind, **findings
     )
     # A sprint may withhold a result that this reader has seen before, which is not blind.
-    answer.blind &= not clip.answers.filter(reader=reader, blind=False).exists()
+    # Even a blind answer in her report ended by showing it to her.
+    seen = clip.answers.filter(Q(blind=False) | ~Q(source=source), reader=reader)
+    answer.blind &= not seen.exists()
     answer.blind = answer.blind and not could_see_as_admin(reader, clip)
     answer.against_id = shown or run.pk
     if answer.first_frame is None:

@@ -44,17 +44,20 @@ class ClipAnswers:
 
     @property
     def consensus(self) -> Consensus:
-        """An adjudication outranks readers, who outrank an import. A dispute gives no label."""
+        """An adjudication outranks readers, who outrank an import. What is disputed has no label."""
         whole = [a for a in self.final if a.first_frame is None and (a.is_complete or a.view)]
         latest = _deciding(whole)
         labels = {label_of(answer) for answer in latest}
-        if self.is_unsettled or len(labels) > 1:
+        if self.is_unsettled:
             return Consensus("disputed", None, len(latest))
         if not labels:
             return Consensus("unreviewed")
-        label = labels.pop()
-        readable = [] if label.unreadable else whole
-        label = replace(label, **{name: _agreed(readable, name) for name in FINDINGS})
+        readable = [] if any(label.unreadable for label in labels) else whole
+        signs = {name: _agreed(readable, name) for name in FINDINGS}
+        if len(labels) > 1:  # Readers who differ on the grade may yet agree that there is fluid.
+            has_signs = set(signs.values()) != {None}
+            return Consensus("disputed", Label(**signs) if has_signs else None, len(latest))
+        label = replace(labels.pop(), **signs)
         return Consensus(latest[-1].source, label, len(latest), _agreed(readable, "b_line_count"))
 
     @property

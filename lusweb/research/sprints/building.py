@@ -104,7 +104,8 @@ def create_sprint(
     # Two that are built at once must not draw the same clips.
     Service.objects.select_for_update(no_key=True).get(pk=service.pk)
     sprint, people = Sprint(service=service, **options), _physicians(service, readers)
-    sprint.findings |= sprint.pool == Sprint.Pool.FLAGGED
+    if sprint.pool == Sprint.Pool.FLAGGED:  # That a clip is in it tells what the map said.
+        sprint.findings, sprint.blind = True, False
     if sprint.double_read:
         if len(people) < 2 or not adjudicator or adjudicator in readers:
             raise Refused(

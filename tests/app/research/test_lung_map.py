@@ -1,13 +1,19 @@
 """The map's findings on the dashboard, in sprints and in exports, and its way into service."""
 
 import json
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
+from inference.runtime.bundle import STARTERS, Bundle
+from inference.runtime.signs import SIGNS
+from inference.tasks.label import Label
 from lusweb.clips.models import Run
 from lusweb.exams.models import SOON, Clip, Exam
 from lusweb.research.labels import answers_of
 from lusweb.research.models import Job
+from lusweb.research.training.comparison import compared
 from lusweb.research.training.conclusion import conclude
 from tests.app.analysis.test_lung_map import as_before_the_map
 from tests.app.research.test_exports import opened, table
@@ -60,7 +66,7 @@ def test_a_sprint_of_flagged_clips_needs_both_signs_and_disputes_them(clinic, ma
     flagged = signed(clinic, {})
     pair = {"readers": ["physician", "physician2"], "double_read": True}
     sprint = build(clinic, "flagged", adjudicator="physician3", **pair)
-    assert sprint["findings"] and clips_of(sprint) == {flagged.pk}
+    assert sprint["findings"] and not sprint["blind"] and clips_of(sprint) == {flagged.pk}
     half = {"clip": flagged.pk, "outcome": "label", "seconds": 3, "grade": 0, "effusion": False}
     refused = clinic.physician.call("post", f"sprints/{sprint['id']}/turn/", half, 400)
     assert "consolidation" in refused["detail"]
@@ -71,6 +77,47 @@ def test_a_sprint_of_flagged_clips_needs_both_signs_and_disputes_them(clinic, ma
     read(clinic.physician3, sprint, grade=0, effusion=False, consolidation=True)
     label = answers_of([flagged.pk])[flagged.pk].consensus.label
     assert (label.effusion, label.consolidation) == (False, True)
+
+
+def test_readers_who_differ_on_the_grade_keep_the_sign_that_they_agree_on(clinic):
+    signed(clinic, {"effusion": True, "consolidation": True})
+    sprint = build(clinic, "random", readers=["physician2"], findings=True)
+    read(clinic.physician2, sprint, grade=1, effusion=True, consolidation=False)
+    (row,) = table(opened(clinic, clinic.export()), "clips.csv")
+    names = ("source", "view", "grade", "effusion", "consolidation")
+    assert [row[f"label_{name}"] for name in names] == ["disputed", "", "", "True", ""]
+
+
+def test_a_sprint_is_not_blind_for_her_whose_blind_report_showed_her_the_result(clinic):
+    signed(clinic, {"effusion": False}, blind=True)
+    sprint = build(clinic, "random", findings=True)
+    read(clinic.physician, sprint, grade=0, effusion=True, consolidation=False)
+    figures = clinic.admin.call("get", "dashboard/")
+    assert figures["agreement"]["blind"]["answers"] == 1
+    assert [figures["map"][f"effusion_{kind}"]["answers"] for kind in ("blind", "unblind")] == [
+        1,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(("with_fluid", "verdict"), [(1, "unclear"), (8, "better")])
+def test_one_patient_with_fluid_cannot_show_a_map_to_be_better(with_fluid, verdict):
+    bundle = Bundle.load(STARTERS / "lung_map")
+
+    def scored(number, of_fluid):
+        has_fluid = number < with_fluid
+        curves = np.full((1, len(SIGNS)), of_fluid if has_fluid else 0.1 + number / 100)
+        return SimpleNamespace(
+            clip=SimpleNamespace(label=Label(effusion=has_fluid), patient=number),
+            scores=SimpleNamespace(probabilities=curves),
+            times_s=np.zeros(1),
+            duration_s=0,
+            shows_beam=np.ones(1, bool),
+        )
+
+    roles = {"candidate": 0.99, "active": 0.01}
+    clips = {role: [scored(number, each) for number in range(24)] for role, each in roles.items()}
+    assert conclude(compared(dict.fromkeys(roles, bundle), clips), 24)["verdict"] == verdict
 
 
 def test_the_least_sure_and_the_corrected_go_by_the_map_when_it_is_asked_about(clinic, map_says):
@@ -162,9 +209,9 @@ def test_the_whole_loop_of_the_map_ends_with_earlier_clips_read_again(clinic):
     assert trained["state"] == "done", trained["failure"]
     (model,) = clinic.admin.call("get", f"services/{clinic.service.pk}/models/")
 
-    compared = clinic.job(f"models/{model['id']}/compare/", export)
-    assert compared["state"] == "done", compared["failure"]
-    result = compared["result"]
+    comparison = clinic.job(f"models/{model['id']}/compare/", export)
+    assert comparison["state"] == "done", comparison["failure"]
+    result = comparison["result"]
     assert result["conclusion"]["verdict"] == "too_few" and 0 < result["clips"] < 12
     assert result["measures"]["b_lines_sensitivity"]["active"] is not None
     assert result["measures"]["b_lines_auc"]["active"] is None  # Every clip has B-lines.
