@@ -66,7 +66,7 @@ async function draw(figures, isWaiting) {
     `Counted ${when(figures.counted_at)}.${isWaiting ? " Newer figures are on their way." : ""}`;
   byId("withheld").hidden = !figures.withheld;
   byId("withheld").textContent =
-    `Clips left out until you have given your blind answer: ${figures.withheld}.`;
+    `Clips left out until your blind answer is final: ${figures.withheld}. Your last answer in a sprint is final once it is closed.`;
   offer(byId("model", HTMLSelectElement), figures.models);
   offer(byId("month", HTMLSelectElement), Object.keys(figures.months).sort());
   drawMatrices(figures, showClips);

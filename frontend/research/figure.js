@@ -1,6 +1,8 @@
 /** A measure with its interval. @param {Measured | null} measured @param {number} [places] @param {string} [unit] */
 export function figure(measured, places = 2, unit = "") {
   if (!measured) return "cannot be told";
-  const interval = measured.interval?.map((end) => end.toFixed(places)).join(" to ");
+  // Resampling gives no width where every patient was alike, which is not certainty.
+  const [low, high] = measured.interval ?? [0, 0];
+  const interval = low < high && `${low.toFixed(places)} to ${high.toFixed(places)}`;
   return `${measured.value.toFixed(places)}${unit}${interval ? ` (${interval})` : ""}`;
 }

@@ -170,3 +170,5 @@ const viewer = startClipPage([
 ]);
 viewer.addEventListener("playing", () => (since ??= performance.now()));
 await reporting(load)();
+// On a phone, the answers and the clip fit on the screen only without the page's header.
+if (matchMedia("(max-width: 60rem)").matches) byId("panel").scrollIntoView();

@@ -14,14 +14,12 @@ def timeline_columns() -> list[str]:
 
 
 def write_timeline(path: Path, times_s: Floats, curves: Mapping[str, dict[str, Floats]]) -> None:
-    """`curves` are by task. A model that failed leaves its columns empty."""
+    """`curves` are by task. A column that a model did not give is left empty."""
     columns: dict[str, list[Any]] = {"frame": list(range(len(times_s)))}
     columns["time_s"] = _rounded(times_s)
     for task in TASKS.values():
-        if task.name in curves:
-            columns |= {name: _rounded(values) for name, values in curves[task.name].items()}
-        else:
-            columns |= {name: [""] * len(times_s) for name in task.columns}
+        columns |= {name: [""] * len(times_s) for name in task.columns}
+        columns |= {name: _rounded(values) for name, values in curves.get(task.name, {}).items()}
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
 

@@ -145,10 +145,13 @@ def test_a_mask_that_flickers_is_steadied_and_an_unlit_frame_has_none():
     assert not any(frames[20].values())
 
 
-def test_nothing_is_drawn_that_is_not_said():
+def test_nothing_is_drawn_that_is_not_said(tmp_path):
     masks = painted([(20, 30)], effusion=True, consolidation=True)
     base = read(scripted_map(masks, consolidation=0.9), view=[0.05, 0.95])
     assert base.summaries["b_lines"]["count"] is None
+    base.write(tmp_path)
+    rows = csv.DictReader((tmp_path / "frames.csv").read_text().splitlines())
+    assert {(row["b_line_count"], row["b_line_coverage"]) for row in rows} == {("", "")}
     assert {name for name, lines in outlines(base)[0].items() if lines} == {
         "pleural_line",
         "consolidation",

@@ -53,6 +53,8 @@ class Mapped(Prediction):
         for name in FINDINGS:
             columns[name] = self.frames.probabilities[:, SIGNS.index(name)]
             columns[f"{name}_smoothed"] = self.verdicts[name].smoothed
+        if summaries.get(B_LINES.name, {}).get("count") is None:
+            return columns
         counts, coverages = self._counts(_b_line_level(summaries))
         return columns | {"b_line_count": counts, "b_line_coverage": coverages}
 

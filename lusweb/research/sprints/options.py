@@ -11,7 +11,12 @@ class SprintOptions(serializers.Serializer):
     pool = serializers.ChoiceField(Sprint.Pool.values)
     view = serializers.ChoiceField(VIEWS, default=PARENCHYMAL)
     size = serializers.IntegerField(min_value=1, max_value=5000, default=100)
-    readers = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=30)
+    readers = serializers.ListField(
+        child=serializers.CharField(),
+        min_length=1,
+        max_length=30,
+        error_messages={"min_length": "Choose at least one."},
+    )
     blind = serializers.BooleanField(default=True, help_text="`flagged` never is.")
     findings = serializers.BooleanField(
         default=False, help_text="Also ask about fluid and consolidation. `flagged` always does."

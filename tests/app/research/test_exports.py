@@ -190,3 +190,9 @@ def test_an_export_trains_a_model_that_is_then_tested_on_other_patients(clinic, 
 @pytest.mark.parametrize("text", ["=1+1", "+x", "-x", "@SUM(A1)", "\t=1"])
 def test_a_cell_never_becomes_a_formula(text):
     assert (as_cell(text), as_cell(-1.5), as_cell("plain")) == (f"'{text}", -1.5, "plain")
+
+
+def test_a_double_click_starts_one_export(clinic):
+    path = f"services/{clinic.service.pk}/exports/"
+    jobs = [clinic.admin.call("post", path, each)["id"] for each in ({}, {}, {"frames": True})]
+    assert jobs[0] == jobs[1] != jobs[2]
