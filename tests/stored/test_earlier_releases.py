@@ -13,11 +13,13 @@ STORED = {
     path.name.removesuffix(".tar.xz"): path for path in Path(__file__).parent.glob("*.tar.xz")
 }
 OPEN_EVERYTHING = """
-import json
+import io, json, zipfile
 from django.db import DatabaseError
 from lusweb.analysis.registry import active_bundle
 from lusweb.research.exports.snapshots import why_blocked
 from lusweb.reports.notice_states import with_states
+from lusweb.hospital.dicom.study import write_zip
+from lusweb.reports.fhir import report_bundle
 from lusweb.reports.pdf import report_pdf
 report, entry = Report.objects.earliest("created_at"), RegisteredModel.objects.get()
 changed = []
@@ -30,7 +32,10 @@ for model, change in (
         pass
 shown = Answer.objects.get(clip__exam=report.exam).shown
 waiting = Exam.objects.exclude(waiting_since=None).order_by("created_at")
+write_zip(report, "", study := io.BytesIO())
 print(json.dumps({
+    "DICOM files": len(zipfile.ZipFile(study).namelist()),
+    "FHIR": {report_bundle(each)["type"] for each in Report.objects.all()} == {"collection"},
     "typed": [report.content["history"], report.exam.vitals["temperature"]],
     "model said": [each.summary["model"] in report.content["models"] for each in shown.predictions.all()],
     "key frames": report_pdf(report).count(b"DCTDecode"),
@@ -47,6 +52,8 @@ print(json.dumps({
 }))
 """
 FOUND = {
+    "DICOM files": 2,
+    "FHIR": True,
     "typed": ["Zoë’s note, 欧", 37.4],
     "model said": [True, True],
     "key frames": 1,
@@ -90,4 +97,4 @@ def test_it_opens_on_postgresql_and_s3(release, tmp_path):
 def check_all_is_there(install):
     assert json.loads(install.django(OPEN_EVERYTHING)) == FOUND
     found = map(json.loads, install.lusweb("doctor", "--json").stdout.splitlines())
-    assert [each["level"] for each in found if each["check"] in ("files", "models")] == ["ok"] * 4
+    assert [each["level"] for each in found if each["check"] in ("files", "models")] == ["ok"] * 5
