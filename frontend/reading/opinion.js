@@ -93,7 +93,7 @@ function actions(clip) {
   return [
     clip.hold
       ? h("a", { href: `/clips/${clip.id}/repair/`, title: clip.hold, "data-key": "held" }, "Held: check it")
-      : clip.run && button("I can see a name", () => reportIdentifier(clip), "plain"),
+      : clip.run && button("Report a name in the picture", () => reportIdentifier(clip), "plain"),
     isUnanalysed && button("Analyse again", () => api("POST", `clips/${clip.id}/runs/`), "plain"),
   ];
 }

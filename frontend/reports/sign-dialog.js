@@ -18,7 +18,7 @@ export function whatWasSeen({ exam, answers, clips }) {
   return { revision: exam.revision, answers: whole.map((answer) => answer.id) };
 }
 
-/** What the model pointed to and she left open, which "the rest are normal" would rule out. @param {Reading} reading */
+/** What the model pointed to and she left open. @param {Reading} reading */
 const openFlags = ({ clips, preview }) =>
   clips.flatMap((clip) => {
     const zone = clip.to_read && preview.zones.find(({ code }) => code === clip.zone);
@@ -55,7 +55,6 @@ function cautions(reading, words) {
 /** @param {Reading} reading @param {Draft} words @param {() => unknown} markRestNormal */
 function summary(reading, words, markRestNormal) {
   const { exam, signed, preview } = reading;
-  const flags = openFlags(reading);
   const corrections = exam.corrections.filter((correction) => correction.awaits_addendum);
   return [
     cautions(reading, words),
@@ -67,15 +66,19 @@ function summary(reading, words, markRestNormal) {
     preview.unassessed > 0 &&
       note(
         "warn",
-        h("p", {}, `Clips with sliding, effusion or consolidation not assessed: ${preview.unassessed}.`),
+        h(
+          "p",
+          {},
+          `Clips whose sliding, effusion or consolidation you could call normal: ${preview.unassessed}.`,
+        ),
         button("The rest are normal", markRestNormal),
         h(
           "p",
           {},
           "That records sliding present, no effusion and no consolidation wherever you left them open.",
         ),
-        flags.length > 0 &&
-          h("strong", {}, `It would rule out what the model points to: ${flags.join("; ")}.`),
+        openFlags(reading).length > 0 &&
+          h("p", {}, "It leaves to you each clip on which the model points to something."),
       ),
     findingsMap(preview.zones),
     zoneTable(preview.zones),

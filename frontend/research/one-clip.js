@@ -45,6 +45,6 @@ await reporting(async () => {
     answers && h("h2", {}, "Physicians"),
     answers && (answers.length ? answers.map(answerLine) : h("p", {}, "Nobody has given a final answer.")),
     [clip.advice, clip.hold].map((text) => text && note("warn", text)),
-    clip.run && !clip.hold && button("I can see a name", () => reportIdentifier(clip)),
+    clip.run && !clip.hold && button("Report a name in the picture", () => reportIdentifier(clip)),
   );
 })();

@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from inference.tasks import TASKS
+from inference.tasks.lung_map import LUNG_MAP
 from inference.tasks.task import Output, Summary, Task
 from lusweb.analysis.models import Prediction
 from lusweb.clips.models import Run
@@ -15,6 +16,12 @@ OUTPUTS = [output for task in TASKS.values() for output in task.outputs]
 def summaries(run: Run) -> dict[str, Summary]:
     """By task. Prefetch `predictions` to ask this of many runs."""
     return {each.task: each.summary for each in run.predictions.all()}
+
+
+def flagged_signs(run: Run) -> list[str]:
+    """Those that the lung map points to, or is unsure of."""
+    findings = None if run.abstained else summaries(run).get(LUNG_MAP.name, {}).get("findings")
+    return [sign for sign, finding in (findings or {}).items() if finding["present"] is not False]
 
 
 def outputs(run: Run) -> dict[Output, Any]:

@@ -42,7 +42,10 @@ def viewed_report(request: Request, report_id: UUID) -> Report:
 class RestNormal(APIView):
     @extend_schema(request=SeenSerializer, responses={204: None})
     def post(self, request: Request, exam_id: UUID) -> Response:
-        """On the clips that you have answered, record each sign not yet assessed as normal."""
+        """On the clips that you have answered, record each sign not yet assessed as normal.
+
+        A clip is left as it is while you have not answered a sign that the model flags on it.
+        """
         exam = get_exam(user := user_of(request), exam_id, Role.PHYSICIAN)
         mark_rest_normal(exam=exam, physician=user, **parsed(SeenSerializer, request))
         return Response(status=204)

@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from lusweb.accounts.models import User
+from lusweb.analysis.predictions import flagged_signs
 from lusweb.analysis.status import ClipStatus
 from lusweb.exams.models import Exam
 from lusweb.reading.drafts import has_begun_addendum
@@ -74,12 +75,15 @@ class Proposal:
 
     @property
     def lacking_signs(self) -> list[Answer]:
+        """Those that one act may call normal: none that leaves open a sign that the model flags."""
+        flags = {s.clip.pk: flagged_signs(s.visible) for s in self.statuses if s.visible}
         return [
             answer
             for answer in self.open_answers
             if answer.is_complete
             and answer.is_counted
             and any(getattr(answer, sign) is None for sign in NORMAL_SIGNS)
+            and all(getattr(answer, sign) is not None for sign in flags.get(answer.clip_id, []))
         ]
 
     def check_seen(self, revision: int, answers: list[UUID] | None) -> None:

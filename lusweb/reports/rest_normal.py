@@ -16,7 +16,7 @@ from lusweb.reports.proposal import Proposal
 def mark_rest_normal(
     *, exam: Exam, physician: User, revision: int, answers: list[UUID] | None = None
 ) -> None:
-    """Each sign that she has not assessed, on the clips that she has read."""
+    """Each sign that she has not assessed, on the clips that she has read and left no flag on."""
     exam.lock()
     proposal = Proposal(exam, physician, clip_statuses(physician, exam))
     proposal.check_seen(revision, answers)

@@ -49,7 +49,7 @@ class SignedSerializer(serializers.Serializer):
 
 class PreviewSerializer(ReportFindingsSerializer):
     unread = serializers.ListField(child=serializers.CharField(), help_text="A zone for each clip.")
-    unassessed = serializers.IntegerField(help_text="How many of your answers lack a sign.")
+    unassessed = serializers.IntegerField(help_text="How many answers `rest-normal` would fill in.")
 
 
 class NurseSerializer(serializers.Serializer):

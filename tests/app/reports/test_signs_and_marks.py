@@ -190,3 +190,19 @@ def test_phrases_are_her_own(clinic):
     clinic.physician2.call("delete", f"phrases/{kept['id']}/", expect=404)
     clinic.physician.call("delete", f"phrases/{kept['id']}/")
     assert clinic.physician.call("get", "phrases/") == []
+
+
+@pytest.mark.parametrize("probability", [0.45, 0.9], ids=["unsure", "possible"])
+def test_calling_the_rest_normal_leaves_a_flagged_clip_to_her(clinic, map_says, probability):
+    map_says(effusion=probability)
+    clip = clinic.clip()
+
+    def after_calling_it_normal(**findings):
+        clinic.answer(clip, grade=0, **findings)
+        seen = clinic.reading(clip.exam)["exam"]
+        clinic.physician.call("post", f"exams/{clip.exam_id}/rest-normal/", seen)
+        zone = clinic.reading(clip.exam)["preview"]["zones"][0]
+        return zone["sliding"], zone["effusion"], zone["consolidation"]
+
+    assert after_calling_it_normal() == (None, None, None)
+    assert after_calling_it_normal(effusion=True) == (True, True, False)
