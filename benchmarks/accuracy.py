@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.figures import DEVELOPMENT, from_probabilities, patients, share
 from benchmarks.lung_map import map_figures, simulated_rows
-from benchmarks.open_clips import CREDITS
+from benchmarks.open_clips import CREDITS, untrained
 from benchmarks.real_data import listing
 from inference.labelled.splits import patient_folds
 from inference.runtime.bundle import STARTERS, Bundle
@@ -114,9 +114,11 @@ def figures(blues, pocus, dicom, screens, simulated):
         "view": [
             share(
                 "View accuracy, POCUS; no answer counts as wrong",
-                viewed,
+                [row for row in untrained(pocus) if row["view_model_labelled"]],
                 lambda row: view(row) == row["view_model_labelled"],
-                DEVELOPMENT + MODEL_LABELLED,
+                DEVELOPMENT
+                + MODEL_LABELLED
+                + " The lung map helps, so its own clips are left out.",
             ),
             from_probabilities(
                 "View calibration error, POCUS",

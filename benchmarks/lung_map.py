@@ -29,7 +29,8 @@ def simulated_rows(out):
         path = out / "simulated" / f"{seed}.mp4"
         with ClipWriter(path, *frames[0].picture.shape[::-1]) as writer:
             for frame, time_s in zip(frames, times_s, strict=True):
-                writer.write(Frame(pixels=frame.picture, time_s=time_s, length_s=1 / FPS))
+                pixels = np.dstack([frame.picture] * 3)
+                writer.write(Frame(pixels=pixels, time_s=time_s, length_s=1 / FPS))
         truths = np.array([count_and_coverage(f.visible_rays, f.b_line_rays) for f in frames]).T
         count, coverage = (float(each[worst_frame(each, times_s)]) for each in truths)
         rows.append({"file": path.name, "path": str(path), "count": count, "coverage": coverage})

@@ -53,7 +53,8 @@ def air_beyond(dice: Dice, past: Floats, *, shredded: bool) -> Floats:
 def consolidation(dice: Dice, chest: Chest, centre: float) -> Patch:
     """From a pit under the pleural line to a whole lobe, about that ray."""
     shift = dice(0.01, 0.06) * chest.breath
-    size, across = dice.log(0.04, 0.8), RAY + shift - centre
+    is_lobar = dice.chance(0.4)  # Little air is left in it, or behind it, to give it away.
+    size, across = dice(0.25, 0.9) if is_lobar else dice.log(0.05, 0.5), RAY + shift - centre
     width = (0.06 + 1.3 * size) * dice(0.6, 1.7)
     deep = size * np.maximum(1 - np.abs(across / width) ** dice(1, 3), 0)
     for _ in range(max(dice.count(-2, 2), 0)):
@@ -66,7 +67,11 @@ def consolidation(dice: Dice, chest: Chest, centre: float) -> Patch:
     # Far from the air, and so nearest the wall, it is often dark, but never with a sharp edge.
     dimmed = 1 - max(dice(-0.5, 0.75), 0) * np.exp(-np.maximum(chest.below, 0) / (0.4 * size))
     echo = airless_lung(dice, shift) * dimmed * solid
-    echo = echo + air_beyond(dice, past, shredded=True) + _parietal_pleura(dice, chest)
+    echo = echo + air_beyond(dice, past, shredded=True) * (dice(0.3, 1) if is_lobar else 1)
+    if is_lobar:
+        soft = cv2.GaussianBlur(echo.astype(np.float32), (0, 0), dice(1, 3), sigmaY=dice(0.5, 1.5))
+        echo = soft * np.exp(-np.maximum(chest.below, 0) * dice(0, 1.5))
+    echo = echo + _parietal_pleura(dice, chest)
     masks = {CONSOLIDATION: (past < 0) & (chest.below > 0)}
     return Patch(edge((deep - THINNEST) / 0.004), echo, masks, dice(0.5, 1))
 

@@ -34,6 +34,6 @@ _MAP = FAST | {
     "augmentation": FAST["augmentation"] | {"zoom": 0.12, "rotation_degrees": 6, "gamma": 0.35},
     "learning_rate": 2.5e-3,
     "label_smoothing": 0.02,
-    "clip_rule": {"window_s": 1, "unsure_from": 0.35},
+    "clip_rule": {"window_s": 0.7, "unsure_from": 0.3},
 }
 MAP_PRESETS = {"fast": _MAP, "long": _MAP | {"epochs": 10, "steps_per_epoch": 500, "patience": 10}}

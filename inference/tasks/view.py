@@ -1,16 +1,19 @@
 """The view: the surface of the lung, or its base with the diaphragm (VanBerlo et al.)."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from inference.arrays import Floats
+from inference.runtime.signs import PLEURAL_VIEW
 from inference.tasks.classifying import Classification, ClassifyingTask
 from inference.tasks.fast_recipe import FAST
 from inference.tasks.label import Label
+from inference.tasks.lung_map import LUNG_MAP
 from inference.tasks.scales import PLEURAL, VIEWS
 from inference.tasks.task import Context, Output, Summary
 
 if TYPE_CHECKING:
     from inference.runtime.card import Card
+    from inference.tasks.lung_map.mapped import Mapped
 
 # The paper counts frames, which we take to be 30 a second.
 PAPER_RULE = {"window_s": 17 / 30, "run_s": 7 / 30, "threshold": 0.7}
@@ -51,6 +54,15 @@ def partition(view: str | None, mean_pleural_probability: float) -> str:
     return str(view) if is_clear else "unsure"
 
 
+def _threshold(prediction: Classification, context: Context) -> float:
+    """The starter need only lean towards a pleural view where the lung map also sees one."""
+    threshold = prediction.verdict.threshold
+    mapped = cast("Mapped | None", context.predictions.get(LUNG_MAP.name))
+    is_starter = prediction.version == prediction.task.starter_version
+    agrees = is_starter and mapped and mapped.verdicts[PLEURAL_VIEW].present is not False
+    return min(threshold, 0.5) if agrees else threshold
+
+
 class View(ClassifyingTask):
     name = "view"
     noun = "view"
@@ -71,7 +83,9 @@ class View(ClassifyingTask):
 
     def summarise(self, prediction: Classification, context: Context) -> Summary:
         frames, counted = prediction.frames, prediction.shows_beam
-        label = None if context.abstained else VIEWS[prediction.verdict.label]
+        threshold = _threshold(prediction, context)
+        is_pleural = prediction.verdict.probability >= threshold
+        label = None if context.abstained else VIEWS[is_pleural]
         mean = round(float(frames.probabilities[counted, 1].mean()), 4)
         summary: Summary = {"label": label, "pleural_probability": prediction.probability}
         if frames.subjects is not None:
@@ -79,7 +93,7 @@ class View(ClassifyingTask):
                 1 - float(frames.subjects[counted, 0].mean()), 4
             )
         summary |= {"mean_pleural_probability": mean, "partition": partition(label, mean)}
-        return summary | prediction.basis()
+        return summary | prediction.basis() | {"threshold": threshold}
 
     def label_of(self, summary: Summary) -> int | None:
         return VIEWS.index(summary["label"]) if summary["label"] else None

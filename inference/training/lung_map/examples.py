@@ -30,8 +30,8 @@ LARGE = 0.04
 DARK = 0.055  # of the picture's white
 SCENE_ODDS: dict[tuple[str, tuple[str, ...] | None], float] = {
     (PARENCHYMAL, None): 0.22,
-    (PARENCHYMAL, ()): 0.28,
-    (PARENCHYMAL, (CONSOLIDATION,)): 0.14,
+    (PARENCHYMAL, ()): 0.23,
+    (PARENCHYMAL, (CONSOLIDATION,)): 0.19,
     (PARENCHYMAL, (EFFUSION,)): 0.04,
     (PARENCHYMAL, (EFFUSION, CONSOLIDATION)): 0.03,
     (PLEURAL, None): 0.02,
@@ -78,7 +78,7 @@ def record(
 def discernible(picture: Picture, masks: Mask) -> Mask:
     """Without what is lost in the dark, lest the map learn to outline tissue in mere blackness."""
     soft = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), len(picture) / 50)
-    soft /= max(float(np.percentile(picture, 99.5)), DARKEST_PEAK)
+    soft = soft / max(float(np.percentile(picture, 99.5)), DARKEST_PEAK)
     # Fluid is black too, but lets sound through to whatever lies behind it.
     behind = np.maximum.accumulate(soft[::-1], axis=0)[::-1]
     behind = cv2.dilate(behind, np.ones((1, len(picture) // 6), np.uint8))

@@ -96,7 +96,10 @@ def _signs(label: Label, is_likely: Mask) -> dict[str, bool | None]:
 
 def _as_it_is(frame: RealFrame, size: int, patient: int) -> Records:
     """A no clears that sign's mask. With a yes, the base's outline is kept if it drew one."""
-    masks, unknown = frame.masks.copy(), [PLEURAL_LINE, RIB_SHADOW, ORGAN]
+    masks, unknown = frame.masks.copy(), [PLEURAL_LINE, RIB_SHADOW]
+    masks[MASKS.index(ORGAN)] = 0
+    if frame.signs[PLEURAL_VIEW] is not False:
+        unknown.append(ORGAN)
     for name in (B_LINES, *FINDINGS):
         mask = masks[MASKS.index(name)]
         mask[:] = (mask > 0.4) & bool(frame.signs[name])
@@ -133,11 +136,12 @@ def _painted(
         picture = draw(scene.echo / max(float(scene.echo.max()), 1)).clip(0, 1) * 255
         masks = discernible(picture, exact := draw.masks(scene.masks()))
         said = signs_in(exact, masks, at_base=at_base)
-        unknown = [RIB_SHADOW] + [B_LINES] * (not is_clear) + [ORGAN] * (not at_base)
+        unknown = [RIB_SHADOW] + [B_LINES] * (not is_clear)
         if not is_clear:
             said[B_LINES] = None
         if not at_base and frame.signs[PLEURAL_VIEW] is not False:
             said[PLEURAL_VIEW] = None
+            unknown.append(ORGAN)
         yield record(size, picture.astype(np.uint8), masks, said, patient, unknown)
 
 
