@@ -32,6 +32,12 @@ const snapshotOptions = () =>
       : [],
   );
 
+/** The jobs are far below the buttons that start them. */
+async function showNewJob() {
+  await refreshJobs();
+  byId("jobs").firstElementChild?.scrollIntoView({ block: "nearest" });
+}
+
 /** @param {RegisteredModel} model */
 async function compare(model) {
   const body = [
@@ -39,7 +45,7 @@ async function compare(model) {
     h("p", {}, "Only its patients that neither model trained on are used."),
   ];
   const given = await ask(`Compare ${model.version} with the model in service`, body, "Compare");
-  if (given) await api("POST", `models/${model.id}/compare/`, Object.fromEntries(given)).then(refreshJobs);
+  if (given) await api("POST", `models/${model.id}/compare/`, Object.fromEntries(given)).then(showNewJob);
 }
 
 /** @param {RegisteredModel} model @param {RegisteredModel} [active] the service's own, if one is in service */
@@ -114,7 +120,7 @@ async function refreshModels() {
         Object.assign(
           button(
             "Run over earlier clips…",
-            async () => (await runOverEarlierClips(task, name)) && refreshJobs(),
+            async () => (await runOverEarlierClips(task, name)) && showNewJob(),
           ),
           { ariaLabel: `Run over earlier clips: ${name}` },
         ),
@@ -183,13 +189,13 @@ function offerPresets() {
 }
 taskField.onchange = offerPresets;
 offerPresets();
-onSubmit("upload", (form) => postFiles("models/", form).then(refreshJobs));
+onSubmit("upload", (form) => postFiles("models/", form).then(showNewJob));
 onSubmit("train", (form) => {
   const options = Object.fromEntries(filled(form));
   const changes = String(options.changes ?? "")
     .split(/\s+/)
     .filter(Boolean);
   return api("POST", inService("train/"), { ...options, changes, fine_tune: "fine_tune" in options }).then(
-    refreshJobs,
+    showNewJob,
   );
 });

@@ -150,7 +150,7 @@ function show({ sprint, left, clips, disputed, last }) {
       undoButton,
     ),
     h("small", {}, `B-line coverage. ${tables.grade_definition}`),
-    button("I can see a name", () => reportIdentifier(clip).then(load), "plain"),
+    button("Report a name in the picture", () => reportIdentifier(clip).then(load), "plain"),
   );
 }
 
