@@ -7,7 +7,7 @@ RUN apt-get update \
     && useradd --uid 10001 --create-home lusweb \
     && install -d -o lusweb -m 700 /data
 ENV LUSWEB_DATA=/data PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1
-COPY pyproject.toml constraints.txt README.md LICENSE /src/
+COPY pyproject.toml constraints.txt README.md LICENSE NOTICE /src/
 COPY inference /src/inference
 COPY lusweb /src/lusweb
 COPY frontend /src/frontend

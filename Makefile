@@ -44,7 +44,7 @@ format: .venv/tests
 	$(BIN)/ruff format .
 	npx prettier --log-level warn --write frontend
 
-# Trains the starter models into build/starters. docs/models.md has the steps that follow.
+# Trains the two starter classifiers into build/starters. docs/models.md has the steps that follow.
 starters: .venv/tests
 	$(BIN)/lusweb train view --from simulator --seed 0 --out build/starters/starter-view
 	$(BIN)/lusweb train b-lines --from simulator --preset ensemble --seed 0 --out build/starters/starter-b-lines

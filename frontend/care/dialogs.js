@@ -79,7 +79,8 @@ const select = (name, options, chosen) =>
   );
 
 /** @param {PatientRecord} record @param {Tables} tables @param {PatientSetting["nurses"]} nurses */
-export function orderScan({ patient, today, due: [due], exams }, tables, nurses) {
+export function orderScan({ patient, today, due: allDue, exams }, tables, nurses) {
+  const [due] = allDue;
   const day = { type: "date", name: "due_on", required: true, min: today };
   /** @type {[string, string][]} */ const people = nurses.map(({ id, name }) => [String(id), name]);
   /** @type {[string, string][]} */ const protocols = Object.values(tables.protocols).map((each) => [
@@ -97,6 +98,7 @@ export function orderScan({ patient, today, due: [due], exams }, tables, nurses)
     api("PUT", `patients/${patient.id}/next-scan/`, {
       ...Object.fromEntries(form),
       nurse: form.get("nurse") || null,
+      replaces: allDue.map((order) => order.id),
     }),
   );
 }
@@ -110,7 +112,11 @@ const endsScans = (due) =>
 /** @param {PatientRecord} record */
 export const cancelScan = ({ patient, due }) =>
   askAndSave("No further scan", patient, [endsScans(due), reason()], "Cancel the scan", (form) =>
-    api("PUT", `patients/${patient.id}/next-scan/`, { due_on: null, note: form.get("reason") }),
+    api("PUT", `patients/${patient.id}/next-scan/`, {
+      due_on: null,
+      note: form.get("reason"),
+      replaces: due.map((order) => order.id),
+    }),
   );
 
 /** @param {PatientRecord} record */

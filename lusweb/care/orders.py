@@ -3,7 +3,6 @@
 from datetime import date, datetime, time
 from typing import Any
 
-from django.db import transaction
 from django.utils import timezone
 
 from lusweb.accounts.models import User
@@ -12,8 +11,6 @@ from lusweb.exams.models import Patient
 from lusweb.exams.patients import visits
 from lusweb.exams.protocols import DEFAULT_PROTOCOL
 from lusweb.reports.models import Addendum, Report
-from lusweb.reports.next_scan import nurses_of
-from lusweb.web.errors import Refused
 
 
 def start_of(day: date) -> datetime:
@@ -29,16 +26,6 @@ def follow_signature(report: Report, addendum: Addendum | None, author: User, **
         due_on = date.fromisoformat(signed["due"])
         details = {"protocol": signed["protocol"], "note": signed["note"], "nurse": signed["nurse"]}
         order_scan(report.exam.patient, author, due_on, report=report, **details)
-
-
-@transaction.atomic
-def reorder(
-    patient: Patient, physician: User, due_on: date | None, nurse: int | None, **details: Any
-) -> None:
-    patient.lock()
-    if nurse is not None and nurse not in {each.pk for each in nurses_of(patient.service_id)}:
-        raise Refused("That nurse is not in this service. Choose another, or any nurse.")
-    order_scan(patient, physician, due_on, nurse=nurse, **details)
 
 
 def order_scan(

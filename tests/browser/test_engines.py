@@ -88,7 +88,7 @@ def test_picture_heatmap_and_marker_show_one_frame_at_a_variable_rate(team, open
     page.click(".tile")
     page.evaluate(ANSWER_HEATMAPS, {"rows": 8, "columns": 8, "levels": numbered})
     page.wait_for_selector(".curves .trace")
-    press("h")
+    press("qh")  # Outlines could cross the pixels that are read.
     until(lambda: page.evaluate(READ_CANVAS)[1] > 0, 30)
     playing = page.evaluate(WATCH_TWO_LOOPS)
     assert all(len(set(each)) == 1 for each in playing) and len({each[0] for each in playing}) > 8

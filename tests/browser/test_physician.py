@@ -177,6 +177,7 @@ def test_a_physician_looks_under_a_held_clips_boxes_and_sees_only_the_beam(team)
 
     page.locator(".tile").click()
     expect(page.locator(".caption")).to_contain_text("frame")
+    press(page, "q")  # Outlines may cross the patches.
     until(lambda: spread(0, -0.35, 0.1) > 3)
     assert spread(0, 0, 0.15) < 1
     page.get_by_role("button", name="Look under the boxes").click()
@@ -214,12 +215,17 @@ def test_with_no_signal_nothing_of_the_last_clip_shows_under_the_next_ones_name(
     page = open_exam(team, exam)
     caption, label = page.locator(".caption"), page.get_by_role("button", name="Remove: grade 2")
     heatmap = page.get_by_role("button", name="Heatmap")
+    # The grid fetches each clip's timeline for its outlines, so R2's must fail from the start.
+    (second,) = (clip["id"] for clip in reading(team, exam)["clips"] if clip["zone"] == "R2")
+    page.route(f"**/clips/{second}/timeline/", lambda route: route.abort())
+    page.reload()
+    expect(page.locator("#opinion > *").first).to_be_visible()
     press(page, "Enter")
     expect(page.locator(".curves")).to_be_visible()
     press(page, "f", "2")
     expect(label).to_be_visible()
 
-    page.route(re.compile("/(timeline|heatmaps)/"), lambda route: route.abort())
+    page.route(re.compile("/heatmaps/"), lambda route: route.abort())
     press(page, "h")
     expect(page.get_by_text("The heatmap could not be fetched")).to_be_visible()
     expect(heatmap).to_have_attribute("aria-pressed", "false")

@@ -14,10 +14,11 @@ from rest_framework.views import APIView
 from lusweb.accounts.access import services_of, user_of
 from lusweb.accounts.models import Role
 from lusweb.audit.log import record_listing, record_view
-from lusweb.care import discharges, orders
+from lusweb.care import discharges
 from lusweb.care.api.record_shapes import CareHistorySerializer, RecordSerializer
 from lusweb.care.due import missed_scans
 from lusweb.care.record import care_history, patient_record
+from lusweb.care.reordering import reorder
 from lusweb.care.serializers import DischargeSerializer, ScanOrderSerializer, SummarySerializer
 from lusweb.care.summaries import save_summary
 from lusweb.exams.access import get_patient
@@ -44,6 +45,12 @@ class NewOrderSerializer(serializers.Serializer):
     protocol = serializers.ChoiceField(list(PROTOCOL_NAMES), allow_blank=True, default="")
     note = serializers.CharField(max_length=300, allow_blank=True, default="")
     nurse = serializers.IntegerField(allow_null=True, default=None, help_text="Her user id.")
+    replaces = serializers.ListField(
+        child=serializers.UUIDField(),
+        max_length=100,
+        required=False,
+        help_text="The scans that you saw as due. If others are due by now, nothing changes.",
+    )
 
     def validate_due_on(self, day: date | None) -> date | None:
         if day and not timezone.localdate() <= day <= timezone.localdate() + FURTHEST:
@@ -86,7 +93,7 @@ class NextScan(APIView):
     def put(self, request: Request, patient_id: UUID) -> Response:
         """Order the next scan with no report, in the place of whatever is due."""
         patient = get_patient(user := user_of(request), patient_id, Role.PHYSICIAN)
-        orders.reorder(patient, user, **parsed(NewOrderSerializer, request))
+        reorder(patient, user, **parsed(NewOrderSerializer, request))
         return Response(status=204)
 
 

@@ -134,8 +134,10 @@ def test_a_physician_moves_or_cancels_it_on_the_patient_page(clinic, exam):
         {"due_on": day(1), "nurse": 10**30},
     ):
         clinic.physician.call("put", path, wrong, expect=400)
+    clinic.physician.call("put", path, {"due_on": None, "replaces": []}, expect=409)  # An old page.
     assert days_due(clinic, exam.patient) == [day(2)]
-    clinic.physician.call("put", path, {"due_on": None, "note": "In hospital"})
+    seen = [exam.patient.scanorders.get().pk]
+    clinic.physician.call("put", path, {"due_on": None, "note": "In hospital", "replaces": seen})
     assert days_due(clinic, exam.patient) == []
     history = clinic.nurse.call("get", f"patients/{exam.patient_id}/history/")
     assert history["cancellations"][0]["note"] == "In hospital"
