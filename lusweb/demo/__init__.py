@@ -79,8 +79,8 @@ def _patient(story: Story, nurse: User, physician: User) -> Patient:
     )
     save_summary(patient, nurse, 0, **story.summary)
     if not story.visits:
-        first_scan = {"protocol": story.protocol, "note": "First scan at home. Weigh too."}
-        reorder(patient, physician, timezone.localdate(), nurse.pk, **first_scan)
+        today, note = timezone.localdate(), "First scan at home. Weigh too."
+        reorder(patient, physician, today, nurse.pk, protocol=story.protocol, note=note)
     return patient
 
 

@@ -53,8 +53,8 @@ class Delivery(Outgoing):
     @classmethod
     def waiting_in(cls, queue: str) -> models.QuerySet[Self]:
         """First tries go first, or one service's dead PACS would hold up another's reports."""
-        waiting = super().waiting_in(queue).alias(is_retry=Q(stage=PUT_OFF))
-        return waiting.order_by("is_retry", "lease_until")
+        is_retry = models.ExpressionWrapper(Q(stage=PUT_OFF), models.BooleanField())
+        return super().waiting_in(queue).order_by(is_retry, "lease_until")
 
     def announce(self) -> None:
         self.report.exam.touch()
