@@ -6,17 +6,47 @@ import time
 from functools import partial
 from pathlib import Path
 
+import av
 import click
 
 from benchmarks.inputs import FRAMES, pictures_of, screen_clip, small_clips
 from benchmarks.papers_recipe import PapersRecipe, batched_torch
-from benchmarks.timing import classify, seconds
+from benchmarks.timing import PAPERS_TASKS, classify, seconds
 from inference.pipeline import Options, Pipeline
 from inference.runtime.bundle import STARTERS, Bundle
 
 
 def row(name, ours, theirs):
     print(f"{name}: {ours:.3f} s against {theirs:.1f} s, {theirs / ours:.1f}x", flush=True)
+
+
+def transcode(path, to):
+    """The floor: merely decoding a clip, and writing it as H.264."""
+    with av.open(path) as source, av.open(to, "w") as target:
+        video = source.streams.video[0]
+        options = {"preset": "veryfast", "crf": "17", "threads": "1"}
+        stream = target.add_stream("libx264", video.average_rate, options=options)
+        stream.width, stream.height = video.width, video.height
+        for frame in source.decode(video):
+            frame.pict_type = av.video.frame.PictureType.NONE  # Or it copies the source's choices.
+            target.mux(stream.encode(frame))
+        target.mux(stream.encode(None))
+
+
+def against_the_transcode(pipeline, name, paths):
+    with tempfile.TemporaryDirectory() as scratch:
+        stored, floor = Path(scratch, "stored"), Path(scratch, "floor.mp4")
+        stored.mkdir()
+        ours = theirs = our_bytes = their_bytes = 0
+        for path in paths:
+            ours += seconds(partial(pipeline.analyse, path, stored), 3, time.process_time)
+            theirs += seconds(partial(transcode, path, floor), 3, time.process_time)
+            our_bytes += sum(file.stat().st_size for file in stored.iterdir())
+            their_bytes += floor.stat().st_size
+    print(
+        f"100 frames at {name}: {ours / len(paths):.2f} core seconds, {ours / theirs:.1f}x a transcode's, "
+        f"{3600 * len(paths) / ours:,.0f} an hour per core; {our_bytes / their_bytes:.2f}x its bytes"
+    )
 
 
 @click.command()
@@ -35,7 +65,7 @@ def main():
             FRAMES * seconds(lambda: recipe.analyse(beams[50])),
         )
 
-        theirs = [batched_torch(Bundle.load(STARTERS / task)) for task in pipeline.classifiers]
+        theirs = [batched_torch(Bundle.load(STARTERS / task)) for task in PAPERS_TASKS]
         baseline = seconds(lambda: [explain(beams[:16]) for explain in theirs], 3) * FRAMES / 16
         row("Classify and explain", seconds(lambda: classify(pipeline, beams)), baseline)
 
@@ -43,12 +73,8 @@ def main():
         ours = seconds(lambda: pipeline.analyse(export, folder, no_models))
         row("Anonymise a 720p export", ours, FRAMES * seconds(lambda: recipe.anonymise(screen)))
 
-        for size, path in (("350 px", clips[0]), ("720p", export)):
-            work = partial(pipeline.analyse, path, folder)
-            wall, core = seconds(work, 3), seconds(work, 3, time.process_time)
-            print(
-                f"100 frames at {size}: {wall:.2f} s, {core:.2f} core seconds, {3600 / core:,.0f} an hour per core"
-            )
+        against_the_transcode(pipeline, "350 px", clips)
+        against_the_transcode(pipeline, "720p", [export])
 
 
 if __name__ == "__main__":
