@@ -66,7 +66,7 @@ def consolidation(dice: Dice, chest: Chest, centre: float) -> Patch:
     solid = edge(-past / dice.log(0.005, 0.02))
     # Far from the air, and so nearest the wall, it is often dark, but never with a sharp edge.
     dimmed = 1 - max(dice(-0.5, 0.75), 0) * np.exp(-np.maximum(chest.below, 0) / (0.4 * size))
-    echo = airless_lung(dice, shift) * dimmed * solid
+    echo: Floats = airless_lung(dice, shift) * dimmed * solid
     echo = echo + air_beyond(dice, past, shredded=True) * (dice(0.3, 1) if is_lobar else 1)
     if is_lobar:
         soft = cv2.GaussianBlur(echo.astype(np.float32), (0, 0), dice(1, 3), sigmaY=dice(0.5, 1.5))

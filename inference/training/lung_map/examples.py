@@ -77,7 +77,7 @@ def record(
 
 def discernible(picture: Picture, masks: Mask) -> Mask:
     """Without what is lost in the dark, lest the map learn to outline tissue in mere blackness."""
-    soft = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), len(picture) / 50)
+    soft: Floats = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), len(picture) / 50)
     soft = soft / max(float(np.percentile(picture, 99.5)), DARKEST_PEAK)
     # Fluid is black too, but lets sound through to whatever lies behind it.
     behind = np.maximum.accumulate(soft[::-1], axis=0)[::-1]
