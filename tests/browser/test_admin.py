@@ -136,7 +136,7 @@ def test_an_admin_who_owes_a_blind_answer_is_told_what_is_withheld(team, check_a
         "Membership.objects.create(user=hers.user, service=hers.service, role='physician')"
     )
     page = team.page("admin", "/dashboard/")
-    expect(page.get_by_text("until you have given your blind answer: 1.")).to_be_visible()
+    expect(page.get_by_text("until your blind answer is final: 1.")).to_be_visible()
     check_accessibility(page)
     page.get_by_role("link", name="Patients", exact=True).click()
     page.get_by_role("searchbox").fill("Marbury")

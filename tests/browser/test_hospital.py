@@ -19,10 +19,10 @@ def test_a_scanners_study_is_given_its_patient_and_zones(team, check_accessibili
     admin = team.page("admin", "/hospital/")
     pacs, scanners = (admin.get_by_role("region", name=name) for name in ("PACS", "Scanners"))
     pacs.get_by_text("Set it up").click()
-    pacs.get_by_label("Host").fill("127.0.0.1")
+    pacs.get_by_label("Host").fill("127.0.0.2")  # The operator has not allowed it.
     pacs.get_by_label("AE title").fill("PACS")
     pacs.get_by_role("button", name="Save").click()
-    expect(pacs.get_by_role("status")).to_contain_text("may not connect to 127.0.0.1")
+    expect(pacs.get_by_role("status")).to_contain_text("may not connect to 127.0.0.2")
     scanners.get_by_text("Register a scanner").click()
     for label, value in {"Name": "Ward 4", "AE title": "WARD", "IP address": "127.0.0.1"}.items():
         scanners.get_by_label(label).fill(value)
