@@ -28,9 +28,7 @@ export function studyView(study, refresh) {
   /** @type {Map<string, ReturnType<typeof clipRow>>} */ const rows = new Map();
   /** @type {Chosen | null} */ let chosen = null;
   const draft = draftOf(study.id);
-  const [who, visit, tools, list, bar] = ["", "", "", "", "send-bar"].map((kind) =>
-    h("div", { class: `stack ${kind}` }),
-  );
+  const [who, visit, tools, list, bar] = Array.from({ length: 5 }, () => h("div", { class: "stack" }));
   const outcome = h("div", { role: "alert", class: "stack" });
   let isSending = false;
 

@@ -127,6 +127,9 @@ def test_an_exam_recorded_offline_is_sent_when_the_signal_returns(team, engine, 
 
         relay.cut()
         page.goto("/")
+        page.wait_for_selector(
+            offline := "//*[contains(text(), 'No connection')]"
+        )  # It moves the list.
         page.click(patient)
         page.fill("[name=pulse]", "88")
         page.fill("[type=file]", str(path))
@@ -138,7 +141,7 @@ def test_an_exam_recorded_offline_is_sent_when_the_signal_returns(team, engine, 
         page.wait_for_selector("//*[@aria-current][. = 'On this phone']")
         path.unlink()  # The phone's own copy must do.
         page.reload()
-        page.wait_for_selector("//*[contains(text(), 'No connection')]")
+        page.wait_for_selector(offline)
         assert nurse.call("get", "visit/")["exams"] == []
 
         relay.mend()
