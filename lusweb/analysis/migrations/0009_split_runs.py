@@ -77,4 +77,7 @@ def split_predictions(apps, editor):
 
 class Migration(migrations.Migration):
     dependencies = [("analysis", "0008_anonymised_clips")]
-    operations = [migrations.RunPython(split_pictures), migrations.RunPython(split_predictions)]
+    operations = [
+        migrations.RunPython(step, migrations.RunPython.noop)
+        for step in (split_pictures, split_predictions)
+    ]

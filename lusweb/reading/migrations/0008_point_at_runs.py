@@ -12,4 +12,4 @@ def point_at_runs(apps, editor):
 
 class Migration(migrations.Migration):
     dependencies = [("reviews", "0007_answer_runs")]
-    operations = [migrations.RunPython(point_at_runs)]
+    operations = [migrations.RunPython(point_at_runs, migrations.RunPython.noop)]
