@@ -1,6 +1,7 @@
 import hashlib
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -13,6 +14,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_environment():
+    """A command that is run in this process sets variables, which later tests' processes would inherit."""
+    with patch.dict(os.environ):
+        yield
 
 
 class Remembered:

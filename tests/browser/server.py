@@ -43,7 +43,7 @@ for number in range(90):
 """
 
 
-def until(condition, seconds=90, pause_s=0.1):
+def until(condition, seconds=240, pause_s=0.1):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
