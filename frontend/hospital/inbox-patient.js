@@ -27,7 +27,7 @@ const patientRow = (patient, onPick) =>
 
 /** @param {Study} study @param {(patient: Identity) => unknown} onPick */
 function newPatientForm(study, onPick) {
-  const said = tagged(study);
+  const patientTags = tagged(study);
   const outcome = h("div", { class: "stack", role: "alert" });
   const submit = h("button", { class: "primary" }, "Add this patient");
   /** @param {boolean} not_a_duplicate */
@@ -51,12 +51,12 @@ function newPatientForm(study, onPick) {
   const form = h(
     "form",
     { class: "stack", onsubmit: (/** @type {Event} */ event) => (event.preventDefault(), add(false)) },
-    field("Full name", h("input", { name: "name", required: true, dir: "auto", value: said.name })),
+    field("Full name", h("input", { name: "name", required: true, dir: "auto", value: patientTags.name })),
     field(
       "Date of birth",
-      h("input", { name: "birth_date", type: "date", required: true, value: said.birth_date }),
+      h("input", { name: "birth_date", type: "date", required: true, value: patientTags.birth_date }),
     ),
-    field("Record number", h("input", { name: "identifier", value: said.identifier })),
+    field("Record number", h("input", { name: "identifier", value: patientTags.identifier })),
     outcome,
     submit,
   );
@@ -65,7 +65,7 @@ function newPatientForm(study, onPick) {
 
 /** @param {Study} study @param {(patient: Identity) => unknown} onPick */
 export function patientChooser(study, onPick) {
-  const [results, said] = [h("div", { class: "stack", "aria-live": "polite" }), tagged(study)];
+  const [results, patientTags] = [h("div", { class: "stack", "aria-live": "polite" }), tagged(study)];
   const search = coalesced(async () => {
     const text = input.value.trim();
     try {
@@ -76,7 +76,7 @@ export function patientChooser(study, onPick) {
       fill(results, note("warn", /** @type {Error} */ (error).message));
     }
   });
-  const value = said.name || said.identifier;
+  const value = patientTags.name || patientTags.identifier;
   const input = h("input", {
     type: "search",
     dir: "auto",

@@ -26,7 +26,7 @@ export function actor(outcome) {
 }
 
 /** @param {Link} link */
-function standing({ problem, waiting, failed, undelivered = [] }) {
+function linkState({ problem, waiting, failed, undelivered = [] }) {
   const rows = undelivered.map(({ report, patient, signed_at, is_withdrawal, state, failure }) => [
     identity(patient),
     h(
@@ -71,7 +71,7 @@ export function linkCard({ title, about, path, fields }) {
     const tryNow = () => change(true, "They are being tried again. Reload this page to see how it went.");
     const retry = link.is_on && Boolean(link.undelivered?.length) && button("Try them now", tryNow);
     fill(heading, h("h2", {}, title), state);
-    fill(news, standing(link));
+    fill(news, linkState(link));
     fill(actions, isSetUp() && [button("Test this", test), flip, retry]);
     summary.textContent = isSetUp() ? "Settings" : "Set it up";
   }

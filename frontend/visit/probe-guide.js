@@ -14,11 +14,11 @@ export function probeGuide(protocol, aim) {
     const zone = zones.find(({ code }) => code === chosen) ?? zones[0];
     const buttons = zones.map(({ code, name }) => {
       const onclick = () => ((chosen = code), draw());
-      const said = {
+      const labels = {
         "aria-pressed": code === zone.code,
         "aria-label": `Probe for ${code}, ${name}`,
       };
-      return h("button", { type: "button", "data-key": `probe ${code}`, ...said, onclick }, code);
+      return h("button", { type: "button", "data-key": `probe ${code}`, ...labels, onclick }, code);
     });
     const style = `grid-template-columns: repeat(${zones.length / 2}, 1fr)`;
     fill(body, h("div", { class: "probe-zones", style }, buttons), await probePlace(zone));

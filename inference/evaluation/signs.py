@@ -11,7 +11,7 @@ from inference.errors import BadTrainingData
 from inference.evaluation.evaluate import WORST, Scored
 from inference.evaluation.metrics import Outcomes
 from inference.evaluation.report import charts, measures_table, write_page
-from inference.labelled.target import said_of_signs
+from inference.labelled.target import labelled_signs
 from inference.runtime.card import Card
 from inference.runtime.signs import SignVerdict, decide_sign
 
@@ -27,8 +27,8 @@ def sign_verdict(card: Card, sign: str, scored: Scored) -> SignVerdict:
 
 def labelled_for(sign: str, scored: list[Scored]) -> list[tuple[Scored, bool]]:
     """The clips whose label says yes or no to that sign, each with its answer."""
-    said = ((each, said_of_signs(each.clip.label)[sign]) for each in scored if each.clip.label)
-    return [(each, answer) for each, answer in said if answer is not None]
+    truths = ((each, labelled_signs(each.clip.label)[sign]) for each in scored if each.clip.label)
+    return [(each, answer) for each, answer in truths if answer is not None]
 
 
 def sign_outcomes(card: Card, sign: str, scored: list[Scored]) -> Outcomes | None:

@@ -12,7 +12,7 @@ from inference.tasks.scales import COVERAGE_SCALE, PLEURAL, PRESENCE_SCALE
 from inference.tasks.task import Task
 
 
-def said_of_signs(label: Label) -> dict[str, bool | None]:
+def labelled_signs(label: Label) -> dict[str, bool | None]:
     """For each of the lung map's signs: yes, no, or None where the label does not say."""
     is_graded = label.grade is not None and label.scale in (COVERAGE_SCALE, PRESENCE_SCALE)
     return {
@@ -44,8 +44,8 @@ class Target:
         For a map, whether the label says no and whether it says yes, to each sign in turn.
         """
         if self.is_map:
-            said = said_of_signs(label)
-            return np.array([said[name] is answer for name in SIGNS for answer in (False, True)])
+            present = labelled_signs(label)
+            return np.array([present[name] is answer for name in SIGNS for answer in (False, True)])
         classes = self.task.classes(label, self.scale)
         if not set(classes) <= set(range(len(self.labels))):
             raise ValueError(f"{label} is not on the scale {self.scale}")
@@ -53,5 +53,5 @@ class Target:
 
     def is_answered_by(self, label: Label) -> bool:
         if self.is_map:
-            return any(said_of_signs(label)[name] is not None for name in FINDINGS)
+            return any(labelled_signs(label)[name] is not None for name in FINDINGS)
         return bool(self.allowed(label).any())

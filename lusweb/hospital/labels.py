@@ -11,10 +11,10 @@ def zone_in(label: str, protocol: Protocol) -> str:
 
     Finding a code among other words would take a probe such as the L4-12 for a zone.
     """
-    said = {fold(each) for each in label.split(BETWEEN_LABELS)}
+    parts = {fold(each) for each in label.split(BETWEEN_LABELS)}
     named = [
         zone.code
         for zone in protocol.zones
-        if said & {fold(zone.code), fold(zone.name), fold(f"{zone.code} {zone.name}")}
+        if parts & {fold(zone.code), fold(zone.name), fold(f"{zone.code} {zone.name}")}
     ]
     return named[0] if len(named) == 1 else ""

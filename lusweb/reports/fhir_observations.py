@@ -132,13 +132,13 @@ def _vital_sign(sign: str, value: float) -> Resource:
 
 def _news2(signed: str) -> Resource | None:
     """From the words that were signed. Part of a score is too low, so it is given as no number."""
-    if not (said := re.match(r"NEWS2 (at least )?(\d+),", signed)):
+    if not (score_match := re.match(r"NEWS2 (at least )?(\d+),", signed)):
         return None
     fields = {
         "category": _category("survey"),
         "code": concept(SNOMED, "NEWS2 total score", NEWS2_TOTAL),
         "note": [{"text": signed}],
     }
-    if said[1]:
+    if score_match[1]:
         return fields | {"dataAbsentReason": {"text": signed}}
-    return fields | _quantity(int(said[2]), "{score}")
+    return fields | _quantity(int(score_match[2]), "{score}")

@@ -81,8 +81,8 @@ def _deciding(answers: list[Answer]) -> list[Answer]:
 
 def _agreed(answers: list[Answer], name: str) -> Any:
     """Among those who assessed it. Saying nothing of a sign is not saying that it is absent."""
-    said = [answer for answer in answers if getattr(answer, name) is not None]
-    values = {getattr(answer, name) for answer in _deciding(said)}
+    assessed = [answer for answer in answers if getattr(answer, name) is not None]
+    values = {getattr(answer, name) for answer in _deciding(assessed)}
     return values.pop() if len(values) == 1 else None
 
 

@@ -110,8 +110,8 @@ def _mail() -> Findings:
 
 
 def _hospital() -> Findings:
-    yield from ((OK if works else PROBLEM, said) for works, said in hospital.link_findings())
-    yield from ((WARNING, said) for said in hospital.warnings())
+    yield from ((OK if works else PROBLEM, finding) for works, finding in hospital.link_findings())
+    yield from ((WARNING, finding) for finding in hospital.warnings())
     yield from check_providers()
 
 

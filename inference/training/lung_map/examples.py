@@ -69,7 +69,7 @@ def record(
         return cv2.resize(plane, (size, size), interpolation=cv2.INTER_AREA)
 
     levels = [shrunk((mask * np.float32(255)).astype(np.uint8), size_px // 2) for mask in masks]
-    answers = [UNKNOWN if (said := signs[name]) is None else said for name in SIGNS]
+    answers = [UNKNOWN if (present := signs[name]) is None else present for name in SIGNS]
     outlined = ~np.isin(MASKS, list(unknown_masks))
     fields = shrunk(picture, size_px), np.dstack(levels), outlined, answers, patient
     return np.array(fields, record_type(size_px))
@@ -113,8 +113,8 @@ def simulated(size_px: int, seed: int, index: int) -> Records:
         cropped=dice.chance(0.6),
     ).frame(dice(0, 4))
     masks = discernible(frame.picture, frame.masks)
-    said = signs_in(frame.masks, masks, at_base=kind == PLEURAL)
-    return record(size_px, compressed(dice, frame.picture), masks, said, index)
+    present = signs_in(frame.masks, masks, at_base=kind == PLEURAL)
+    return record(size_px, compressed(dice, frame.picture), masks, present, index)
 
 
 def store(records: Iterable[Records], size_px: int, path: Path) -> Records:

@@ -8,7 +8,7 @@ import numpy as np
 
 from inference.arrays import Floats, Mask, Picture
 from inference.labelled.clips import ClipData, LabelledClip
-from inference.labelled.target import said_of_signs
+from inference.labelled.target import labelled_signs
 from inference.progress import Progress, counted
 from inference.runtime.runner import Classifier
 from inference.runtime.signs import (
@@ -89,9 +89,9 @@ def _square(beam: Picture) -> Picture:
 
 
 def _signs(label: Label, is_likely: Mask) -> dict[str, bool | None]:
-    said = said_of_signs(label)
+    present = labelled_signs(label)
     each = zip(SIGNS, is_likely, strict=True)
-    return {name: None if said[name] and not likely else said[name] for name, likely in each}
+    return {name: None if present[name] and not likely else present[name] for name, likely in each}
 
 
 def _as_it_is(frame: RealFrame, size: int, patient: int) -> Records:
@@ -135,14 +135,14 @@ def _painted(
         draw = ScanConverter(probe, size, size)
         picture = draw(scene.echo / max(float(scene.echo.max()), 1)).clip(0, 1) * 255
         masks = discernible(picture, exact := draw.masks(scene.masks()))
-        said = signs_in(exact, masks, at_base=at_base)
+        present = signs_in(exact, masks, at_base=at_base)
         unknown = [RIB_SHADOW] + [B_LINES] * (not is_clear)
         if not is_clear:
-            said[B_LINES] = None
+            present[B_LINES] = None
         if not at_base and frame.signs[PLEURAL_VIEW] is not False:
-            said[PLEURAL_VIEW] = None
+            present[PLEURAL_VIEW] = None
             unknown.append(ORGAN)
-        yield record(size, picture.astype(np.uint8), masks, said, patient, unknown)
+        yield record(size, picture.astype(np.uint8), masks, present, patient, unknown)
 
 
 def _pleural_line(mask: Floats) -> tuple[Floats, Mask] | None:

@@ -23,17 +23,21 @@ def discover(issuer: str) -> dict[str, Any]:
             response = session.get(issuer + WELL_KNOWN)
         if response.status_code != 200:
             raise Refused(f"{issuer}{WELL_KNOWN} answered with status {response.status_code}.")
-        said = response.json()
+        metadata = response.json()
     except requests.RequestException as error:
         raise Refused(f"The provider at {issuer} {trouble(error)}.") from None
-    if not isinstance(said, dict) or not all(isinstance(said.get(name), str) for name in NEEDED):
+    if not isinstance(metadata, dict) or not all(
+        isinstance(metadata.get(name), str) for name in NEEDED
+    ):
         raise Refused(f"{issuer} does not describe itself as an OpenID Connect provider.")
     # Or one provider could pass itself off as another, and sign in as that one's people.
-    if said["issuer"].rstrip("/") != issuer:
-        raise Refused(f"The provider at {issuer} says that its issuer is {said['issuer'][:255]}.")
-    check_url(said["authorization_endpoint"])
-    check_url(said["token_endpoint"])
-    return said
+    if metadata["issuer"].rstrip("/") != issuer:
+        raise Refused(
+            f"The provider at {issuer} says that its issuer is {metadata['issuer'][:255]}."
+        )
+    check_url(metadata["authorization_endpoint"])
+    check_url(metadata["token_endpoint"])
+    return metadata
 
 
 def check_providers() -> Iterator[tuple[str, str]]:

@@ -69,8 +69,8 @@ class SubjectOnly(DefaultSocialAccountAdapter):
         self, request: HttpRequest, provider: Any, *, exception: Any, extra_context: Any, **_: Any
     ) -> NoReturn:
         if code := request.GET.get("error"):
-            said = f" ({code})" if re.fullmatch("[a-z_]{1,40}", code) else ""
-            raise Refused(f"{provider} did not sign you in, or you cancelled{said}.")
+            reason = f" ({code})" if re.fullmatch("[a-z_]{1,40}", code) else ""
+            raise Refused(f"{provider} did not sign you in, or you cancelled{reason}.")
         if "state" not in extra_context:
             raise Refused("This sign-in was used already, or took over ten minutes. Start again.")
         if isinstance(exception, RequestException):

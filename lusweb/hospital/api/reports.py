@@ -71,8 +71,8 @@ def _standing(request: Request, report: Report) -> dict[str, Any]:
     ]
     withheld = [{"zone": clip.zone, "hold": bool(clip.hold)} for clip in withheld_clips(report)]
     stranded = [clip.zone for clip in stranded_clips(report)]
-    standing = {"deliveries": deliveries, "withheld": withheld, "stranded": stranded}
-    return DeliveriesSerializer(standing).data
+    fields = {"deliveries": deliveries, "withheld": withheld, "stranded": stranded}
+    return DeliveriesSerializer(fields).data
 
 
 class Deliveries(APIView):

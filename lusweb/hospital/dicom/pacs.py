@@ -109,7 +109,7 @@ def store(association: Association, path: Path) -> str:
     if status == HAS_IT_ALREADY or code_to_category(status) in ("Success", "Warning"):
         return ""
     _, meaning = STORAGE_SERVICE_CLASS_STATUS.get(status, ("", ""))
-    said = f"status {status:04X}, {meaning or 'unknown'}"
+    status_text = f"status {status:04X}, {meaning or 'unknown'}"
     if status == PROCESSING_FAILURE or status in OUT_OF_RESOURCES:
-        raise Unreachable(f"The PACS cannot store anything just now ({said}).")
-    return said
+        raise Unreachable(f"The PACS cannot store anything just now ({status_text}).")
+    return status_text

@@ -57,12 +57,12 @@ def check_address(values: dict[str, Any]) -> None:
 def test(values: dict[str, Any]) -> str:
     """Servers describe themselves to anybody, so only the search tries the credentials."""
     with connected(values) as server:
-        said = server.ask("GET", "/metadata", expect="CapabilityStatement")
-        if not (version := str(said.get("fhirVersion"))[:12]).startswith("4.0"):
+        capabilities = server.ask("GET", "/metadata", expect="CapabilityStatement")
+        if not (version := str(capabilities.get("fhirVersion"))[:12]).startswith("4.0"):
             raise PlainError(f"The record system speaks FHIR {version}. Only R4 (4.0) will do.")
         offered = [
             each
-            for rest in dicts_in(said.get("rest"))
+            for rest in dicts_in(capabilities.get("rest"))
             for each in dicts_in(rest.get("interaction"))
         ]
         if not any(each.get("code") == "transaction" for each in offered):

@@ -34,7 +34,7 @@ class Server:
             response = self._session.request(method, self._url + path, **options)
         except requests.RequestException as error:
             raise Unreachable(f"The record system {trouble(error)}.") from None
-        status, said = response.status_code, _json_of(response)
+        status, resource = response.status_code, _json_of(response)
         if status in (401, 403):  # It goes by itself once they are mended, here or there.
             raise Unreachable(
                 f"The record system does not accept the credentials (status {status})."
@@ -44,18 +44,20 @@ class Server:
         if 300 <= status < 400:
             raise PlainError("The record system redirects to another address. Enter that one.")
         if status >= 400:
-            raise PlainError(f"The record system refused this (status {status}{_codes_in(said)}).")
-        if said.get("resourceType") != expect:
+            raise PlainError(
+                f"The record system refused this (status {status}{_codes_in(resource)})."
+            )
+        if resource.get("resourceType") != expect:
             raise Unreachable(f"The record system answered, but not with a FHIR {expect}.")
-        return said
+        return resource
 
 
 def _json_of(response: requests.Response) -> Resource:
     try:
-        said = response.json()
+        resource = response.json()
     except requests.JSONDecodeError:
         return {}
-    return said if isinstance(said, dict) else {}
+    return resource if isinstance(resource, dict) else {}
 
 
 def _codes_in(outcome: Resource) -> str:

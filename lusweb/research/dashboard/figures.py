@@ -135,7 +135,7 @@ def _pairs_by_patient(matrix: str, scope: Scope) -> Any:
 
 def _map_agreement(table: str, scope: Scope) -> dict[str, Any]:
     found = map_pairs(table, scope.answers())
-    rows = found.values_list("clip__exam__patient_id", "said", "called")
+    rows = found.values_list("clip__exam__patient_id", "physician_says", "map_says")
     return map_agreement(rows, is_count=TABLES[table].sign == COUNT)
 
 
@@ -152,7 +152,10 @@ def clips_behind(scope: Scope, cell: str, row: int, column: int) -> QuerySet[Cli
         labelled = Q(reader_label=str(AXIS[row]), other_label=str(AXIS[column]))
         rows, clip = pairs(cell, scope.answers()).filter(labelled), "clip"
     elif cell in TABLES:
-        rows, clip = map_pairs(cell, scope.answers()).filter(said=row, called=column), "clip"
+        rows, clip = (
+            map_pairs(cell, scope.answers()).filter(physician_says=row, map_says=column),
+            "clip",
+        )
     elif cell in RATES:
         rows, counted, clip = scope.rate(cell)
         rows = rows.filter(counted)

@@ -14,7 +14,7 @@ from lusweb.research.labels import FINAL, final_answers
 YES, NO = range(2)
 LOWER, WITHIN_ONE, HIGHER = range(3)  # the model's count, beside hers
 COUNT = "b_line_count"
-CONTRADICTED = Q(said=YES, called=NOT_FLAGGED) | Q(said=NO, called=POSSIBLE)
+CONTRADICTED = Q(physician_says=YES, map_says=NOT_FLAGGED) | Q(physician_says=NO, map_says=POSSIBLE)
 HERS = Q(clip=OuterRef("clip"), reader=OuterRef("reader"), source=OuterRef("source"))
 
 
@@ -31,18 +31,18 @@ TABLES = {
 
 
 def against_map(answers: QuerySet[Answer], sign: str) -> Any:
-    """Those that assessed it, with `said` and the model's `called`, which is null if it gave none."""
+    """Those that assessed it, with `physician_says` and the model's `map_says`, which is null if it gave none."""
     assessed = answers.filter(**{f"{sign}__isnull": False})
     if sign != COUNT:
-        said = Case(When(**{sign: True}, then=YES), default=NO)
-        return assessed.annotate(said=said, called=call_of(sign, "against"))
-    called = Case(
+        physician_says = Case(When(**{sign: True}, then=YES), default=NO)
+        return assessed.annotate(physician_says=physician_says, map_says=call_of(sign, "against"))
+    map_says = Case(
         When(excess__lt=-1, then=LOWER),
         When(excess__gt=1, then=HIGHER),
         When(excess__isnull=False, then=WITHIN_ONE),
     )
     beside = assessed.alias(excess=count_of("against") - F(COUNT))
-    return beside.annotate(said=Value(0), called=called)
+    return beside.annotate(physician_says=Value(0), map_says=map_says)
 
 
 def _before_seeing(answers: QuerySet[Answer]) -> QuerySet[Answer]:

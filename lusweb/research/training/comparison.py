@@ -7,7 +7,7 @@ import numpy as np
 from inference.arrays import Floats, Mask
 from inference.evaluation.evaluate import Scored, clip_outcomes
 from inference.evaluation.metrics import Outcomes, with_intervals
-from inference.labelled.target import said_of_signs
+from inference.labelled.target import labelled_signs
 from inference.runtime.bundle import Bundle
 from inference.runtime.card import Card
 from inference.runtime.signs import decide_sign
@@ -82,7 +82,7 @@ def _measured(questions: list[Question], weights: Floats) -> dict[str, float]:
 
 def _sign_outcomes(card: Card, sign: str, scored: list[Scored]) -> tuple[Outcomes, Mask]:
     """A row for every clip, and whether its label says anything of this sign."""
-    said = [said_of_signs(each.clip.label or Label())[sign] for each in scored]
+    truths = [labelled_signs(each.clip.label or Label())[sign] for each in scored]
     verdicts = [
         decide_sign(
             card, sign, each.scores.probabilities, each.times_s, each.duration_s, each.shows_beam
@@ -90,9 +90,9 @@ def _sign_outcomes(card: Card, sign: str, scored: list[Scored]) -> tuple[Outcome
         for each in scored
     ]
     outcomes = Outcomes(
-        allowed=np.array([(not value, bool(value)) for value in said]),
+        allowed=np.array([(not value, bool(value)) for value in truths]),
         predicted=np.array([bool(verdict.present) for verdict in verdicts], int),
         probability=np.array([verdict.probability for verdict in verdicts]),
         patient=np.array([each.clip.patient for each in scored]),
     )
-    return outcomes, np.array([value is not None for value in said])
+    return outcomes, np.array([value is not None for value in truths])
