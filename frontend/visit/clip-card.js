@@ -18,10 +18,13 @@ export async function scanAgain(exam, zone, replaces) {
 /** An unexpected view may show disease, so the app never offers to replace it. @param {Api<"Clip">} [status] */
 export const isWorthKeeping = (status) => status?.advice_kind === "one_more";
 
+/** A later reading that fails is no fault of her clip. @param {Api<"Clip">} [status] */
+const failureOf = (status) => (status?.run ? "" : status?.failure);
+
 /** @param {Api<"Clip">} [status] */
 function verdict(status) {
   if (!status) return badge("info", "Arrived");
-  if (status.failure) return badge("warn", "Cannot be used");
+  if (failureOf(status)) return badge("warn", "Cannot be used");
   if (status.advice) return badge("warn", isWorthKeeping(status) ? "Kept: add one more" : "Retake advised");
   if (!status.run) return badge("info", progress(status));
   return badge("ok", status.checked ? "✓ Picture is clear" : "✓ Arrived; quality not checked");
@@ -66,7 +69,7 @@ function openMenu(exam, clip, status) {
  */
 export function clipCard(exam, clip, status, picture) {
   const name = clipName(clip, exam.clips);
-  const problem = status?.failure || status?.advice;
+  const problem = failureOf(status) || status?.advice;
   const scan = isWorthKeeping(status)
     ? cardButton(clip.id, `Add another ${clip.zone}`, () => scanAgain(exam, clip.zone))
     : cardButton(

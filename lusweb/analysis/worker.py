@@ -15,12 +15,12 @@ from django.db import transaction
 from inference.anonymise.geometry import Geometry
 from inference.anonymise.plan import Repair
 from inference.anonymise.shapes import Box
-from inference.errors import BadBundle
+from inference.errors import BadBundle, PlainError
 from inference.outputs import CLIP, POSTER
 from inference.pipeline import Options, Pipeline
 from inference.runtime.runner import Classifier
 from inference.tasks import TASKS
-from lusweb.analysis.models import RegisteredModel
+from lusweb.analysis.models import Prediction, RegisteredModel
 from lusweb.analysis.publishing import publish
 from lusweb.analysis.registry import active_model, stored_bundle
 from lusweb.clips.anonymising import (
@@ -107,6 +107,9 @@ def _predict(run: Run, folder: Path, options: Options) -> None:
     options = replace(options, mm_per_px=anonymised.facts["mm_per_px"])
     with files.store().on_disk(anonymised.video) as path:
         predictions = pipeline().predict(path, geometry, folder, options)
+    shown = Prediction.objects.filter(run__clip=run.clip, run__is_current=True)
+    if shown.exclude(task__in=predictions.by_task).exists():
+        raise PlainError("A model failed on this new reading, so the earlier results are kept.")
     with _storing(run, folder) as checksums:
         check_identity(run.clip, tagged)  # The exam may have moved to another patient.
         publish(run, predictions, checksums)

@@ -61,3 +61,17 @@ def test_a_failed_new_reading_does_not_keep_a_checked_picture_held(clinic):
     clinic.admin.call("post", f"clips/{clip.pk}/confirm/", checked, 409)
     work_off()
     clinic.admin.call("post", f"clips/{clip.pk}/confirm/", checked, 409)
+
+
+@pytest.mark.parametrize("task", ["b_lines", "lung_map"])
+def test_a_model_that_fails_on_a_new_reading_hides_no_earlier_result(
+    clinic, pipeline, monkeypatch, task
+):
+    clip = clinic.clip()
+    before = clinic.physician.call("get", f"clips/{clip.pk}/")["prediction"]
+    monkeypatch.delitem(pipeline.classifiers, task)
+
+    again = read_again(clinic, clip)
+    assert again["prediction"] == before and "earlier results are kept" in again["failure"]
+    (tile,) = clinic.physician.call("get", f"exams/{clip.exam_id}/reading/")["clips"]
+    assert tile["to_read"] and tile["run"] == before["id"] and orphans() == []
