@@ -152,10 +152,8 @@ def clips_behind(scope: Scope, cell: str, row: int, column: int) -> QuerySet[Cli
         labelled = Q(reader_label=str(AXIS[row]), other_label=str(AXIS[column]))
         rows, clip = pairs(cell, scope.answers()).filter(labelled), "clip"
     elif cell in TABLES:
-        rows, clip = (
-            map_pairs(cell, scope.answers()).filter(physician_says=row, map_says=column),
-            "clip",
-        )
+        labelled = Q(physician_says=row, map_says=column)
+        rows, clip = map_pairs(cell, scope.answers()).filter(labelled), "clip"
     elif cell in RATES:
         rows, counted, clip = scope.rate(cell)
         rows = rows.filter(counted)

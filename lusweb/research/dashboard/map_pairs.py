@@ -31,7 +31,7 @@ TABLES = {
 
 
 def against_map(answers: QuerySet[Answer], sign: str) -> Any:
-    """Those that assessed it, with `physician_says` and the model's `map_says`, which is null if it gave none."""
+    """Those that assessed it, with `physician_says`, and `map_says`, which is null if the map gave none."""
     assessed = answers.filter(**{f"{sign}__isnull": False})
     if sign != COUNT:
         physician_says = Case(When(**{sign: True}, then=YES), default=NO)
@@ -60,4 +60,4 @@ def map_pairs(table: str, answers: QuerySet[Answer]) -> Any:
     else:
         same = _before_seeing(readers_answers()).filter(HERS, **{sign: OuterRef(sign)})
         counted = answers.filter(FINAL, ~Exists(same))
-    return against_map(counted, sign).filter(called__isnull=False)
+    return against_map(counted, sign).filter(map_says__isnull=False)
