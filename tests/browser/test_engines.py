@@ -130,9 +130,13 @@ def test_an_exam_recorded_offline_is_sent_when_the_signal_returns(team, engine, 
         page.wait_for_selector(
             offline := "//*[contains(text(), 'No connection')]"
         )  # It moves the list.
-        page.click(patient)
+        page.wait_for_selector(patient)
+        # WebKit drops a click on a row that is redrawn between its press and its release.
+        page.evaluate("(row) => document.evaluate(row, document).iterateNext().click()", patient)
         page.fill("[name=pulse]", "88")
         page.fill("[type=file]", str(path))
+        # A private WebKit window may hang if its store is read while it is refusing a Blob.
+        page.wait_for_selector(".thumb")
         until(lambda: page.evaluate(STORED)["files"] == 1)
         page.reload()
         page.click("//button[. = 'Send']")
