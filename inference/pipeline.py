@@ -11,12 +11,12 @@ from typing import Any
 import cv2
 import numpy as np
 
+from inference.anonymise.check import OutputCheck
 from inference.anonymise.geometry import Geometry
 from inference.anonymise.ocr import TextFinder
-from inference.anonymise.plan import TEXT_LEFT, Plan, Repair, make_plan, text_left_in
+from inference.anonymise.plan import Plan, Repair, make_plan
 from inference.anonymise.result import Anonymised
-from inference.anonymise.shapes import Box
-from inference.anonymise.survey import Survey, resized, survey_clip
+from inference.anonymise.survey import resized, survey_clip
 from inference.errors import BadBundle
 from inference.media.encode import ClipWriter
 from inference.media.read_ahead import ahead
@@ -32,7 +32,7 @@ from inference.tasks.predicting import Predicting, Predictions
 POSTER_PX = 320
 log = logging.getLogger(__name__)
 
-# Called with the stage ("reading", "anonymising", "classifying" or "checking") all along it.
+# Called with the stage ("reading", "anonymising" or "classifying") all along it.
 Progress = Callable[[str], None]
 
 
@@ -94,10 +94,10 @@ class Pipeline:
             stage = "classifying"
             models = self._classifiers_for(options)
             predicting = Predicting(models, plan.geometry, pool, plan.mm_per_px)
+            check = None if plan.hold else OutputCheck(self._finder, survey, plan)
             with closing(_reported(_cleaned(kept, plan), report)) as cleaned:
-                _write_clip(cleaned, plan.geometry, folder, predicting)
-            # The models finish their last frames meanwhile.
-            hold = plan.hold or self._check_output(folder, plan, survey, options)
+                _write_clip(cleaned, plan.geometry, folder, predicting, check)
+            hold = check.hold() if check else plan.hold
             predictions = predicting.finish(survey.duration_s)
         predictions.write(folder)
         return Analysis(
@@ -125,15 +125,6 @@ class Pipeline:
         chosen = {task: options.classifiers.get(task, self.classifiers.get(task)) for task in TASKS}
         return {task: classifier for task, classifier in chosen.items() if classifier}
 
-    def _check_output(
-        self, folder: Path, plan: Plan, survey: Survey, options: Options
-    ) -> str | None:
-        area = Box(0, 0, *survey.size) if options.keep_surround else plan.box
-        with open_clip(folder / CLIP) as opened:
-            written = _decoded_ahead(replayed(opened), lambda: options.progress("checking"))
-            ticks = plan.old_ticks + plan.new_ticks
-            return TEXT_LEFT if text_left_in(self._finder, written.frames, area, ticks) else None
-
 
 def _cleaned(source: Source, plan: Plan) -> Iterator[Frame]:
     for index, frame in enumerate(source.frames()):
@@ -141,7 +132,11 @@ def _cleaned(source: Source, plan: Plan) -> Iterator[Frame]:
 
 
 def _write_clip(
-    cleaned: Iterator[Frame], geometry: Geometry, folder: Path, predicting: Predicting
+    cleaned: Iterator[Frame],
+    geometry: Geometry,
+    folder: Path,
+    predicting: Predicting,
+    check: OutputCheck | None,
 ) -> None:
     """The second pass. The models see the anonymised picture, as the physician will."""
     with_beam = np.flatnonzero(geometry.shows_beam)
@@ -149,6 +144,8 @@ def _write_clip(
         for index, frame in enumerate(cleaned):
             writer.write(frame)
             predicting.add(frame)
+            if check:
+                check.add(index, frame.pixels)
             if index == with_beam[len(with_beam) // 2]:
                 beam = geometry.beam_of(frame.pixels)
                 poster = resized(beam, min(POSTER_PX / max(beam.shape), 1))

@@ -88,7 +88,10 @@ def _survey_of(part: Integers, whole: Survey, source: Source) -> Survey:
 
 
 def _hull(echoes: Echoes) -> Floats:
-    corners: Floats = cv2.convexHull(cv2.findNonZero(echoes.beam.astype(np.uint8))).reshape(-1, 2)
+    edges, _ = cv2.findContours(
+        echoes.beam.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
+    corners: Floats = cv2.convexHull(np.concatenate(edges)).reshape(-1, 2)
     return (corners + 0.5) / echoes.scale
 
 

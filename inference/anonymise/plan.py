@@ -1,6 +1,5 @@
 """Decide once what to keep and what to cover in a clip, then apply that to each frame."""
 
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,17 +15,16 @@ from inference.anonymise.ruler import Ruler, read_ruler
 from inference.anonymise.ruler.wiping import without_ruler
 from inference.anonymise.shapes import Box, Cover, outline_mask
 from inference.anonymise.surround import clean_surround
-from inference.anonymise.survey import Survey, survey_clip
+from inference.anonymise.survey import Survey
 from inference.anonymise.text import FoundText, find_text
 from inference.arrays import Floats, Mask, Picture
 from inference.errors import PlainError
-from inference.media.readers import Frame, Source
+from inference.media.readers import Source
 
 COVER_COLOUR = (72, 86, 112)  # Plainly a box, and never to be taken for tissue or fluid.
 
 NO_SINGLE_BEAM = "No single beam is certain, so the whole picture was kept and its text covered."
 TEXT_IN_BEAM = "There was text inside the beam, and it has been covered."
-TEXT_LEFT = "Text may still be readable after anonymising."
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,8 @@ class Plan:
     mm_per_px: float | None
     old_ticks: list[Box]  # the scanner's, where they lie over the beam
     new_ticks: list[Box]
+    keeps_surround: bool
+    was_searched: bool  # for text, which a repair can forgo
 
     @cached_property
     def box(self) -> Box:
@@ -131,6 +131,8 @@ def make_plan(
         mm_per_px=mm_per_px,
         old_ticks=old_ticks,
         new_ticks=new_ticks,
+        keeps_surround=keep_surround,
+        was_searched=repair.automatic_boxes,
     )
 
 
@@ -142,12 +144,3 @@ def _over(kept: Mask, boxes: tuple[Box, ...]) -> list[Box]:
             left, top, width, height = cv2.boundingRect(kept[box.slices])
             parts.append(Box(left, top, left + width, top + height).moved(box.left, box.top))
     return parts
-
-
-def text_left_in(
-    finder: TextFinder, frames: Callable[[], Iterator[Frame]], area: Box, ticks: Sequence[Box] = ()
-) -> bool:
-    """Look again, at the written clip, as if it were new. The `ticks` are of our own painting."""
-    survey = survey_clip(frames())
-    watched = outline_mask(area.corners, *survey.size)
-    return bool(find_text(finder, survey, frames, watched, ticks, glance=False).covers)

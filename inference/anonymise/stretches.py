@@ -79,10 +79,10 @@ def stretches(survey: Survey, shown: Mask) -> list[Integers]:
 def _newly_lit(levels: Picture, grain: Picture, later: Picture) -> int:
     """The cells of plain backdrop that are steadily lit later. A shadow within the beam is none."""
     contrast = np.abs(later.astype(np.int16) - levels[0])
-    is_plain = (grain.max(0) == 0) & (np.ptp(levels, 0) <= 1)
+    spread = np.ptp(levels, 0)
+    is_plain = (grain.max(0) == 0) & (spread <= 1)
     cells = is_plain & (contrast.min(0) > np.maximum(0.4 * contrast.max(0), 4))
-    restless = cv2.findNonZero((np.ptp(levels, 0) > 2).astype(np.uint8))
-    if not cells.any() or restless is None:
+    if not cells.any() or (restless := cv2.findNonZero((spread > 2).astype(np.uint8))) is None:
         return int(cells.sum())
     beam = cv2.fillConvexPoly(np.zeros(cells.shape, np.uint8), cv2.convexHull(restless), (1,))
     return int((cells & (beam == 0)).sum())
@@ -145,8 +145,8 @@ def _held_still(motion: Floats, survey: Survey) -> Mask:
 
 def _likeness(usual: _Usual, levels: Picture) -> float:
     """The correlation with the usual picture, where its echoes move."""
-    spread = np.cov(levels[usual.live], usual.levels[usual.live])
-    return float(spread[0, 1] / (np.sqrt(spread[0, 0] * spread[1, 1]) + 1e-6))
+    now, expected = (each[usual.live] - each[usual.live].mean() for each in (levels, usual.levels))
+    return float(now @ expected / (np.sqrt((now @ now) * (expected @ expected)) + 1e-6))
 
 
 def _shows_beam(usual: _Usual, levels: Picture, grain: Picture, likeness: float) -> bool:
@@ -155,8 +155,10 @@ def _shows_beam(usual: _Usual, levels: Picture, grain: Picture, likeness: float)
     painted_over = (grain[usual.live] == 0) & (contrast > 20) & usual.coarse[usual.live]
     if no_echo.mean() > 0.75 or painted_over.mean() > (0.15 if likeness > 0 else 0.05):
         return False
+    if likeness > ALIKE:
+        return True
     rim = np.ones((THUMBNAIL_PX, THUMBNAIL_PX), bool)
     rim[2:-2, 2:-2] = False
     changed = np.abs(levels - usual.levels)[rim & ~grown(usual.live, 3)] > 15
     is_another_screen = changed.sum() > 0.6 * rim.sum()
-    return likeness > ALIKE or not is_another_screen
+    return not is_another_screen

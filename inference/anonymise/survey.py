@@ -101,7 +101,7 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
         duration_s=frame.time_s + frame.length_s if index else 0.0,
         first=first,
         scale=scale,
-        steady=_median(samples),
+        steady=median(samples),
         peak=peak,
         moving=changes > max(0.2 * steps, 3),
         strokes=np.frombuffer(strokes, np.uint8).reshape(-1, *cells.shape),
@@ -147,7 +147,7 @@ def _cells(strokes: Picture) -> Picture:
     return np.minimum(totals // 32, 255).astype(np.uint8)
 
 
-def _median(pictures: list[Picture]) -> Picture:
+def median(pictures: list[Picture]) -> Picture:
     """A sorting network over whole pictures, many times faster than NumPy's median of bytes."""
     order = list(pictures)
     for sweep in range(len(order)):

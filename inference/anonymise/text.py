@@ -42,68 +42,61 @@ class Track:
 
 
 def find_text(
-    finder: TextFinder,
-    survey: Survey,
-    frames: Frames,
-    kept: Mask,
-    ruler: Sequence[Box] = (),
-    *,
-    glance: bool = True,
+    finder: TextFinder, survey: Survey, frames: Frames, kept: Mask, ruler: Sequence[Box] = ()
 ) -> FoundText:
-    """What is inside the `ruler` boxes is not text, and is the caller's to remove.
-
-    With no `glance`, frames are looked at only for a burst. That is for pixels already searched.
-    """
-    kept = kept.copy()
-    for box in ruler:
-        kept[box.grown(SLACK_PX, SLACK_PX).slices] = 0
-    search = _Search(finder, survey.times_s, kept)
+    search = Search(finder, survey.times_s, kept, ruler)
     if len(survey.times_s) == 1:
         search.look_at_steady(survey.first)
     else:
         search.look_at_steady(cv2.resize(survey.steady, survey.size, interpolation=cv2.INTER_CUBIC))
-        glances = np.unique((survey.times_s + 1e-4) // GLANCE_S, return_index=True)[1]
-        search.look_through(frames, find_bursts(survey, kept), glances.tolist() if glance else [])
+        search.look_through(frames, find_bursts(survey, search.kept))
     return search.found()
 
 
-class _Search:
-    def __init__(self, finder: TextFinder, times_s: Floats, kept: Mask) -> None:
-        self._finder, self._times_s, self._kept = finder, times_s, kept
-        left, top, width, height = cv2.boundingRect(kept)
+class Search:
+    """What is inside the `ruler` boxes is not text, and is the caller's to remove."""
+
+    def __init__(
+        self, finder: TextFinder, times_s: Floats, kept: Mask, ruler: Sequence[Box]
+    ) -> None:
+        self._finder, self._times_s, self.kept = finder, times_s, kept.copy()
+        for box in ruler:
+            self.kept[box.grown(SLACK_PX, SLACK_PX).slices] = 0
+        left, top, width, height = cv2.boundingRect(self.kept)
         self._area = Box(left, top, left + width, top + height).grown(8, 8)
         self._steady: list[Track] = []
         self._passing: list[Track] = []
 
-    def look_at_steady(self, picture: Picture) -> None:
-        finder, kept, last = self._finder, self._kept, len(self._times_s) - 1
+    def look_at_steady(self, picture: Picture, *, second_opinion: bool = True) -> None:
+        finder, kept, last = self._finder, self.kept, len(self._times_s) - 1
         words = find_words(finder, picture, self._area.grown(4 * MARGIN_PX, MARGIN_PX), kept)
-        words += find_other_words(finder, picture, self._area, kept, words)
+        if second_opinion:
+            words += find_other_words(finder, picture, self._area, kept, words)
         self._steady = [
             Track(box, 0, last, shows_only_readouts(finder, picture, box)) for box in words
         ]
         self._steady += [Track(box, 0, last, is_readout=False) for box in self._barcodes(picture)]
 
-    def look_through(self, frames: Frames, bursts: dict[int, Box], glances: list[int]) -> None:
+    def look_at_burst(self, index: int, pixels: Picture, burst: Box) -> None:
         # Letters over bright tissue may not have raised the alarm, so the whole line is looked at.
-        wanted = {
-            index: Box(
-                self._area.left, box.top - MARGIN_PX, self._area.right, box.bottom + MARGIN_PX
-            )
-            for index, box in bursts.items()
-        }
-        wanted |= dict.fromkeys(glances, self._area)
-        for index, pixels in _chosen(frames, wanted):
-            self._look(index, pixels, wanted[index])
+        line = Box(self._area.left, burst.top, self._area.right, burst.bottom)
+        self._look(index, pixels, line.grown(0, MARGIN_PX))
+        self._scan(index, pixels)
+
+    def look_through(self, frames: Frames, bursts: dict[int, Box]) -> None:
+        glances = np.unique((self._times_s + 1e-4) // GLANCE_S, return_index=True)[1].tolist()
+        for index, pixels in _chosen(frames, {*bursts, *glances}):
+            if index not in glances:
+                self.look_at_burst(index, pixels, bursts[index])
+                continue
+            self._look(index, pixels, self._area)
             if index in bursts or index in glances[::3]:  # Upright bars always make a burst.
-                for box in self._barcodes(pixels):
-                    self._follow(index, box, None)
+                self._scan(index, pixels)
         # Text slides in and out between those looks.
         ends = {end for track in self._passing for end in (track.first, track.last)}
-        between = {index: self._area for end in ends for index in self._around(end, end)}
-        for index, pixels in _chosen(frames, between):
-            if wanted.get(index) != self._area:
-                self._look(index, pixels, self._area)
+        between = {index for end in ends for index in self._around(end, end)}
+        for index, pixels in _chosen(frames, between.difference(glances)):
+            self._look(index, pixels, self._area)
 
     def found(self) -> FoundText:
         found = FoundText([])
@@ -116,12 +109,16 @@ class _Search:
         return found
 
     def _barcodes(self, picture: Picture) -> list[Box]:
-        near = self._area.grown(4 * MARGIN_PX, 4 * MARGIN_PX).within(*self._kept.shape[::-1])
+        near = self._area.grown(4 * MARGIN_PX, 4 * MARGIN_PX).within(*self.kept.shape[::-1])
         boxes = (box.moved(near.left, near.top) for box in find_barcodes(picture[near.slices]))
-        return [box for box in boxes if self._kept[box.slices].any()]
+        return [box for box in boxes if self.kept[box.slices].any()]
+
+    def _scan(self, index: int, pixels: Picture) -> None:
+        for box in self._barcodes(pixels):
+            self._follow(index, box, None)
 
     def _look(self, index: int, pixels: Picture, area: Box) -> None:
-        for box in find_words(self._finder, pixels, area, self._kept):
+        for box in find_words(self._finder, pixels, area, self.kept):
             self._follow(index, box, pixels)
 
     def _follow(self, index: int, box: Box, legible_in: Picture | None) -> None:
@@ -151,7 +148,7 @@ class _Search:
         return range(max(min(start, first - 1), 0), min(max(end, last + 1) + 1, len(times_s)))
 
 
-def _chosen(frames: Frames, wanted: dict[int, Box]) -> Iterator[tuple[int, Picture]]:
+def _chosen(frames: Frames, wanted: set[int]) -> Iterator[tuple[int, Picture]]:
     if wanted:
         for index, frame in enumerate(itertools.islice(frames(), max(wanted) + 1)):
             if index in wanted:

@@ -47,7 +47,6 @@ def test_sockets_carry_progress_to_the_service_alone(team, server, browser):
         assert {stage for each in news for stage in each["stages"].values()} & {
             "anonymising",
             "classifying",
-            "checking",
         }
         with pytest.raises(TimeoutError):
             theirs.recv(0.5)

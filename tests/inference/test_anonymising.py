@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from inference.anonymise import plan
+from inference.anonymise import check, plan
 from inference.anonymise.shapes import Box
 from inference.anonymise.text import FoundText
 from inference.anonymise.words import find_words
@@ -146,15 +146,15 @@ def test_keep_surround_inpaints_text_and_keeps_the_screen(run):
     assert np.abs(output[7][455, 600].astype(int) - (30, 120, 60)).max() < 10
 
 
-def test_the_output_is_checked_again(run, monkeypatch):
-    real, calls = plan.find_text, []
+@pytest.mark.parametrize("intrusion", ["label", "brief_label"])
+def test_the_output_is_checked_again(run, monkeypatch, intrusion):
+    monkeypatch.setattr(plan, "find_text", lambda *arguments: FoundText([]))
+    assert run(screen_frames(intrusion=intrusion)[1])[0].hold == check.TEXT_LEFT
 
-    def blind_at_first(*arguments, **options):
-        calls.append(1)
-        return real(*arguments, **options) if len(calls) > 1 else FoundText([])
 
-    monkeypatch.setattr(plan, "find_text", blind_at_first)
-    assert run(screen_frames(intrusion="brief_label")[1])[0].hold == plan.TEXT_LEFT
+def test_a_name_that_cleaning_lets_through_holds_the_clip(run, monkeypatch):
+    monkeypatch.setattr(plan.Plan, "apply", lambda self, index, pixels: pixels)
+    assert run(screen_frames()[1], keep_surround=True)[0].hold == check.TEXT_LEFT
 
 
 def test_a_repair_sets_the_outline_and_adds_boxes(run):
@@ -201,7 +201,7 @@ def test_nothing_of_the_source_file_reaches_the_output(pipeline, tmp_path):
 def test_a_repair_can_drop_our_boxes_and_the_output_is_still_checked(run):
     screen, frames = screen_frames(intrusion="label")
     analysis, output = run(frames, repair=plan.Repair(automatic_boxes=False))
-    assert analysis.hold == plan.TEXT_LEFT and not is_covered(output[0], screen.name_boxes[1])
+    assert analysis.hold == check.TEXT_LEFT and not is_covered(output[0], screen.name_boxes[1])
 
 
 @pytest.mark.parametrize("blind", ["detector", "network"])

@@ -27,7 +27,7 @@ class Bench:
     def perform(self, work, progress):
         self.meanwhile.pop(work.pk, lambda: None)()
         progress("reading")
-        progress("checking")
+        progress("classifying")
         assert work.move(since="running", state="done")
         self.finished.append(work.pk)
 
