@@ -15,9 +15,10 @@ STILL_S = 1.0
 # Short groups and no B-frames, so that stepping and seeking are quick and exact.
 X264 = {"g": "25", "bf": "0", "threads": "1"}
 # Speckle gains little from a wide search for motion, and a fixed quantiser treats all tissue alike.
-X264 |= {"preset": "ultrafast", "qp": "19"}
-# These tools, which that preset leaves out, cost little time and save bytes.
-X264 |= {"x264-params": "cabac=1:8x8dct=1:partitions=i8x8:subme=1:deblock=0,0"}
+X264 |= {"preset": "ultrafast", "qp": "20"}
+# These tools, which that preset leaves out, cost little time and save bytes. Speckle changes too
+# fast for a much finer key frame to pay.
+X264 |= {"x264-params": "cabac=1:8x8dct=1:partitions=i8x8:subme=1:deblock=0,0:ipratio=1.1"}
 BT601, BT709, SRGB, LIMITED = 6, 1, 13, 1  # FFmpeg's numbers for what OpenCV's conversion makes
 
 
