@@ -127,7 +127,7 @@ def report(outcomes):
 
 @click.command()
 @click.option("--screens", default=600)
-@click.option("--first-seed", default=90_000)
+@click.option("--first-seed", default=120_000)
 @click.option("--keep-surround", is_flag=True)
 def main(screens, first_seed, keep_surround):
     pipeline, outcomes = Pipeline(threads=1), []
