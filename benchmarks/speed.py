@@ -8,10 +8,12 @@ from pathlib import Path
 
 import av
 import click
+import numpy as np
 
 from benchmarks.inputs import FRAMES, pictures_of, screen_clip, small_clips
 from benchmarks.papers_recipe import PapersRecipe, batched_torch
 from benchmarks.timing import PAPERS_TASKS, classify, seconds
+from inference.outputs import CLIP
 from inference.pipeline import Options, Pipeline
 from inference.runtime.bundle import STARTERS, Bundle
 
@@ -33,19 +35,30 @@ def transcode(path, to):
         target.mux(stream.encode(None))
 
 
+def psnr_db(source, stored, kept):
+    """Within the beam, against the source as it decodes."""
+    pairs = zip(pictures_of(source), pictures_of(stored), strict=True)
+    errors = [np.mean((one[kept].astype(float) - other[kept]) ** 2) for one, other in pairs]
+    return 10 * np.log10(255**2 / np.mean(errors))
+
+
 def against_the_transcode(pipeline, name, paths):
     with tempfile.TemporaryDirectory() as scratch:
         stored, floor = Path(scratch, "stored"), Path(scratch, "floor.mp4")
         stored.mkdir()
         ours = theirs = our_bytes = their_bytes = 0
+        qualities = []
         for path in paths:
+            kept = pipeline.analyse(path, stored).plan.kept > 0
+            qualities.append(psnr_db(path, stored / CLIP, kept))
             ours += seconds(partial(pipeline.analyse, path, stored), 3, time.process_time)
             theirs += seconds(partial(transcode, path, floor), 3, time.process_time)
             our_bytes += sum(file.stat().st_size for file in stored.iterdir())
             their_bytes += floor.stat().st_size
     print(
         f"100 frames at {name}: {ours / len(paths):.2f} core seconds, {ours / theirs:.1f}x a transcode's, "
-        f"{3600 * len(paths) / ours:,.0f} an hour per core; {our_bytes / their_bytes:.2f}x its bytes"
+        f"{3600 * len(paths) / ours:,.0f} an hour per core; {our_bytes / their_bytes:.2f}x its bytes, "
+        f"at {min(qualities):.1f} dB or more"
     )
 
 
