@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-import cv2
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -24,6 +23,8 @@ class Preprocessing(BaseModel):
 
     def shrink(self, beam: Picture) -> Picture:
         """Stretch the beam's bounding box to (size, size, channels), so that none of it is cut."""
+        import cv2  # The web process reads cards, and has no use for OpenCV.
+
         if beam.ndim == 3 and not self.colour:
             beam = cv2.cvtColor(beam, cv2.COLOR_RGB2GRAY)
         elif beam.ndim == 2 and self.colour:
