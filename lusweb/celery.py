@@ -1,37 +1,48 @@
-"""The worker process, which `lusweb worker` starts."""
+"""The Celery worker, which `lusweb worker` starts. Its main process only passes messages on, so
+it needs the settings and the cache but no table. The work is in `worker.py`, which its pool loads."""
 
 import logging
 import os
 import signal
+import time
 from contextlib import suppress
 from typing import Any
 
-import django
 from celery.exceptions import WorkerLostError
-from celery.signals import setup_logging, task_failure, worker_ready, worker_shutting_down
-from celery.worker.state import active_requests
+from celery.signals import (
+    setup_logging,
+    task_failure,
+    worker_process_init,
+    worker_ready,
+    worker_shutting_down,
+)
+from celery.worker.state import active_requests, all_total_count
+from django.conf import settings
 from django.db import Error, connection
+from django.utils.log import configure_logging
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "lusweb.settings")
-django.setup()
 
-from lusweb.jobs import heartbeat, leases, memory, turns  # noqa: E402
-from lusweb.jobs.queue import WORK_THROUGH, app  # noqa: E402
-from lusweb.storage.scratch import clear_abandoned  # noqa: E402
+from lusweb.jobs import heartbeat, memory, on_demand
+from lusweb.jobs.queue import JOB_QUEUE, WORK_THROUGH, app
+from lusweb.storage.scratch import clear_abandoned
 
-app.conf.imports = ["lusweb.analysis.worker", "lusweb.research.worker"]
 log = logging.getLogger(__name__)
+
+
+@worker_process_init.connect
+def get_ready(**kwargs: Any) -> None:
+    from lusweb import worker
+
+    if os.environ["LUSWEB_WORKER_QUEUE"] != JOB_QUEUE:
+        worker.warm_up()
 
 
 @app.task(name=WORK_THROUGH)
 def work_through(queue: str) -> None:
-    # The kernel acts on the time limit's alarm even if Python hangs; the pool's handler would not.
-    signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    when_idle = signal.signal(signal.SIGTERM, lambda *_: leases.stopping.set())
-    try:
-        turns.work_through(queue)
-    finally:
-        signal.signal(signal.SIGTERM, when_idle)
+    from lusweb import worker
+
+    worker.work_through(queue)
 
 
 @worker_shutting_down.connect
@@ -52,8 +63,9 @@ def note_kills(exception: BaseException, **kwargs: Any) -> None:
 
 
 @setup_logging.connect
-def keep_our_logging(**kwargs: Any) -> None:
-    """With any receiver, Celery leaves logging as Django has set it."""
+def use_our_logging(**kwargs: Any) -> None:
+    """With any receiver, Celery leaves logging alone."""
+    configure_logging(settings.LOGGING_CONFIG, settings.LOGGING)
 
 
 @worker_ready.connect
@@ -65,3 +77,18 @@ def start_chores(sender: Any, **kwargs: Any) -> None:
 
     chores()
     sender.timer.call_repeatedly(heartbeat.EVERY_S, chores)
+
+
+@worker_ready.connect
+def leave_when_idle(sender: Any, **kwargs: Any) -> None:
+    busy_at, taken = time.monotonic(), 0
+
+    def look() -> None:
+        nonlocal busy_at, taken
+        if active_requests or taken != all_total_count[0]:
+            busy_at, taken = time.monotonic(), all_total_count[0]
+        elif time.monotonic() - busy_at > settings.JOBS_LINGER_S:
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    if on_demand.is_on_demand() and os.environ["LUSWEB_WORKER_QUEUE"] == JOB_QUEUE:
+        sender.timer.call_repeatedly(settings.JOBS_LINGER_S / 10, look)

@@ -106,6 +106,7 @@ class Configuration(BaseSettings):
     internal_hosts: str = ""
     log_level: str = Field(default="WARNING", description="DEBUG, INFO, WARNING, ERROR or CRITICAL")
     lease_s: Count = 60
+    jobs_linger_s: Count = 300  # An admin who has just previewed an import will soon confirm it.
 
     @property
     def mail_encryption(self) -> str | None:

@@ -180,7 +180,7 @@ PUSH_SERVICES = given.push_services.split()
 DICOM_HOST, DICOM_PORT, DICOM_AE_TITLE = given.dicom_host, given.dicom_port, given.dicom_ae_title
 DICOM_CERTIFICATE, DICOM_KEY = given.dicom_certificate, given.dicom_key
 
-LEASE_S = given.lease_s
+LEASE_S, JOBS_LINGER_S = given.lease_s, given.jobs_linger_s
 CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 REST_FRAMEWORK = {

@@ -11,7 +11,8 @@ from lusweb.care.escalation import escalate_unanswered
 from lusweb.clips import retention, uploads
 from lusweb.clips.models import Run
 from lusweb.hospital.deliveries import follow_released_clips
-from lusweb.jobs import couriers, heartbeat
+from lusweb.jobs import couriers, heartbeat, on_demand
+from lusweb.jobs.queue import JOB_QUEUE, backlog
 from lusweb.research import staging
 from lusweb.research.dashboard import cache
 from lusweb.research.exports import snapshots
@@ -22,6 +23,8 @@ from lusweb.storage.statistics import refresh_statistics
 
 def say_alive() -> None:
     heartbeat.beat("sweeper")
+    if on_demand.is_on_demand() and not backlog(JOB_QUEUE):  # No job is left waiting for it.
+        heartbeat.beat("jobs worker")
 
 
 PAUSE_S = 2

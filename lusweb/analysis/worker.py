@@ -7,20 +7,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
-from celery.signals import worker_process_init
 from django.db import transaction
 
 from inference.anonymise.geometry import Geometry
 from inference.anonymise.plan import Repair
 from inference.anonymise.shapes import Box
-from inference.errors import BadBundle, PlainError
+from inference.errors import BadBundle
 from inference.outputs import CLIP, POSTER
 from inference.pipeline import Options, Pipeline
 from inference.runtime.runner import Classifier
 from inference.tasks import TASKS
-from lusweb.analysis.models import Prediction, RegisteredModel
+from lusweb.analysis.models import RegisteredModel
 from lusweb.analysis.publishing import publish
 from lusweb.analysis.registry import active_model, stored_bundle
 from lusweb.clips.anonymising import (
@@ -33,7 +31,6 @@ from lusweb.clips.anonymising import (
 from lusweb.clips.models import Run
 from lusweb.clips.retention import best_source
 from lusweb.jobs.leases import Progress, leased_task
-from lusweb.jobs.work import JOB_QUEUE
 from lusweb.storage import files
 from lusweb.storage.scratch import scratch_folder
 
@@ -62,12 +59,6 @@ def classifier_of(entry: RegisteredModel) -> Classifier | None:
     except (BadBundle, FileNotFoundError):
         log.exception("Model %s could not be loaded", entry.pk)
         return None
-
-
-@worker_process_init.connect
-def load_models(**kwargs: Any) -> None:
-    if os.environ.get("LUSWEB_WORKER_QUEUE") != JOB_QUEUE:
-        pipeline()
 
 
 @leased_task(Run, time_limit_s=2 * 3600)
@@ -107,9 +98,6 @@ def _predict(run: Run, folder: Path, options: Options) -> None:
     options = replace(options, mm_per_px=anonymised.facts["mm_per_px"])
     with files.store().on_disk(anonymised.video) as path:
         predictions = pipeline().predict(path, geometry, folder, options)
-    shown = Prediction.objects.filter(run__clip=run.clip, run__is_current=True)
-    if shown.exclude(task__in=predictions.by_task).exists():
-        raise PlainError("A model failed on this new reading, so the earlier results are kept.")
     with _storing(run, folder) as checksums:
         check_identity(run.clip, tagged)  # The exam may have moved to another patient.
         publish(run, predictions, checksums)

@@ -1,25 +1,37 @@
 """The `lusweb` command. Each subcommand imports what it needs only when it runs."""
 
+from importlib import import_module
 from typing import Any
 
 import click
 
 from inference.errors import NEEDS_TRAINING_EXTRA, PlainError
-from lusweb.cli.admin import admin
-from lusweb.cli.analyse import analyse
-from lusweb.cli.models import evaluate, train, tune
-from lusweb.cli.partition import partition
-from lusweb.cli.processes import courier, listener, migrate, sweeper, web, worker
-from lusweb.cli.serve import demo, serve
-from lusweb.cli.upkeep import backup, doctor, restore, sign_in_link
 
 TRAINING_PACKAGES = ("torch", "timm", "sklearn", "scipy", "optuna")
-FOR_FILES_AND_MODELS = (analyse, partition, train, evaluate, tune)
-FOR_RUNNING = (demo, serve, migrate, web, worker, sweeper, listener, courier)
-FOR_UPKEEP = (admin, backup, restore, doctor, sign_in_link)
+# By their modules. A process that runs for months should hold only its own.
+COMMANDS = {
+    "analyse": ("analyse",),
+    "partition": ("partition",),
+    "models": ("train", "evaluate", "tune"),
+    "serve": ("demo", "serve"),
+    "supervisor": ("supervise",),
+    "processes": ("migrate", "web", "worker", "sweeper", "listener", "courier"),
+    "admin": ("admin",),
+    "upkeep": ("backup", "restore", "doctor", "sign-in-link"),
+}
+MODULE_OF = {name: module for module, names in COMMANDS.items() for name in names}
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(MODULE_OF)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in MODULE_OF:
+            return None
+        module = import_module(f"lusweb.cli.{MODULE_OF[cmd_name]}")
+        return getattr(module, cmd_name.replace("-", "_"))
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -45,7 +57,7 @@ class _Commands(click.Group):
             ) from None
 
 
-@click.group(cls=_Commands, commands=[*FOR_FILES_AND_MODELS, *FOR_RUNNING, *FOR_UPKEEP])
+@click.group(cls=_Commands)
 @click.version_option(package_name="lusweb")
 def main() -> None:
     """Remote review of lung ultrasound."""

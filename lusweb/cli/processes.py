@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from lusweb.cli.options import data_option, device_option, expect_an_install
-from lusweb.cli.supervisor import end_with_supervisor
+from lusweb.jobs.children import end_with_parent
 from lusweb.storage.data_folder import ADDRESS
 
 supervised = click.option(
@@ -15,15 +15,19 @@ supervised = click.option(
     is_flag=True,
     hidden=True,
     expose_value=False,
-    callback=lambda context, option, value: end_with_supervisor() if value else None,
+    callback=lambda context, option, value: end_with_parent() if value else None,
 )
+
+
+def _use_our_settings() -> None:
+    os.umask(0o077)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "lusweb.settings"
 
 
 def start_django() -> None:
     import django
 
-    os.umask(0o077)
-    os.environ["DJANGO_SETTINGS_MODULE"] = "lusweb.settings"
+    _use_our_settings()
     django.setup()
 
 
@@ -109,7 +113,7 @@ def worker(queue: str, device: str, threads: int) -> None:
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     os.nice(18 if queue == "jobs" else 10)  # On a shared machine, pages come first.
     expect_an_install()
-    start_django()
+    _use_our_settings()
     from lusweb.celery import app
 
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat", "--loglevel=WARNING"]

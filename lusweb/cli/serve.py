@@ -12,7 +12,8 @@ import click
 from lusweb.cli.options import FOLDER, device_option, expect_an_install
 from lusweb.cli.processes import check_exposure, local_url, migrate, start_django
 from lusweb.cli.served_folders import note_served, was_served
-from lusweb.cli.supervisor import Supervisor
+from lusweb.cli.supervisor import JOB_WORKER, WEB_SERVER, Plan, Supervisor, become_supervisor
+from lusweb.jobs import on_demand
 
 
 def server_options(folder: str, variable: str | None) -> Callable[[Any], Any]:
@@ -37,16 +38,14 @@ def serve(data: Path, port: int, host: str, device: str) -> None:
         expect_an_install()
     url = _prepare(data, host, port)
     note_served(data)
+    from django.db import connections
+
     from lusweb.accounts.links import setup_token
 
     token = setup_token()
-    _run(
-        host,
-        port,
-        url,
-        [f"Create the first admin at {url}/setup/{token}/"] if token else [],
-        device,
-    )
+    notes = [f"Create the first admin at {url}/setup/{token}/"] if token else []
+    connections.close_all()
+    become_supervisor(_plan(host, port, url, notes, device))
 
 
 @click.command()
@@ -69,7 +68,7 @@ def demo(data: Path, port: int, host: str) -> None:
 
     logins = [f"  {user:<10} password: {password}" for user, password in reset_logins().items()]
     threading.Thread(target=add_demo_exams, daemon=True).start()
-    _run(host, port, url, ["Sign in as:", *logins])
+    Supervisor(_plan(host, port, url, ["Sign in as:", *logins])).run()
 
 
 def _prepare(data: Path, host: str, port: int) -> str:
@@ -85,6 +84,8 @@ def _prepare(data: Path, host: str, port: int) -> str:
 
         check_listener_settings()
         _check_free(settings.DICOM_HOST, settings.DICOM_PORT)
+    if not settings.REDIS_URL:
+        os.environ[on_demand.VARIABLE] = "yes"
     click.get_current_context().invoke(migrate)
     return settings.PUBLIC_URL
 
@@ -97,33 +98,18 @@ def _check_free(host: str, port: int) -> None:
         raise click.ClickException(f"Cannot listen on {host}:{port}: {error.strerror}.") from None
 
 
-def _run(host: str, port: int, url: str, notes: list[str], device: str = "cpu") -> None:
+def _plan(host: str, port: int, url: str, notes: list[str], device: str = "cpu") -> Plan:
     from django.conf import settings
 
     commands = {
-        "web server": ["web", f"--host={host}", f"--port={port}"],
+        WEB_SERVER: ["web", f"--host={host}", f"--port={port}"],
         "clip worker": ["worker", f"--device={device}"],
-        "job worker": ["worker", "--queue=jobs"],
+        JOB_WORKER: ["worker", "--queue=jobs"],
         "sweeper": ["sweeper"],
     }
     if settings.DICOM_PORT:
         commands["DICOM listener"] = ["listener"]
-    with Supervisor(commands) as supervisor:
-        for _ in range(600):
-            if _is_listening(host, port) or supervisor.stopping.wait(0.1):
-                break
-        click.echo("\n".join([f"lusweb is at {url}/", *notes, "Stop it with Ctrl+C."]))
-        while supervisor.watch(settings.DATA_FOLDER.is_in_place):
-            # Stopping would invite a service manager to start a new install in the lost one's place.
-            click.echo(
-                f"The data folder {settings.DATA} has gone, or is another one now. Nothing is served "
-                "until it is back. If it is back and this goes on, start lusweb again.",
-                err=True,
-            )
-            supervisor.stop(*(commands.keys() - {"web server"}))
-            supervisor.wait_until(settings.DATA_FOLDER.is_in_place)
-
-
-def _is_listening(host: str, port: int) -> bool:
-    with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
-        return probe.connect_ex((host, port)) == 0
+    greeting = "\n".join([f"lusweb is at {url}/", *notes, "Stop it with Ctrl+C."])
+    return Plan(
+        commands, host, port, str(settings.DATA), settings.DATA_FOLDER.holds_database, greeting
+    )

@@ -1,14 +1,16 @@
 """When a clip is anonymised, and keeping what comes of it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from inference.anonymise.result import Anonymised
 from inference.media.readers import open_clip
 from inference.media.readers.source import TaggedPatient
 from lusweb.clips.identity import tags_match
 from lusweb.clips.models import AnonymisedClip, Run, anonymised_of
 from lusweb.clips.retention import best_source, remove_unrepaired
 from lusweb.exams.models import Clip
+
+if TYPE_CHECKING:
+    from inference.anonymise.result import Anonymised
 
 # An anonymised clip cannot tell these, so a repair hands them on once the original has expired.
 FACTS_OF_ORIGINAL = ["timing_assumed", "marker_side", "mm_per_px", "is_dicom"]
@@ -25,7 +27,7 @@ def facts_of_expired_original(clip: Clip) -> dict[str, Any]:
     )
 
 
-def store_anonymised(run: Run, result: Anonymised, checksums: dict[str, str]) -> None:
+def store_anonymised(run: Run, result: "Anonymised", checksums: dict[str, str]) -> None:
     """Call this with the exam locked."""
     clip, row = run.clip, Clip.objects.filter(pk=run.clip_id)
     facts = result.facts() | {"is_dicom": result.patient is not None}

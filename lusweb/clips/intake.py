@@ -15,7 +15,7 @@ from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
 from lusweb.exams.serializers import MOST_CLIPS, check_zones
 from lusweb.exams.waiting import revise_exam
-from lusweb.jobs.work import CLINICAL_QUEUE, JOB_QUEUE
+from lusweb.jobs.queue import CLINICAL_QUEUE, JOB_QUEUE
 from lusweb.storage import files
 from lusweb.web.errors import Refused
 

@@ -7,7 +7,9 @@ from django.db.models import Case, Exists, F, OuterRef, Q, When
 from inference.outputs import CLIP
 from lusweb.accounts.models import User
 from lusweb.exams.models import EMERGENCY, Clip, Exam
-from lusweb.jobs.work import CLINICAL_QUEUE, FRONT, Work, is_put_off
+from lusweb.jobs.dispatched import Dispatched
+from lusweb.jobs.queue import CLINICAL_QUEUE
+from lusweb.jobs.work import FRONT, Work, is_put_off
 from lusweb.storage.models import Record
 
 APP_LABEL = "analysis"  # These tables share the migrations of `analysis`.
@@ -48,7 +50,7 @@ class UploadPart(Record):
         return f"parts/{self.pk}"
 
 
-class Run(Work):
+class Run(Dispatched):
     """One trip of a clip through the models. It anonymises the clip too, if that is new or repaired."""
 
     TASK = "analyse_clip"
@@ -63,10 +65,10 @@ class Run(Work):
     abstained = models.CharField(max_length=20, blank=True)  # why no model answered
     checksums = models.JSONField(default=dict)  # of its timeline and heatmaps, while they are kept
 
-    class Meta(Work.Meta):
+    class Meta(Dispatched.Meta):
         app_label = APP_LABEL
         indexes = [
-            *Work.Meta.indexes,
+            *Dispatched.Meta.indexes,
             models.Index(fields=["-created_at"], condition=Q(state="failed"), name="failed_runs"),
         ]
         constraints = [

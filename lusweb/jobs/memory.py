@@ -1,11 +1,18 @@
-"""Knowing when a worker was killed for lack of memory, so that its file is not blamed."""
+"""A worker's memory: giving it back, and knowing when a lack of it, not a file, is to blame."""
 
+import ctypes
 from datetime import datetime
 
 from django.core.cache import cache
 from django.utils import timezone
 
 LAST_KILL = "worker-killed-at"
+
+
+def give_back() -> None:
+    """glibc keeps what a clip has freed, which is hundreds of MB. Other C libraries do not."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def note_kill() -> None:

@@ -26,8 +26,9 @@ class Outgoing(Work):
     class Meta(Work.Meta):
         abstract = True
 
-    def send(self) -> None:
-        """Needs no message, as couriers look at the rows."""
+    @classmethod
+    def is_any_pending(cls) -> bool:
+        return cls._default_manager.filter(state__in=[cls.State.QUEUED, cls.State.RUNNING]).exists()
 
     def put_off(self, reason: str = "The server could not reach its own storage.") -> None:
         """Each wait is half of the time so far."""

@@ -20,8 +20,10 @@ REDIS = {
 }
 
 WORK_THROUGH = "work_through"
+# Clinical clips have a worker to themselves. Archives, exports and training share the other.
+QUEUES = CLINICAL_QUEUE, JOB_QUEUE = "clips", "jobs"
 
-app = Celery("lusweb")
+app = Celery("lusweb", fixups=[])  # Its Django fix-up would load every view into each process.
 app.conf.update(
     **(REDIS if settings.REDIS_URL else FOLDER),
     broker_connection_retry_on_startup=True,

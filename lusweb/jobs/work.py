@@ -10,15 +10,12 @@ from django.db import models, transaction
 from django.utils import timezone
 
 from lusweb.jobs.memory import was_killed_since
-from lusweb.jobs.queue import backlog, wake_a_worker
 from lusweb.storage.models import Record
 
 MOST_ATTEMPTS, MOST_OUTAGES = 3, 60
 OUTAGE = (
     "The server could not store its work, as when its disk is full. Ask an admin to try this again."
 )
-# Clinical clips have a worker to themselves. Archives, exports and training share the other.
-QUEUES = CLINICAL_QUEUE, JOB_QUEUE = "clips", "jobs"
 PAUSED, PUT_OFF = "paused", "waiting for storage"  # stages that any work may be in
 FRONT = 16  # how many of the first in a queue a worker chooses from
 log = logging.getLogger(__name__)
@@ -77,9 +74,6 @@ class Work(Record):
         """The few to choose from. Of two that are as urgent, the earlier is taken."""
         return list(cls.waiting_in(queue)[:FRONT])
 
-    def send(self) -> None:
-        transaction.on_commit(lambda: wake_a_worker(self.queue), robust=True)
-
     def move(self, *, since: str, **changes: Any) -> bool:
         """Change the row only if it is still in that state and on this attempt.
 
@@ -111,13 +105,12 @@ class Work(Record):
     def try_again(self, *, or_fail_with: str) -> None:
         if self.attempt - self.outages >= MOST_ATTEMPTS:
             self.fail(or_fail_with)
-        elif self._queue_again(stage="", lease_until=lease_end()):
-            self.send()
+        else:
+            self._queue_again(stage="", lease_until=lease_end())
 
     def hand_back(self) -> None:
         """Its worker has stopped for a reason of its own, so this costs no attempt and no wait."""
-        if self._queue_again(stage="", outages=self.outages + 1, lease_until=self.created_at):
-            self.send()
+        self._queue_again(stage="", outages=self.outages + 1, lease_until=self.created_at)
 
     def put_off(self, reason: str = OUTAGE) -> None:
         """A full disk or an absent store is not this work's fault. It is tried again in a while."""
@@ -129,13 +122,6 @@ class Work(Record):
     def _queue_again(self, **changes: Any) -> bool:
         again = {"state": self.State.QUEUED, "attempt": self.attempt + 1}
         return self.move(since=self.State.RUNNING, **again, **changes)
-
-    @classmethod
-    def sweep(cls) -> None:
-        cls.requeue_lost()
-        for queue in QUEUES:  # A message may have been lost.
-            if cls.waiting_in(queue).exists() and not backlog(queue):
-                wake_a_worker(queue)
 
     @classmethod
     def requeue_lost(cls) -> None:

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import typst
 from django.conf import settings
 
 from lusweb.reading.marks import M_MODE
@@ -52,12 +51,16 @@ def report_pdf(report: Report) -> bytes:
 
 
 @cache
-def _fonts() -> typst.Fonts:
+def _fonts() -> Any:
+    import typst
+
     return typst.Fonts()
 
 
 def _compile(folder: Path, data: dict[str, Any], timestamp: int) -> bytes:
     """PDF/A makes a missing glyph an error. We then print its code, where a box would hide it."""
+    import typst  # It is large, and the web process seldom needs it.
+
     text = json.dumps(data, ensure_ascii=False)
     for _ in range(MOST_MISSING_GLYPHS):
         (folder / "report.json").write_text(text, encoding="utf-8")

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from lusweb.accounts.models import Service, User
 from lusweb.audit.log import record
-from lusweb.jobs.work import JOB_QUEUE
+from lusweb.jobs.queue import JOB_QUEUE
 from lusweb.research.models import Job
 from lusweb.web.errors import Conflict
 

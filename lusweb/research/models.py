@@ -6,12 +6,13 @@ from inference.tasks.scales import PARENCHYMAL
 from lusweb.accounts.models import Service, User
 from lusweb.analysis.models import VIEW_CHOICES
 from lusweb.exams.models import Clip, Patient
+from lusweb.jobs.dispatched import Dispatched
 from lusweb.jobs.work import Work
 from lusweb.reading.models import Answer
 from lusweb.storage.models import Record
 
 
-class Job(Work):
+class Job(Dispatched):
     """An admin's long task. It has a queue and a worker of its own, so no exam waits behind it."""
 
     TASK = "run_job"

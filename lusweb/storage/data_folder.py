@@ -17,6 +17,7 @@ class DataFolder:
 
     def __init__(self, path: Path, *, holds_database: bool, may_create: bool) -> None:
         self.path, self.database, self.scratch = path, path / DATABASE, path / "scratch"
+        self.holds_database = holds_database
         self.is_new = holds_database and not self.database.exists()
         if self.is_new:
             self._check_creating(may_create)

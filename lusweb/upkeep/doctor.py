@@ -25,8 +25,7 @@ from lusweb.analysis.registry import active_model, stored_bundle
 from lusweb.configuration import PREFIX, Configuration, variable
 from lusweb.hospital import checks as hospital
 from lusweb.jobs import heartbeat
-from lusweb.jobs.queue import backlog
-from lusweb.jobs.work import QUEUES
+from lusweb.jobs.queue import QUEUES, backlog
 from lusweb.storage import files
 from lusweb.upkeep import rows
 from lusweb.upkeep.backup import LAST_BACKUP, THREADS

@@ -21,7 +21,7 @@ from lusweb.exams.models import Clip, Exam
 from lusweb.hospital.inbox import waiting_studies
 from lusweb.hospital.models import Delivery
 from lusweb.jobs import heartbeat
-from lusweb.jobs.work import QUEUES
+from lusweb.jobs.queue import QUEUES
 from lusweb.reading.worklist import overdue
 from lusweb.research.models import Job
 from lusweb.upkeep.backup import LAST_BACKUP

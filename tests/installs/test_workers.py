@@ -12,12 +12,14 @@ from tests.installs.faults import children
 from tests.media import clip_bytes, lung_pictures, write_video
 
 EMERGENCY = {"spo2": 85, "breaths": 30, "pulse": 135}
+SERVICE = "print(Membership.objects.get(user__username='admin-0').service_id)"
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     server = Server(tmp_path_factory.mktemp("workers"))
     server.environment["LUSWEB_LEASE_S"] = "600"  # so that nothing here is mended by the sweeper
+    server.environment["LUSWEB_JOBS_LINGER_S"] = "2"
     server.start().django(CAST)
     yield server
     server.kill()
@@ -83,6 +85,21 @@ def test_a_process_that_is_killed_is_put_down_to_memory(server, long_clip):
         "    Run.sweep()"
     )
     assert "ran out of memory" in clip_of(nurse, exam)["failure"]
+
+
+def test_the_job_worker_runs_only_while_there_are_jobs(server):
+    def job_workers():
+        return children(server.process.pid, "queue=jobs")
+
+    assert not job_workers()
+    assert "The jobs worker is alive" in server.lusweb("doctor", "--quick").stdout
+    admin, service = Client(server, "admin-0"), server.django(SERVICE).strip()
+    for _ in range(2):
+        job = admin.call("post", f"services/{service}/exports/", {})["id"]
+        until(lambda job=job: admin.call("get", f"jobs/{job}/")["state"] in ("done", "failed"))
+        assert job_workers()
+        until(lambda: not job_workers())
+    assert "job worker stopped" not in server.log.read_text()
 
 
 def test_nothing_is_served_or_made_while_the_data_folder_is_gone(server):

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from lusweb.clips.models import Run
 from lusweb.exams.models import Exam
-from lusweb.jobs.work import QUEUES
+from lusweb.jobs.queue import QUEUES
 
 LATE_COMMIT = timedelta(seconds=5)  # A row is stamped before its transaction ends.
 News = dict[str, Any]

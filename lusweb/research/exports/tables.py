@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from inference.anonymise.geometry import Geometry
 from lusweb.analysis.predictions import OUTPUTS, by_api_key, outputs
 from lusweb.clips.models import Run
 from lusweb.reading.models import Answer
@@ -80,7 +79,7 @@ def clip_row(run: Run, consensus: Consensus, names: Pseudonyms) -> dict[str, Any
         "heatmap_top": top,
         "heatmap_right": right,
         "heatmap_bottom": bottom,
-        "geometry": json.dumps(Geometry.from_facts(facts).facts(), separators=(",", ":")),
+        "geometry": _geometry(facts),
         "mm_per_px": facts["mm_per_px"],
         "label_effusion": label and label.effusion,
         "label_consolidation": label and label.consolidation,
@@ -103,3 +102,9 @@ def answer_row(answer: Answer, order: int, is_final: bool, names: Pseudonyms) ->
         "marks": json.dumps(answer.marks, separators=(",", ":")),
     }
     return [derived[name] if name in derived else getattr(answer, name) for name in ANSWER_COLUMNS]
+
+
+def _geometry(facts: dict[str, Any]) -> str:
+    from inference.anonymise.geometry import Geometry  # Only the job worker needs OpenCV.
+
+    return json.dumps(Geometry.from_facts(facts).facts(), separators=(",", ":"))

@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import av
 from django.db.models import Exists, OuterRef, QuerySet
 from django.template.loader import render_to_string
 from PIL import Image
@@ -126,6 +125,8 @@ def _add_files(archive: Archive, run: Run, name: str, options: dict[str, Any]) -
             heatmaps = files.store().stream(f"{run.folder}/{task.heatmaps_file}")
             archive.add(f"heatmaps/{name}-{task.name}.npy", heatmaps)
     if options.get("frames"):
+        import av  # Of the processes that load this module, only the job worker needs it.
+
         with (
             files.store().on_disk(run.clip.anonymised.video) as path,
             av.open(str(path)) as container,

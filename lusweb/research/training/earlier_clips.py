@@ -12,7 +12,7 @@ from lusweb.analysis.predictions import has_prediction
 from lusweb.analysis.registry import active_model
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip
-from lusweb.jobs.work import JOB_QUEUE
+from lusweb.jobs.queue import JOB_QUEUE
 from lusweb.research.consent import on_record
 
 PENDING = Run.State.QUEUED, Run.State.RUNNING

@@ -32,8 +32,8 @@ from tests.media import NAME
 @pytest.fixture
 def sent(monkeypatch):
     messages = []
-    monkeypatch.setattr("lusweb.jobs.work.wake_a_worker", messages.append)
-    monkeypatch.setattr("lusweb.jobs.work.backlog", messages.count)
+    monkeypatch.setattr("lusweb.jobs.dispatched.wake_a_worker", messages.append)
+    monkeypatch.setattr("lusweb.jobs.dispatched.backlog", messages.count)
     return messages
 
 
