@@ -18,6 +18,7 @@ django.setup()
 from lusweb.accounts.body_limit import BodyLimit  # noqa: E402
 from lusweb.storage.scratch import clear_abandoned, scratch_folder  # noqa: E402
 from lusweb.urls import socket_patterns  # noqa: E402
+from lusweb.web.assets import lasting_url  # noqa: E402
 from lusweb.web.handler import Handler  # noqa: E402
 
 UNUSED = ["datasets", "templates", "widgetbundle.js", "rest_framework", "account", "mfa", "*.d.ts"]
@@ -34,11 +35,13 @@ call_command(
     "collectstatic", interactive=False, verbosity=0, ignore_patterns=UNUSED, skip_checks=True
 )
 
-application = ProtocolTypeRouter(
-    {
-        "http": ServeStaticASGI(
-            BodyLimit(Handler()), settings.STATIC_ROOT, settings.STATIC_URL, max_age=0
-        ),
-        "websocket": URLRouter(socket_patterns),
-    }
+_http = ServeStaticASGI(
+    BodyLimit(Handler()),
+    settings.STATIC_ROOT,
+    settings.STATIC_URL,
+    max_age=0,
+    immutable_file_test=f"^{lasting_url()}",
 )
+_http.add_files(settings.STATIC_ROOT, lasting_url())
+
+application = ProtocolTypeRouter({"http": _http, "websocket": URLRouter(socket_patterns)})

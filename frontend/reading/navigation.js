@@ -3,12 +3,12 @@ import { beforeDraftFetch, saveDraft } from "../reports/draft.js";
 import { coalesced, request } from "../shared/api.js";
 import { byId } from "../shared/dom.js";
 import { listen } from "../shared/live.js";
-import { forgetAllBut, PREFETCH, prefetchVideo } from "../viewer/media.js";
+import { forgetAllBut, PREFETCH, prefetchVideo, videoFile } from "../viewer/media.js";
 import { forgetUnsaved } from "./answers.js";
 import { claim, release } from "./claim.js";
 import { onNews, refresh, show } from "./fetching.js";
 import { dismissNews } from "./news.js";
-import { room, whenMoving } from "./room.js";
+import { clipsInOrder, room, whenMoving } from "./room.js";
 import { flush } from "./saving.js";
 
 const BEFORE_PREFETCH_MS = 2000;
@@ -18,6 +18,7 @@ let isLeaving = false;
 
 async function prefetchNext() {
   await whenMoving();
+  await Promise.all(clipsInOrder().map(async (clip) => clip.run && (await videoFile(clip)).whole()));
   await new Promise((resolve) => setTimeout(resolve, BEFORE_PREFETCH_MS));
   const id = room.reading?.next_exam;
   if (!id) return;

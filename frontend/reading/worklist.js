@@ -137,7 +137,8 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "/") (event.preventDefault(), control("text").focus());
 });
 guardAgainstSlips();
-refresh();
+// The reading room's scripts are fetched while she chooses. If that fails, they come with the exam.
+refresh().then(() => import("./opening.js").catch(() => {}));
 alerts.start(byId("alerts-switch"));
 replies.start(byId("replies"));
 startMissed(byId("missed"));

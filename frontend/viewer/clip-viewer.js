@@ -1,5 +1,7 @@
 // <clip-viewer>: one clip, large. A page gives it screens of layers, and then clips to show.
+import { ApiError } from "../shared/api.js";
 import { button, fill, h, redraw, reporting } from "../shared/dom.js";
+import { arrivalText } from "./download.js";
 import { roundTheBeam } from "./framing.js";
 import { Look } from "./look.js";
 import { notePlayed } from "./played.js";
@@ -90,6 +92,7 @@ export class ClipViewer extends HTMLElement {
   async #open() {
     const clip = this.#clip;
     this.scene?.frames.dispose();
+    this.scene?.file.removeEventListener("progress", this.#onProgress);
     this.scene = undefined;
     this.#failure = "";
     this.#playsOnOpen = true;
@@ -117,8 +120,13 @@ export class ClipViewer extends HTMLElement {
       notePlayed(this, scene.clip, frames.playedS);
     });
     frames.addEventListener("playing", () => this.dispatchEvent(new Event("playing")));
-    frames.addEventListener("error", () => {
-      this.#failure = "This browser cannot play the clip.";
+    scene.file.addEventListener("progress", this.#onProgress);
+    frames.addEventListener("error", (event) => {
+      const { error } = /** @type {ErrorEvent} */ (event);
+      this.#failure =
+        error instanceof ApiError
+          ? `The rest of this clip could not be fetched. ${error.message} Press Play to go on.`
+          : "This browser cannot play the clip.";
       this.#paint();
     });
     if (this.#playsOnOpen) frames.play();
@@ -126,6 +134,8 @@ export class ClipViewer extends HTMLElement {
     this.#openLayers(scene);
     this.dispatchEvent(new Event("open"));
   }
+
+  #onProgress = () => this.#paint();
 
   /** @param {Scene} scene */
   #openLayers(scene) {
@@ -170,10 +180,11 @@ export class ClipViewer extends HTMLElement {
 
   #caption() {
     if (this.#failure || !this.scene) return [this.#title, this.#failure || "Loading…"];
-    const { facts, frames, whyInexact } = this.scene;
+    const { facts, file, frames, whyInexact } = this.scene;
     return [
       this.#title,
       facts.still ? "still picture" : `frame ${frames.shown + 1} of ${frames.times.length}`,
+      arrivalText(file),
       facts.timing_assumed ? "speed assumed" : "",
       frames.speed === 1 ? "" : `speed ×${frames.speed}`,
       whyInexact && `frame numbers may be out, as ${whyInexact}`,

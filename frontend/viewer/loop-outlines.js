@@ -2,16 +2,15 @@
 import { h } from "../shared/dom.js";
 import { frameAt } from "./frames.js";
 import { roundTheBeam } from "./framing.js";
-import { outlinesOf, timelineOf } from "./media.js";
+import { indexOf, outlinesOf } from "./media.js";
 import { outlinesAreOn, strokeOutlines } from "./outlines.js";
 import { hasMap } from "./signs.js";
 
 const ROUNDING_S = 0.002;
 
 export class LoopOutlines {
-  #canvas = h("canvas", { class: "outlines", "aria-hidden": true });
-  #trouble = h("small", { class: "trouble", hidden: true }, "Outlines not fetched");
-  elements = [this.#canvas, this.#trouble];
+  canvas = h("canvas", { class: "outlines", "aria-hidden": true });
+  note = h("small");
   /** @type {{outlines: Outlines, times: number[], area: Area} | undefined} */ #drawn;
   /** @type {Clip | undefined} */ #clip;
   #time = 0;
@@ -30,20 +29,19 @@ export class LoopOutlines {
   /** @param {Clip} clip */
   async show(clip) {
     const wanted = (this.#clip = outlinesAreOn() && hasMap(clip) ? clip : undefined);
-    const fetched =
-      wanted && (await Promise.all([outlinesOf(clip), timelineOf(clip)]).catch(() => undefined));
+    const fetched = wanted && (await Promise.all([outlinesOf(clip), indexOf(clip)]).catch(() => undefined));
     if (wanted !== this.#clip) return;
-    this.#trouble.hidden = !wanted || Boolean(fetched);
+    this.note.textContent = wanted && !fetched ? "Outlines not fetched" : "";
     const area = roundTheBeam(/** @type {Facts} */ (clip.facts));
-    this.#drawn = fetched && { outlines: fetched[0], times: fetched[1].time_s, area };
-    this.#canvas.hidden = !this.#drawn;
+    this.#drawn = fetched && { outlines: fetched[0], times: fetched[1].times, area };
+    this.canvas.hidden = !this.#drawn;
     this.#paint();
   }
 
   #paint() {
     if (!this.#drawn) return;
     const { outlines, times, area } = this.#drawn;
-    const canvas = this.#canvas;
+    const { canvas } = this;
     canvas.width = Math.round(canvas.clientWidth * devicePixelRatio); // This also clears it.
     canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));

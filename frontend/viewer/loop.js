@@ -1,11 +1,14 @@
 // <clip-loop>: a small looping picture of a clip, cut to its beam. It plays only while it can be seen.
 import { fill, h } from "../shared/dom.js";
-import { roundTheBeam } from "./framing.js";
+import { arrivalText } from "./download.js";
+import { roundTheBeam, shownSize } from "./framing.js";
 import { LoopOutlines } from "./loop-outlines.js";
-import { videoAddress } from "./media.js";
+import { indexOf, videoAddress, videoFile } from "./media.js";
 import { notePlayed } from "./played.js";
+import { Stream } from "./streaming.js";
 
 const RETRY_MS = 3000;
+const BYTES_BEFORE_OUTLINES = 2 ** 17; // The picture comes first.
 
 /** @param {TimeRanges} ranges */
 const totalSeconds = (ranges) =>
@@ -16,8 +19,19 @@ const totalSeconds = (ranges) =>
 
 /** Fires "played". */
 export class ClipLoop extends HTMLElement {
-  #video = h("video", { muted: true, loop: true, playsInline: true, "aria-hidden": true, tabIndex: -1 });
+  #video = h("video", {
+    muted: true,
+    loop: true,
+    playsInline: true,
+    disableRemotePlayback: true,
+    "aria-hidden": true,
+    tabIndex: -1,
+  });
   #outlines = new LoopOutlines(this.#video);
+  #note = h("small");
+  /** Undefined if it plays from the whole file. @type {Stream | undefined} */ #stream;
+  /** Stands for one stay on the page. @type {AbortController | undefined} */ #stay;
+  #hasPicture = false;
   #isInView = false;
   #watcher = new IntersectionObserver((entries) => {
     this.#isInView = entries[entries.length - 1].isIntersecting;
@@ -29,8 +43,12 @@ export class ClipLoop extends HTMLElement {
     super();
     this.clip = clip;
     this.#video.ontimeupdate = () => notePlayed(this, clip, totalSeconds(this.#video.played));
-    this.#video.onloadeddata = this.#showOutlines; // The picture comes first.
-    this.#video.onerror = () => fill(this, "This browser cannot play the clip.");
+    this.#video.onloadstart = this.#playIfSeen;
+    this.#video.onwaiting = () => this.#stream?.hasLostFrames && this.#start(false);
+    this.#video.onerror = () =>
+      this.#stream
+        ? this.#start(false)
+        : fill(this, "This browser cannot play the clip here. Open it large.");
   }
 
   /** The same run, whose prediction may have been revealed since. @param {Clip} clip */
@@ -40,7 +58,7 @@ export class ClipLoop extends HTMLElement {
     this.#showOutlines();
   }
 
-  #showOutlines = () => this.#video.readyState > 0 && this.#outlines.show(this.clip);
+  #showOutlines = () => this.#hasPicture && this.#outlines.show(this.clip);
 
   connectedCallback() {
     if (!this.hasChildNodes()) this.#draw();
@@ -48,7 +66,7 @@ export class ClipLoop extends HTMLElement {
     document.addEventListener("visibilitychange", this.#playIfSeen);
     document.addEventListener("outlines", this.#showOutlines);
     this.#showOutlines();
-    this.#load();
+    if (!this.#stay) this.#start(true);
   }
 
   disconnectedCallback() {
@@ -57,6 +75,8 @@ export class ClipLoop extends HTMLElement {
     document.removeEventListener("outlines", this.#showOutlines);
     queueMicrotask(() => {
       if (this.isConnected) return; // It was only moved.
+      this.#stay?.abort();
+      this.#stay = this.#stream = undefined;
       this.#video.removeAttribute("src");
       this.#video.load();
     });
@@ -64,24 +84,50 @@ export class ClipLoop extends HTMLElement {
 
   #draw() {
     const facts = /** @type {Facts} */ (this.clip.facts);
-    const { x, y, width, height } = roundTheBeam(facts);
+    const area = roundTheBeam(facts);
+    const [{ x, y, width, height, turns }, [across, down]] = [area, shownSize(area)];
     const evenWidth = facts.size[0] + (facts.size[0] % 2);
     this.#video.style.cssText = `left: ${(-100 * x) / width}%; top: ${(-100 * y) / height}%; width: ${(100 * evenWidth) / width}%`;
+    const style = `width: ${(100 * width) / across}%; height: ${(100 * height) / down}%; rotate: ${-90 * turns}deg`;
+    const turned = h("span", { class: "turned", style }, this.#video, this.#outlines.canvas);
+    const notes = h("span", { class: "notes" }, this.#note, this.#outlines.note);
     this.className = "loop";
-    this.append(
-      h("span", { class: "crop", style: `--shape: ${width / height}` }, this.#video, this.#outlines.elements),
-    );
+    this.append(h("span", { class: "crop", style: `--shape: ${across / down}` }, turned, notes));
   }
 
-  async #load() {
-    if (!this.isConnected) return;
-    try {
-      const address = await videoAddress(this.clip);
-      if (this.isConnected && !this.#video.src) this.#video.src = address;
-      this.#playIfSeen();
-    } catch {
-      setTimeout(() => this.#load(), RETRY_MS);
+  /** @param {boolean} whileItArrives */
+  async #start(whileItArrives) {
+    this.#stay?.abort();
+    const { signal } = (this.#stay = new AbortController());
+    this.#stream = undefined;
+    while (!signal.aborted) {
+      try {
+        return await this.#load(whileItArrives, signal);
+      } catch {
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
     }
+  }
+
+  /** @param {boolean} whileItArrives @param {AbortSignal} signal */
+  async #load(whileItArrives, signal) {
+    const [file, index] = await Promise.all([videoFile(this.clip), indexOf(this.clip)]);
+    if (signal.aborted) return;
+    const onProgress = () => {
+      this.#note.textContent = arrivalText(file);
+      if (this.#hasPicture || file.arrived < Math.min(file.size, BYTES_BEFORE_OUTLINES)) return;
+      this.#hasPicture = true;
+      this.#showOutlines();
+    };
+    file.addEventListener("progress", onProgress, { signal });
+    onProgress();
+    if (whileItArrives) {
+      this.#stream ??= new Stream(this.#video, file, index);
+      if (!(await this.#stream.feed(signal)) && !signal.aborted) this.#start(false);
+      return;
+    }
+    const address = await videoAddress(this.clip);
+    if (!signal.aborted) this.#video.src = address;
   }
 
   #playIfSeen = () => {

@@ -1,10 +1,10 @@
 // A clip's video, curves, heatmaps and outlines, each fetched once and kept in memory only.
-import { api, request } from "../shared/api.js";
+import { api } from "../shared/api.js";
+import { Download } from "./download.js";
+import { readIndex } from "./mp4.js";
 
 export const PREFETCH = { "X-Prefetch": "1" };
 /** @type {Map<string, Promise<any>>} */ const kept = new Map();
-/** Clips that were fetched ahead, and have not been shown yet. @type {Set<string>} */ const unviewed =
-  new Set();
 
 /** @template T @param {Clip} clip @param {string} what @param {() => Promise<T>} fetchIt @returns {Promise<T>} */
 function once(clip, what, fetchIt) {
@@ -17,28 +17,33 @@ function once(clip, what, fetchIt) {
   return /** @type {Promise<T>} */ (kept.get(key));
 }
 
-/** @param {Clip} clip @param {Record<string, string>} [headers] */
-const fetchVideo = (clip, headers) =>
-  once(clip, "file", async () =>
-    (await request("GET", `/api/clips/${clip.id}/video/`, undefined, headers)).blob(),
-  );
+/** @param {Clip} clip */
+const downloadOf = (clip) => once(clip, "file", async () => new Download(`/api/clips/${clip.id}/video/`));
 
 /** Fetch a clip that nobody has opened yet. The audit log tells that from a viewing. @param {Clip} clip */
-export function prefetchVideo(clip) {
-  if (!kept.has(`${clip.run} file`)) unviewed.add(clip.id);
-  return fetchVideo(clip, PREFETCH);
+export async function prefetchVideo(clip) {
+  const isNew = !kept.has(`${clip.run} file`);
+  const file = await downloadOf(clip);
+  if (isNew) file.headers = PREFETCH;
+  await file.whole();
 }
 
 /** For showing it now. A clip that was fetched ahead is audited by the request for its timeline. @param {Clip} clip */
 export async function videoFile(clip) {
-  if (unviewed.has(clip.id)) await timelineOf(clip);
-  unviewed.delete(clip.id);
-  return fetchVideo(clip);
+  const file = await downloadOf(clip);
+  if (file.headers === PREFETCH) await timelineOf(clip);
+  file.headers = {};
+  return file;
 }
 
-/** A blob can be looped with no further request. @param {Clip} clip */
+/** @param {Clip} clip */
+export const indexOf = (clip) => once(clip, "index", async () => readIndex(await videoFile(clip)));
+
+/** Of the whole file, for a <video> that cannot take it piece by piece. @param {Clip} clip */
 export const videoAddress = (clip) =>
-  once(clip, "video", async () => URL.createObjectURL(await videoFile(clip)));
+  once(clip, "video", async () =>
+    URL.createObjectURL(new Blob([await (await videoFile(clip)).whole()], { type: "video/mp4" })),
+  );
 
 /** @param {Clip} clip @returns {Promise<Columns>} */
 export const timelineOf = (clip) =>
@@ -64,6 +69,7 @@ export function forgetAllBut(clips) {
   for (const [key, value] of kept) {
     if (clips.some((clip) => key.startsWith(`${clip.run} `))) continue;
     if (key.endsWith(" video")) value.then(URL.revokeObjectURL, () => {});
+    if (key.endsWith(" file")) value.then((file) => (file.isAbandoned = true));
     kept.delete(key);
   }
 }

@@ -2,6 +2,7 @@
 // whose index comes before its frames, which lie end to end in the order in which they are shown.
 
 const HEADER = 8;
+const TABLES = ["trak", "mdia", "minf", "stbl"];
 /** Bytes between a box's header and the boxes inside it. @type {Record<string, number>} */
 const PREAMBLE = { stsd: 8, avc1: 78 };
 
@@ -20,26 +21,56 @@ function box(parent, [name, ...deeper]) {
 const numbers = (table, at) =>
   Array.from({ length: table.getUint32(at) }, (_, index) => table.getUint32(at + 4 + 4 * index));
 
-/**
- * `offsets` has each frame's first byte, and then the end of the last.
- * @param {Blob} file @returns {Promise<{config: VideoDecoderConfig, offsets: number[], keyFrames: number[]}>}
- */
+/** @param {DataView} table of runs of frames that last equally long */
+function ticksOf(table) {
+  const ticks = [0];
+  for (let at = 8; at < 8 + 8 * table.getUint32(4); at += 8)
+    for (let left = table.getUint32(at); left; left--)
+      ticks.push(ticks[ticks.length - 1] + table.getUint32(at + 4));
+  return ticks;
+}
+
+/** @param {import("./download.js").Download} file @returns {Promise<ClipIndex>} */
 export async function readIndex(file) {
   /** @param {number} start @param {number} length */
-  const read = async (start, length) => new DataView(await file.slice(start, start + length).arrayBuffer());
+  async function read(start, length) {
+    const { buffer, byteOffset, byteLength } = await file.read(start, start + length, true);
+    return new DataView(buffer, byteOffset, byteLength);
+  }
   const indexStart = (await read(0, 4)).getUint32(0);
   const index = await read(indexStart, (await read(indexStart, 4)).getUint32(0));
   /** @param {string[]} path */
-  const table = (...path) => box(index, ["moov", "trak", "mdia", "minf", "stbl", ...path]);
-  const [description, sizes, chunks] = [table("stsd", "avc1", "avcC"), table("stsz"), table("stco")];
-  if (!description || !sizes || !chunks) throw new Error("Its file is damaged.");
+  function needed(...path) {
+    const content = box(index, ["moov", ...path]);
+    if (!content) throw new Error("Its file is damaged.");
+    return content;
+  }
+  /** @param {string[]} path */
+  function copyOf(...path) {
+    const [{ buffer, byteOffset, byteLength }, name] = [needed(...path), path[path.length - 1]];
+    const skipped = HEADER + (PREAMBLE[name] ?? 0);
+    return new Uint8Array(buffer, byteOffset - skipped, byteLength + skipped);
+  }
+  const [description, sizes] = [needed(...TABLES, "stsd", "avc1", "avcC"), needed(...TABLES, "stsz")];
 
   const [commonSize, count] = [sizes.getUint32(4), sizes.getUint32(8)];
-  const offsets = [chunks.getUint32(8)];
+  const offsets = [needed(...TABLES, "stco").getUint32(8)];
   for (const size of commonSize ? Array(count).fill(commonSize) : numbers(sizes, 8))
     offsets.push(offsets[offsets.length - 1] + size);
-  const listed = table("stss"); // Left out when every frame is a key frame.
+  const listed = box(index, ["moov", ...TABLES, "stss"]); // Left out when every frame is a key frame.
   const keyFrames = listed ? numbers(listed, 4).map((number) => number - 1) : [...Array(count).keys()];
+  const [ticks, ticksASecond] = [
+    ticksOf(needed(...TABLES, "stts")),
+    needed("trak", "mdia", "mdhd").getUint32(12),
+  ];
+  const times = ticks.slice(0, -1).map((tick) => tick / ticksASecond);
   const profileAndLevel = (description.getUint32(0) & 0xffffff).toString(16).padStart(6, "0");
-  return { config: { codec: `avc1.${profileAndLevel}`, description }, offsets, keyFrames };
+  return {
+    config: { codec: `avc1.${profileAndLevel}`, description },
+    offsets,
+    keyFrames,
+    ticks,
+    times,
+    copyOf,
+  };
 }

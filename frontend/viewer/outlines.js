@@ -1,6 +1,7 @@
 // The lung map's outlines, drawn the same way on a tile and in the large view.
 import { h } from "../shared/dom.js";
 import { toggleButton } from "../shared/toggle.js";
+import { pixelOf } from "./framing.js";
 import { B_LINE_COLOR, MAPPED_SIGNS } from "./signs.js";
 import { legendEntry } from "./legend.js";
 
@@ -40,7 +41,7 @@ export const outlinesLegend = ({ withAnatomy }) =>
 
 /** @param {CanvasRenderingContext2D} pen in the clip's pixels @param {Outlines[number] | undefined} frame @param {{withAnatomy: boolean}} options */
 export function strokeOutlines(pen, frame, { withAnatomy }) {
-  const pixel = devicePixelRatio / pen.getTransform().a; // They stay thin at any zoom.
+  const pixel = pixelOf(pen); // They stay thin at any zoom.
   pen.lineWidth = WIDTH_PX * pixel;
   pen.lineJoin = "round";
   for (const { name, color, dash } of kindsShown(withAnatomy).reverse()) {

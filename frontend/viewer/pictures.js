@@ -1,6 +1,5 @@
 // A clip's pictures by frame number. They are decoded here because a <video> cannot be trusted to say
 // which frame it shows: Firefox's may be several frames out while it plays, and WebKit's after a seek.
-import { readIndex } from "./mp4.js";
 
 /** @param {Promise<ImageBitmap[]>} group */
 const release = (group) =>
@@ -15,14 +14,11 @@ export class Pictures {
   #file;
   #index;
 
-  /** @param {Blob} file @param {Awaited<ReturnType<typeof readIndex>>} index */
+  /** @param {import("./download.js").Download} file @param {ClipIndex} index */
   constructor(file, index) {
     this.#file = file;
     this.#index = index;
   }
-
-  /** @param {Blob} file */
-  static open = async (file) => new Pictures(file, await readIndex(file));
 
   /** The picture lasts until the next call. @param {number} frame @param {boolean} readAhead */
   async get(frame, readAhead) {
@@ -41,8 +37,11 @@ export class Pictures {
 
   /** @param {number} first */
   #group(first) {
-    const group = this.#groups.get(first) ?? this.#decode(first);
+    const known = this.#groups.get(first);
+    if (known) return known;
+    const group = this.#decode(first);
     this.#groups.set(first, group);
+    group.catch(() => this.#groups.get(first) === group && this.#groups.delete(first)); // The link may return.
     return group;
   }
 
@@ -50,7 +49,7 @@ export class Pictures {
   async #decode(first) {
     const { config, offsets, keyFrames } = this.#index;
     const end = keyFrames.find((frame) => frame > first) ?? offsets.length - 1;
-    const bytes = await this.#file.slice(offsets[first], offsets[end]).arrayBuffer();
+    const bytes = await this.#file.read(offsets[first], offsets[end], true);
     /** @type {Promise<ImageBitmap>[]} */ const pictures = [];
     const decoder = new VideoDecoder({
       // A hardware decoder stalls unless it soon gets each frame back.
@@ -59,7 +58,7 @@ export class Pictures {
     });
     decoder.configure(config);
     for (let frame = first; frame < end; frame++) {
-      const data = bytes.slice(offsets[frame] - offsets[first], offsets[frame + 1] - offsets[first]);
+      const data = bytes.subarray(offsets[frame] - offsets[first], offsets[frame + 1] - offsets[first]);
       const type = frame === first ? "key" : "delta";
       decoder.decode(new EncodedVideoChunk({ type, timestamp: frame * 1000, data }));
     }

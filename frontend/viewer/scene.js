@@ -1,6 +1,6 @@
 // Opening a clip: its pictures, and the time of each.
 import { Frames } from "./frames.js";
-import { timelineOf, videoAddress, videoFile } from "./media.js";
+import { indexOf, timelineOf, videoAddress, videoFile } from "./media.js";
 import { Pictures } from "./pictures.js";
 import { SeekedPictures } from "./seeked-pictures.js";
 
@@ -13,10 +13,11 @@ function whyNoDecoder() {
 /** @param {Clip} clip @returns {Promise<Scene>} */
 export async function openScene(clip) {
   const facts = /** @type {Facts} */ (clip.facts);
-  const [file, { time_s }] = await Promise.all([videoFile(clip), timelineOf(clip)]);
+  const [file, index, { time_s }] = await Promise.all([videoFile(clip), indexOf(clip), timelineOf(clip)]);
+  file.whole().catch(() => {}); // A frame that is wanted asks again, and says what went wrong.
   const whyInexact = whyNoDecoder();
   const pictures = whyInexact
     ? new SeekedPictures(await videoAddress(clip), time_s)
-    : await Pictures.open(file);
-  return { clip, facts, whyInexact, frames: new Frames(pictures, time_s, facts.duration_s || 1) };
+    : new Pictures(file, index);
+  return { clip, facts, file, whyInexact, frames: new Frames(pictures, time_s, facts.duration_s || 1) };
 }

@@ -2,6 +2,7 @@
 // could hide the pleura or a name.
 import { h } from "../shared/dom.js";
 import { onDrag } from "./dragging.js";
+import { shownSize } from "./framing.js";
 
 export class Screen {
   #canvas = h("canvas", { role: "img", "aria-label": "The clip" });
@@ -29,7 +30,10 @@ export class Screen {
   /** @param {Scene | undefined} scene @param {string[]} caption */
   paint(scene, caption) {
     const notes = scene ? this.layers.map((layer) => layer.note?.(scene)) : [];
-    this.#caption.textContent = [...caption, ...notes].filter(Boolean).join(" · ");
+    const isTurned = scene && this.#framing(scene.facts).turns > 0;
+    this.#caption.textContent = [...caption, isTurned && "turned upright", ...notes]
+      .filter(Boolean)
+      .join(" · ");
     this.element.classList.toggle("blank", !scene);
     if (!scene) return;
 
@@ -39,27 +43,32 @@ export class Screen {
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const { zoom, panX, panY, brightness, contrast } = this.#look.values;
     const area = this.#framing(scene.facts);
-    const scale = zoom * Math.min(width / area.width, height / area.height);
-    const left = width / 2 + panX * devicePixelRatio - scale * (area.x + area.width / 2);
-    const top = height / 2 + panY * devicePixelRatio - scale * (area.y + area.height / 2);
+    const [across, down] = shownSize(area);
+    const toCanvas = new DOMMatrix()
+      .translate(width / 2 + panX * devicePixelRatio, height / 2 + panY * devicePixelRatio)
+      .rotate(-90 * area.turns)
+      .scale(zoom * Math.min(width / across, height / down))
+      .translate(-area.x - area.width / 2, -area.y - area.height / 2);
 
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
     pen.fillRect(0, 0, width, height);
     for (const layer of this.layers) {
       pen.save();
-      pen.setTransform(scale, 0, 0, scale, left, top);
+      pen.setTransform(toCanvas);
       layer.paint?.(pen, scene);
       pen.restore();
-      if (layer.overlay) place(layer.overlay, left, top, scale, scene.facts);
+      if (layer.overlay) place(layer.overlay, toCanvas, scene.facts);
     }
     const isPlain = brightness === 1 && contrast === 1;
     canvas.style.filter = isPlain ? "" : `brightness(${brightness}) contrast(${contrast})`;
   }
 }
 
-/** @param {SVGElement} overlay @param {number} left @param {number} top @param {number} scale @param {Facts} facts */
-function place(overlay, left, top, scale, { size: [width, height] }) {
-  const inDevicePixels = { left, top, width: scale * width, height: scale * height };
+/** @param {SVGElement} overlay @param {DOMMatrix} toCanvas @param {Facts} facts */
+function place(overlay, { a, b, e, f }, { size: [width, height] }) {
+  const scale = Math.hypot(a, b);
+  const inDevicePixels = { left: e, top: f, width: scale * width, height: scale * height };
   for (const [name, value] of Object.entries(inDevicePixels))
     overlay.style.setProperty(name, `${value / devicePixelRatio}px`);
+  overlay.style.rotate = `${Math.atan2(b, a)}rad`;
 }

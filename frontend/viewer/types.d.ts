@@ -2,6 +2,7 @@
 interface Scene {
   clip: Clip;
   facts: Facts;
+  file: import("./download.js").Download;
   frames: import("./frames.js").Frames;
   /** Why the frame on screen may not be the one that is named, if it may not. */
   whyInexact: string;
@@ -26,6 +27,20 @@ interface Layer {
   close?(): void;
 }
 
+/** What a clip's file says of its frames. */
+interface ClipIndex {
+  config: VideoDecoderConfig;
+  /** Each frame's first byte, and then the end of the last. */
+  offsets: number[];
+  /** Each frame's start on the file's own clock, and then the end of the last. */
+  ticks: number[];
+  /** Each frame's start, in seconds. */
+  times: number[];
+  keyFrames: number[];
+  /** One of the index's boxes, with its header. */
+  copyOf(...path: string[]): Uint8Array;
+}
+
 interface Task {
   /** Its name in a prediction's `detail`, and in the route of its heatmaps. */
   name: Model;
@@ -46,4 +61,5 @@ type Outlined = "pleural_line" | "b_lines" | "effusion" | "consolidation" | "rib
 type Outlines = Record<Outlined, number[][][]>[];
 /** Each end is x and y, in the clip's pixels. */
 type Line = { start: number[]; end: number[] };
-type Area = { x: number; y: number; width: number; height: number };
+/** Part of a picture, and the quarter turns anticlockwise by which it is shown. */
+type Area = { x: number; y: number; width: number; height: number; turns: number };

@@ -42,6 +42,7 @@ class FactsSerializer(serializers.Serializer):
     beam = polyline(help_text="Its outline.")
     heatmap_box = whole_numbers("Left, top, right and bottom.")
     turns = serializers.IntegerField(help_text="Quarter turns anticlockwise bring the probe up.")
+    turns_are_certain = serializers.BooleanField()
     depth_changes = serializers.BooleanField(required=False)
     mm_per_px = serializers.FloatField(allow_null=True)
     covered = CoverSerializer(many=True, required=False, help_text="Not on older clips.")

@@ -12,11 +12,12 @@ from lusweb.exams.tables import clinical_tables
 from lusweb.reading.marks import MOST_MARKS, TYPED_DEPTH_MM
 from lusweb.reading.models import FURTHEST_SCAN_DAYS
 from lusweb.reading.signs import DETAILS, DETAILS_OF, MEASURED
+from lusweb.web.assets import lasting_url
 
 
 def worklist_page(request: HttpRequest) -> HttpResponse:
     services_of(user_of(request), Role.PHYSICIAN)
-    return render(request, "reading/worklist.html")
+    return render(request, "reading/worklist.html", {"lasting_url": lasting_url()})
 
 
 def reading_page(request: HttpRequest, exam_id: UUID) -> HttpResponse:
@@ -29,4 +30,5 @@ def reading_page(request: HttpRequest, exam_id: UUID) -> HttpResponse:
         "typed_depth_mm": TYPED_DEPTH_MM,
         "furthest_scan_days": FURTHEST_SCAN_DAYS,
     }
-    return render(request, "reading/reading.html", {"exam_id": exam.pk, "tables": tables})
+    context = {"exam_id": exam.pk, "tables": tables, "lasting_url": lasting_url()}
+    return render(request, "reading/reading.html", context)

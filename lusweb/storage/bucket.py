@@ -64,9 +64,10 @@ class Bucket(S3Storage):
         self._client.upload_file(str(path), **self._key(name))
 
     @_as_os_errors()
-    def stream(self, name: str) -> IO[bytes]:
+    def stream(self, name: str, span: range | None = None) -> IO[bytes]:
         """`open` would download the whole object before its first byte could be read."""
-        return self._client.get_object(**self._key(name))["Body"]
+        part = {"Range": f"bytes={span.start}-{span[-1]}"} if span else {}
+        return self._client.get_object(**self._key(name), **part)["Body"]
 
     @contextmanager
     def on_disk(self, name: str) -> Iterator[Path]:

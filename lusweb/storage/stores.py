@@ -23,8 +23,8 @@ class Store(Protocol):
     def take(self, name: str, path: Path) -> None:
         """The same for a scratch file, which may be moved and not copied."""
 
-    def stream(self, name: str) -> IO[bytes]:
-        """The file, to read once from its start."""
+    def stream(self, name: str, span: range | None = None) -> IO[bytes]:
+        """The file, to read once from its start, or only so far as that span of it."""
 
     def on_disk(self, name: str) -> AbstractContextManager[Path]:
         """For what needs a path, such as FFmpeg. Callers must not keep it."""
@@ -61,8 +61,10 @@ class Folder(FileSystemStorage):
         for each in (target, *(made.parent for made in (target, *new))):
             _sync(each)
 
-    def stream(self, name: str) -> IO[bytes]:
-        return Path(self.path(name)).open("rb")
+    def stream(self, name: str, span: range | None = None) -> IO[bytes]:
+        file = Path(self.path(name)).open("rb")  # noqa: SIM115
+        file.seek(span.start if span else 0)
+        return file
 
     @contextmanager
     def on_disk(self, name: str) -> Iterator[Path]:

@@ -1,4 +1,5 @@
 // Calipers, arrows and M-mode lines, over the picture.
+import { pixelOf } from "../framing.js";
 import { lengthOf } from "../rays.js";
 
 const INK = "#ffe14d";
@@ -15,7 +16,7 @@ export class MarksLayer {
 
   /** @param {CanvasRenderingContext2D} pen @param {Scene} scene */
   paint(pen, scene) {
-    const pixel = devicePixelRatio / pen.getTransform().a;
+    const pixel = pixelOf(pen);
     pen.font = `600 ${LETTER_PX * pixel}px system-ui, sans-serif`;
     pen.lineJoin = "round";
     for (const mark of this.marksOn(scene)) {
@@ -52,8 +53,10 @@ function pathOf({ kind, start, end }, pixel) {
 
 /** @param {CanvasRenderingContext2D} pen @param {Line} line @param {string} text @param {number} pixel */
 function write(pen, { start, end }, text, pixel) {
-  const [x, y] = [(start[0] + end[0]) / 2 + 2 * TICK_PX * pixel, (start[1] + end[1]) / 2 - TICK_PX * pixel];
+  const [x, y, { a, b }] = [2 * TICK_PX * pixel, -TICK_PX * pixel, pen.getTransform()];
   pen.save();
+  pen.translate((start[0] + end[0]) / 2, (start[1] + end[1]) / 2);
+  pen.rotate(-Math.atan2(b, a)); // The picture may be turned, and a number must not be.
   pen.setLineDash([]);
   pen.strokeText(text, x, y);
   pen.fillStyle = INK;

@@ -1,4 +1,5 @@
 // Picking a line on the picture: by a drag, by two taps, or with the arrows and Enter.
+import { uprightTurns } from "../framing.js";
 import { lengthOf, withinPicture } from "../rays.js";
 
 const LEAST_DRAG_PX = 8;
@@ -50,13 +51,21 @@ export class PointingLayer {
   }
 
   get #scale() {
-    return this.overlay.getBoundingClientRect().width / this.#facts.size[0];
+    const { width, height } = this.overlay.getBoundingClientRect();
+    return Math.max(width, height) / Math.max(...this.#facts.size);
+  }
+
+  /** From a way on the screen to the same way in the clip. @param {number[]} way */
+  #turnedBack([x, y]) {
+    for (let turn = 0; turn < uprightTurns(this.#facts); turn++) [x, y] = [-y, x];
+    return [x, y];
   }
 
   /** @param {PointerEvent} event */
   #place({ clientX, clientY }) {
-    const { left, top } = this.overlay.getBoundingClientRect();
-    return [(clientX - left) / this.#scale, (clientY - top) / this.#scale];
+    const { left, top, width, height } = this.overlay.getBoundingClientRect();
+    const fromMiddle = this.#turnedBack([clientX - left - width / 2, clientY - top - height / 2]);
+    return fromMiddle.map((offset, axis) => this.#facts.size[axis] / 2 + offset / this.#scale);
   }
 
   /** @param {number[]} point */
@@ -82,7 +91,9 @@ export class PointingLayer {
     event.stopPropagation();
     const [left, top, right, bottom] = this.#facts.heatmap_box;
     const [x, y] = this.cursor ?? [(left + right) / 2, (top + bottom) / 2];
-    const [across, down] = (way ?? [0, 0]).map((each) => each * (event.shiftKey ? LONG_STEP : STEP));
+    const [across, down] = this.#turnedBack(way ?? [0, 0]).map(
+      (each) => each * (event.shiftKey ? LONG_STEP : STEP),
+    );
     this.#moveTo([x + across, y + down]);
     if (way) return;
     this.start ??= this.cursor;

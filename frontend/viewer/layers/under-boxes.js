@@ -1,7 +1,7 @@
 // Looking under a held clip's boxes: the original, within the beam only.
 import { token } from "../../shared/plotly.js";
 import { toggleButton } from "../../shared/toggle.js";
-import { clipToBeam } from "../framing.js";
+import { clipToBeam, pixelOf } from "../framing.js";
 import { OriginalLayer } from "./original.js";
 
 /** A clip from an older release has no list of its boxes. @param {Clip} clip */
@@ -48,7 +48,7 @@ export class UnderBoxesLayer extends OriginalLayer {
     clipToBeam(pen, scene.facts);
     super.paint(pen, scene);
     pen.strokeStyle = token("warn");
-    const pixel = devicePixelRatio / pen.getTransform().a;
+    const pixel = pixelOf(pen);
     pen.lineWidth = 1.5 * pixel;
     pen.setLineDash([4 * pixel, 4 * pixel]);
     const { shown } = scene.frames;

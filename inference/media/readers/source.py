@@ -1,5 +1,6 @@
 """What every reader returns, and the limits that all of them keep."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -39,6 +40,12 @@ class Source:
     mm_per_px: float | None = None
     several_panels: bool = False
     patient: TaggedPatient | None = None
+    seek: Callable[[int], Picture | None] | None = None  # It gives None unless it is sure.
+
+    def picture(self, number: int) -> Picture:
+        """That frame's pixels, exactly as `frames` gives them."""
+        found = self.seek(number) if self.seek else None
+        return next(itertools.islice(self.frames(), number, None)).pixels if found is None else found
 
 
 def check_size(width: int, height: int) -> None:

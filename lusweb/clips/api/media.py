@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.http import Http404, StreamingHttpResponse
+from django.http import Http404, HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -13,7 +13,7 @@ from lusweb.audit.log import record_opening
 from lusweb.clips.models import anonymised_of
 from lusweb.exams.access import get_clip
 from lusweb.exams.models import Clip
-from lusweb.storage.downloads import serve
+from lusweb.storage.downloads import serve, serve_range
 
 
 def opened_clip(request: Request, clip_id: UUID) -> Clip:
@@ -26,10 +26,10 @@ def opened_clip(request: Request, clip_id: UUID) -> Clip:
 
 
 class Video(APIView):
-    @extend_schema(responses={(200, "video/mp4"): bytes})
-    def get(self, request: Request, clip_id: UUID) -> StreamingHttpResponse:
-        """The anonymised clip."""
-        return serve(opened_clip(request, clip_id).anonymised.video, "video/mp4")
+    @extend_schema(responses={(200, "video/mp4"): bytes, (206, "video/mp4"): bytes})
+    def get(self, request: Request, clip_id: UUID) -> HttpResponseBase:
+        """The anonymised clip, or the one range of its bytes that a `Range` header asks for."""
+        return serve_range(request, opened_clip(request, clip_id).anonymised.video, "video/mp4")
 
 
 class Poster(APIView):
