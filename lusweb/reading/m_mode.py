@@ -5,7 +5,6 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,6 +25,8 @@ class MMode:
 
 def m_mode(video: Path, line: Mark, duration_s: float) -> MMode:
     """Of the stretch round the line's frame. Our own clips have a packet for each frame, in order."""
+    import av  # It is large, and the web process seldom needs it.
+
     with av.open(str(video)) as container:
         stream = container.streams.video[0]
         packets = [

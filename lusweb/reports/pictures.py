@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-import av
 from PIL import Image, ImageDraw, ImageFont
 
 from lusweb.clips.models import AnonymisedClip
@@ -45,6 +44,8 @@ def marked_frame(clip_id: UUID, frame: int, marks: Sequence[Mark] = ()) -> bytes
 
 def frame_of(path: Path, frame: int) -> Image.Image:
     """Our own clips have a packet for each frame, in order, so only one short group is decoded."""
+    import av  # It is large, and the web process seldom needs it.
+
     with av.open(str(path)) as container:
         group: list[av.Packet[av.VideoStream]] = []
         for packet in itertools.islice(container.demux(container.streams.video[0]), frame + 1):

@@ -8,8 +8,6 @@ from inference.errors import UnreadableClip
 from inference.media.readers import refusals
 from inference.media.readers.containers import PLAYLISTS, ZIPS, is_dicom, is_still
 from inference.media.readers.source import MAX_BYTES, Frame, Source
-from inference.media.readers.stills import read_still
-from inference.media.readers.video import read_video
 
 __all__ = ["Frame", "Source", "open_clip"]
 
@@ -17,6 +15,10 @@ __all__ = ["Frame", "Source", "open_clip"]
 @contextmanager
 def open_clip(path: Path) -> Iterator[Source]:
     """Raises UnreadableClip here or, for damage deep in the file, while the frames are read."""
+    # Here, so that a process that needs only the limits and the refusals loads no decoder.
+    from inference.media.readers.stills import read_still
+    from inference.media.readers.video import read_video
+
     if not path.is_file():
         raise UnreadableClip(refusals.MISSING)
     if path.stat().st_size > MAX_BYTES:

@@ -4,8 +4,6 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-import cv2
-
 from inference.arrays import Picture
 from inference.errors import UnreadableClip
 from inference.media.readers import refusals
@@ -66,6 +64,8 @@ def square_pixels(pixels: Picture, pixel_width_over_height: float) -> Picture:
     """Stretch and never shrink, so that no detail is lost."""
     if abs(pixel_width_over_height - 1) < 0.005:
         return pixels
+    import cv2  # The web process reads this module's limits, and has no use for OpenCV.
+
     width = round(pixels.shape[1] * max(pixel_width_over_height, 1))
     height = round(pixels.shape[0] / min(pixel_width_over_height, 1))
     check_size(width, height)
