@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
 
 from lusweb.accounts.models import User
 from lusweb.care.discharges import discharges_in_force
@@ -15,7 +16,7 @@ from lusweb.care.summaries import summaries_of
 from lusweb.exams.models import Exam, Patient
 from lusweb.exams.patients import own_list, visits
 
-MOST_DUE = 500
+MOST_DUE, MOST_MISSED = 500, 200
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,10 @@ def due_visits(nurse: User, services: list[UUID]) -> list[DueVisit]:
     """The whole team's, soonest first, so that she can stand in. A missed one is everybody's."""
     last = visits(OuterRef("patient")).order_by("-scanned_at").values("pk")[:1]
     ours = due_scans().filter(patient__service__in=services)
-    orders = list(ours.annotate(last_exam=Subquery(last))[:MOST_DUE])
+    ours, today = ours.annotate(last_exam=Subquery(last)), timezone.localdate()
+    # Missed scans stay until they are ended, and must not crowd out today's.
+    missed = list(ours.filter(due_on__lt=today).reverse()[:MOST_MISSED])
+    orders = [*reversed(missed), *ours.filter(due_on__gte=today)[:MOST_DUE]]
     patients = {order.patient_id for order in orders}
     plans, summaries = plans_of(patients), summaries_of(patients)
     exams = Exam.objects.in_bulk([order.last_exam for order in orders if order.last_exam])

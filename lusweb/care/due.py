@@ -5,7 +5,7 @@ that visit, order or discharge is itself taken back, the scan is due again.
 """
 
 from collections.abc import Iterable
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -14,7 +14,6 @@ from django.utils import timezone
 
 from lusweb.accounts.models import Membership, Role
 from lusweb.care.models import Discharge, ScanOrder
-from lusweb.care.orders import start_of
 from lusweb.exams.patients import visits
 
 DUE, MISSED = "due", "missed"
@@ -26,6 +25,11 @@ ENDINGS = {
     "discharged": "discharged_at",
 }
 STATES = (DUE, MISSED, *ENDINGS)
+
+
+def start_of(day: date) -> datetime:
+    """Days are the install's, wherever the physician's or the nurse's clock is."""
+    return timezone.make_aware(datetime.combine(day, time.min))
 
 
 def _endings() -> dict[str, tuple[QuerySet[Any], str]]:

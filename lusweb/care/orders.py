@@ -1,21 +1,21 @@
 """Ordering the next scan. `due.py` says what has become of each order."""
 
-from datetime import date, datetime, time
+from datetime import date
 from typing import Any
+from uuid import UUID
 
+from django.db import transaction
 from django.utils import timezone
 
 from lusweb.accounts.models import User
 from lusweb.audit.log import record
+from lusweb.care.due import due_scans, start_of
 from lusweb.exams.models import Patient
 from lusweb.exams.patients import visits
 from lusweb.exams.protocols import DEFAULT_PROTOCOL
 from lusweb.reports.models import Addendum, Report
-
-
-def start_of(day: date) -> datetime:
-    """Days are the install's, wherever the physician's or the nurse's clock is."""
-    return timezone.make_aware(datetime.combine(day, time.min))
+from lusweb.reports.next_scan import nurses_of
+from lusweb.web.errors import Conflict, Refused
 
 
 def follow_signature(report: Report, addendum: Addendum | None, author: User, **_: Any) -> None:
@@ -54,3 +54,22 @@ def order_scan(
         nurse_id=nurse,
     )
     record(physician, "scan.ordered" if due_on else "scan.cancelled", patient, order=order.pk)
+
+
+@transaction.atomic
+def reorder(
+    patient: Patient,
+    physician: User,
+    due_on: date | None,
+    nurse: int | None,
+    replaces: list[UUID] | None = None,
+    **details: Any,
+) -> None:
+    """With no report. `replaces` is what she saw as due, so that she undoes no colleague's order."""
+    patient.lock()
+    due = due_scans().filter(patient=patient).values_list("pk", flat=True)
+    if replaces is not None and set(replaces) != set(due):
+        raise Conflict("The scans that are due have changed. Close this, and look again.")
+    if nurse is not None and nurse not in {each.pk for each in nurses_of(patient.service_id)}:
+        raise Refused("That nurse is not in this service. Choose another, or any nurse.")
+    order_scan(patient, physician, due_on, nurse=nurse, **details)

@@ -14,7 +14,7 @@ from lusweb.accounts.models import Role, Service, User
 from lusweb.accounts.people import set_roles
 from lusweb.analysis.status import clip_statuses
 from lusweb.care.instructions import acknowledge
-from lusweb.care.reordering import reorder
+from lusweb.care.orders import reorder
 from lusweb.care.summaries import save_summary
 from lusweb.demo.clips import scan
 from lusweb.demo.stories import SIGNS, STORIES, Story, Visit

@@ -43,7 +43,9 @@ class Source:
     def picture(self, number: int) -> Picture:
         """That frame's pixels, exactly as `frames` gives them."""
         found = self.seek(number) if self.seek else None
-        return next(itertools.islice(self.frames(), number, None)).pixels if found is None else found
+        return (
+            next(itertools.islice(self.frames(), number, None)).pixels if found is None else found
+        )
 
 
 def check_size(width: int, height: int) -> None:

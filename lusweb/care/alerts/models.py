@@ -1,9 +1,11 @@
 from datetime import timedelta
 from typing import Self
+from uuid import UUID
 
 from django.db import models
 
 from lusweb.accounts.models import User
+from lusweb.care.models import ScanOrder
 from lusweb.exams.models import Exam
 from lusweb.jobs.outgoing import Outgoing
 from lusweb.jobs.work import FRONT
@@ -34,6 +36,7 @@ class Alert(Record):
         UNANSWERED = "unanswered", "An urgent finding has not been acknowledged"
         URGENT = "urgent", "An urgent exam is waiting"
         INSTRUCTION = "instruction", "A physician has sent you a plan or a request"
+        SCAN_TODAY = "scan_today", "A physician has ordered a scan for today"
         MESSAGE = "message", "A physician has written to you"
         REPLY = "reply", "A nurse has written about an exam"
         OVERDUE = "overdue", "An exam has waited longer than its target"
@@ -43,10 +46,17 @@ class Alert(Record):
 
     kind = models.CharField(max_length=11, choices=Kind)
     exam = models.ForeignKey(Exam, models.CASCADE, null=True, related_name="alerts")
+    order = models.OneToOneField(ScanOrder, models.CASCADE, null=True, related_name="alert")
     since = models.DateTimeField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["exam", "kind", "since"], name="told_once")]
+
+    @property
+    def service_id(self) -> UUID | None:
+        """A test has none."""
+        subject = self.exam or self.order
+        return subject.service_id if subject else None
 
 
 class AlertDelivery(Outgoing):

@@ -6,14 +6,16 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from lusweb.accounts.models import Role, User
 from lusweb.care.alerts.models import MAIL_QUEUE, PUSH_QUEUE, Alert, AlertDelivery
 from lusweb.care.conversation.messages import physicians_of
 from lusweb.care.conversation.models import Message
+from lusweb.care.due import due_scans
 from lusweb.care.instructions import ESCALATE_AFTER, unanswered_urgent
+from lusweb.care.models import ScanOrder
 from lusweb.exams.models import EMERGENCY, URGENT, Exam
 from lusweb.reading.worklist import overdue
 from lusweb.reports.models import Notice
@@ -30,6 +32,7 @@ ROLES: dict[str, tuple[str, ...]] = {
     Kind.REPLY: (Role.PHYSICIAN,),
     Kind.FINDING: (Role.NURSE,),
     Kind.INSTRUCTION: (Role.NURSE,),
+    Kind.SCAN_TODAY: (Role.NURSE,),
     Kind.MESSAGE: (Role.NURSE,),
     Kind.UNANSWERED: (Role.NURSE, Role.PHYSICIAN),
 }
@@ -39,6 +42,7 @@ def raise_alerts() -> None:
     _of_sick_patients()
     _of_notices()
     _of_messages()
+    _of_orders()
 
 
 def raise_overdue() -> None:
@@ -99,13 +103,22 @@ def _of_messages() -> None:
         _tell(kind, exam, at, whom & ~Q(pk=message.author_id))
 
 
+def _of_orders() -> None:
+    """A scan for a later day is on her Home when that day begins. One for today may never be seen."""
+    new = due_scans().filter(alert=None, created_at__gt=timezone.now() - NEWS_FOR)
+    for order in new.filter(created_at__date__gte=F("due_on")):
+        whom = Q(pk=order.nurse_id) if order.has_nurse else Q()
+        _tell(Kind.SCAN_TODAY, order, order.created_at, whom)
+
+
 @transaction.atomic
-def _tell(kind: str, exam: Exam, since: datetime | None, whom: Q) -> None:
-    """`whom` chooses among those of the exam's service who have a role that this kind is for."""
+def _tell(kind: str, subject: Exam | ScanOrder, since: datetime | None, whom: Q) -> None:
+    """`whom` chooses among those of the subject's service who have a role that this kind is for."""
     assert since  # Only an exam that waits is told of.
-    alert, is_new = Alert.objects.get_or_create(exam=exam, kind=kind, since=since)
+    of: dict[str, Any] = {"exam" if isinstance(subject, Exam) else "order": subject}
+    alert, is_new = Alert.objects.get_or_create(kind=kind, since=since, **of)
     if is_new:
-        ours = Q(memberships__service=exam.service_id, memberships__role__in=ROLES[kind])
+        ours = Q(memberships__service=subject.service_id, memberships__role__in=ROLES[kind])
         for user in User.objects.filter(ours & whom).distinct():
             queue_deliveries(alert, user)
 

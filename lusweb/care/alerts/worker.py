@@ -17,6 +17,7 @@ from lusweb.care.alerts import subscriptions
 from lusweb.care.alerts.models import Alert, AlertDelivery, Subscription
 from lusweb.care.alerts.push_services import is_push_service, private_key
 from lusweb.care.alerts.raising import ROLES
+from lusweb.care.due import due_scans
 from lusweb.care.instructions import unanswered_urgent
 from lusweb.jobs.leases import Progress, Unreachable, leased_task
 
@@ -39,11 +40,13 @@ def deliver_alert(delivery: AlertDelivery, progress: Progress) -> None:
 
 
 def _is_for(alert: Alert, user: User) -> bool:
-    return alert.exam is None or user.has_role(alert.exam.service_id, *ROLES[alert.kind])
+    return alert.service_id is None or user.has_role(alert.service_id, *ROLES[alert.kind])
 
 
 def _still_holds(alert: Alert) -> bool:
     """After an outage, nobody is called to what has been dealt with."""
+    if alert.order_id:
+        return due_scans().filter(pk=alert.order_id).exists()
     if (exam := alert.exam) is None:
         return True
     if alert.kind == Kind.UNANSWERED:
@@ -56,6 +59,8 @@ def _still_holds(alert: Alert) -> bool:
 
 
 def _page(alert: Alert, user: User) -> str:
+    if alert.order_id:
+        return reverse("visit")
     if (exam := alert.exam) is None:
         return reverse("alerts")
     for role in ROLES[alert.kind]:

@@ -17,8 +17,8 @@ from lusweb.audit.log import record_listing, record_view
 from lusweb.care import discharges
 from lusweb.care.api.record_shapes import CareHistorySerializer, RecordSerializer
 from lusweb.care.due import missed_scans
+from lusweb.care.orders import reorder
 from lusweb.care.record import care_history, patient_record
-from lusweb.care.reordering import reorder
 from lusweb.care.serializers import DischargeSerializer, ScanOrderSerializer, SummarySerializer
 from lusweb.care.summaries import save_summary
 from lusweb.exams.access import get_patient

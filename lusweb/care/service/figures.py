@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from lusweb.accounts.models import Role, Service, User
 from lusweb.care import due
-from lusweb.care.orders import start_of
+from lusweb.care.due import start_of
 from lusweb.care.service.turnaround import (
     Turnaround,
     clinical_exams,

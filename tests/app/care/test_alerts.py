@@ -97,6 +97,26 @@ def test_an_emergency_reaches_each_physician_once_and_says_nothing_of_the_patien
     assert json.loads(decoded(signed.split(".")[1]))["aud"] == push.origin
 
 
+def test_a_scan_ordered_for_today_alerts_its_nurse_or_else_every_nurse(clinic, push):
+    patient = clinic.exam().patient
+
+    def order(days, **details):
+        due_on = str(timezone.localdate() + timedelta(days=days))
+        clinic.physician.call(
+            "put", f"patients/{patient.pk}/next-scan/", {"due_on": due_on} | details
+        )
+
+    order(1)
+    assert told(push) == []
+    order(0, nurse=clinic.nurse2.user.pk)
+    assert told(push) == [("nurse2", "A physician has ordered a scan for today")]
+    assert told(push) == []
+    order(0)
+    assert whom(push) == ["nurse", "nurse2"]
+    order(0), raise_alerts(), order(3)  # It is put off before its alert has gone.
+    assert told(push) == []
+
+
 def test_an_exam_that_gets_worse_or_overdue_is_told_of_again(clinic, push):
     exam = clinic.exam(worried=True)
     assert told(push) == [(name, "An urgent exam is waiting") for name in PHYSICIANS]

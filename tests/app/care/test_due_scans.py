@@ -50,6 +50,16 @@ def test_a_second_nurse_has_the_visit_with_its_plan_and_summary(clinic, exam, ca
     assert [each["is_mine"] for each in clinic.nurse.call("get", "visit/")["due"]] == [False]
 
 
+def test_missed_scans_do_not_crowd_todays_off_the_nurses_home(clinic, exam, calendar, monkeypatch):
+    monkeypatch.setattr("lusweb.care.day.MOST_DUE", 1)
+    monkeypatch.setattr("lusweb.care.day.MOST_MISSED", 1)
+    for days in (3, 5):
+        clinic.sign(clinic.exam(), next_scan_in_days=days)
+    calendar.wait(5)
+    home = clinic.nurse.call("get", "visit/")
+    assert [each["order"]["due_on"] for each in home["due"]] == [day(-2), day(0)]
+
+
 def test_a_removed_nurses_scan_is_anybodys(clinic, exam):
     clinic.nurse2.user.memberships.all().delete()
     (visit,) = clinic.nurse.call("get", "visit/")["due"]
