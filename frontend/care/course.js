@@ -5,8 +5,8 @@
  * @property {string} label
  * @property {string} unit
  * @property {number} decimals
- * @property {(point: CoursePoint) => number | null | undefined} value
- * @property {(point: CoursePoint) => SignedZone[]} [from] the zones that a figure of the lungs rests on
+ * @property {(point: TrendedExam) => number | null | undefined} value
+ * @property {(point: TrendedExam) => TrendedExam["zones"]} [from] the zones that a figure of the lungs rests on
  * @property {number} leastSpan so that a small change does not fill the chart
  */
 
@@ -18,9 +18,9 @@ export const sum = (values) => values.reduce((a, b) => a + b, 0);
  * @param {number} leastSpan @param {boolean} [isMean] @returns {Series}
  */
 function ofZones(label, unit, key, leastSpan, isMean = false) {
-  /** @param {CoursePoint} point */
+  /** @param {TrendedExam} point */
   const from = (point) => point.zones.filter((zone) => zone[key] !== null);
-  /** @param {CoursePoint} point */
+  /** @param {TrendedExam} point */
   function value(point) {
     const values = from(point).map((zone) => Number(zone[key]));
     return values.length ? sum(values) / (isMean ? values.length : 1) : null;

@@ -98,11 +98,9 @@ function drawPages({ exams, exam_count, page_size, skip }) {
 }
 
 /** @param {PatientRecord} record */
-function drawCourse({ exams, summary, plan, skip }) {
+function drawCourse({ exams, plan }) {
   const [points, grid] = [pointsOf(exams), byId("grid")];
   byId("course").hidden = !points.length;
-  // On an earlier page no exam is the current one, so each figure bears its date.
-  redraw(byId("trends"), trends(points, tables, summary, skip ? "" : undefined));
   const before = grid.firstChild;
   redraw(grid, zoneGrid(points, tables, addressOf));
   if (grid.firstChild !== before) grid.scrollLeft = grid.scrollWidth; // The latest is at the far end.
@@ -114,6 +112,17 @@ function drawCourse({ exams, summary, plan, skip }) {
   redraw(byId("exams"), entries.length ? entries : h("p", { class: "empty" }, "No exam has been sent yet."));
 }
 
+/** A course that is longer than the page is fetched apart, so that the rest need not wait for it. @param {PatientRecord} record */
+async function drawTrends({ exams, exam_count, summary }) {
+  const element = byId("trends");
+  if (!element.firstChild) fill(element, h("p", { class: "empty" }, "Fetching the trends…"));
+  /** @type {TrendedExam[] | null} */
+  const points =
+    exam_count > exams.length ? await api("GET", `${path}course/`).catch(() => null) : pointsOf(exams);
+  const trouble = note("warn", "The trends could not be fetched. ", button("Try again", refresh));
+  redraw(element, points ? trends(points, tables, summary) : trouble);
+}
+
 const refresh = coalesced(async () => {
   try {
     /** @type {PatientRecord} */ const record = await api("GET", `${path}record/?skip=${wantedSkip}`);
@@ -121,6 +130,7 @@ const refresh = coalesced(async () => {
     fill(byId("trouble"));
     byId("record").hidden = false;
     for (const draw of [drawHeading, drawStanding, drawPages, drawCourse]) draw(record);
+    await drawTrends(record);
   } catch (error) {
     const { message, status } = /** @type {import("../shared/api.js").ApiError} */ (error);
     const isKept = Date.now() - fetchedAt < TRUSTED_MS && (status === 0 || status >= 429);

@@ -45,6 +45,8 @@ export function lastSigned(code) {
   return "";
 }
 
+export const isCourseKnown = () => Boolean(record());
+
 export function draftComparison() {
   const [now, [then]] = [points().find(({ id }) => id === room.reading.exam.id), earlier()];
   return now && then ? comparison(now, then) : "";

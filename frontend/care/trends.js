@@ -4,7 +4,10 @@ import { LUNG_SERIES, vitalSeries, zonesText } from "./course.js";
 import { scanDay } from "./days.js";
 
 /** @typedef {import("./course.js").Series} Series */
-/** @typedef {{point: CoursePoint, value: number, isUnlike: boolean}} Mark */
+/** @typedef {{point: TrendedExam, value: number, isUnlike: boolean}} Mark */
+
+const CROWDED = 25;
+const MOST_NOTES = 10;
 
 /** @param {string} tag @param {Record<string, string | number>} attributes @param {...(Node | string)} children */
 function svg(tag, attributes, ...children) {
@@ -14,7 +17,7 @@ function svg(tag, attributes, ...children) {
   return element;
 }
 
-/** A figure of the lungs is unlike the latest if its exam is, or if it rests on other zones. @param {Series} series @param {CoursePoint[]} points @returns {Mark[]} */
+/** A figure of the lungs is unlike the latest if its exam is, or if it rests on other zones. @param {Series} series @param {TrendedExam[]} points @returns {Mark[]} */
 function marksOf({ value, from }, points) {
   const known = points.filter((point) => typeof value(point) === "number");
   const places = known.map((point) => String(from?.(point).map((zone) => zone.name)));
@@ -25,7 +28,7 @@ function marksOf({ value, from }, points) {
   }));
 }
 
-/** @param {Series} series @param {Mark[]} marks @param {CoursePoint[]} points @param {string} current @param {number} [aim] */
+/** @param {Series} series @param {Mark[]} marks @param {TrendedExam[]} points @param {string} current @param {number} [aim] */
 function plot(series, marks, points, current, aim) {
   const [first, last] = [points[0], points[points.length - 1]].map((point) => Date.parse(point.scanned_at));
   const values = [...marks.map((mark) => mark.value), ...(aim ? [aim] : []), ...(series.from ? [0] : [])];
@@ -49,7 +52,7 @@ function plot(series, marks, points, current, aim) {
     const title = svg("title", {}, words(mark));
     if (mark.isUnlike) return svg("text", { x: x(mark), y: y(mark.value) }, "✕", title);
     const isCurrent = mark.point.id === current;
-    const look = { r: isCurrent ? 5 : 3.5, class: isCurrent ? "current" : "" };
+    const look = { r: isCurrent ? 5 : marks.length > CROWDED ? 1.5 : 3.5, class: isCurrent ? "current" : "" };
     return svg("circle", { cx: x(mark), cy: y(mark.value), ...look }, title);
   });
   const rule = aim ? [svg("line", { x1: 0, x2: "100%", y1: y(aim), y2: y(aim), class: "aim" })] : [];
@@ -57,7 +60,7 @@ function plot(series, marks, points, current, aim) {
   return svg("svg", { role: "img", "aria-label": label }, ...rule, ...lines, ...dots);
 }
 
-/** @param {Series} series @param {CoursePoint[]} points @param {string} current @param {number} [aim] */
+/** @param {Series} series @param {TrendedExam[]} points @param {string} current @param {number} [aim] */
 function tile(series, points, current, aim) {
   const marks = marksOf(series, points);
   if (!marks.length) return null;
@@ -86,7 +89,7 @@ function tile(series, points, current, aim) {
 }
 
 /**
- * @param {CoursePoint[]} points @param {Tables} tables @param {Summary | null} summary
+ * @param {TrendedExam[]} points @param {Tables} tables @param {Summary | null} summary
  * @param {string} [current] the exam whose figures are written out
  */
 export function trends(points, tables, summary, current = points.at(-1)?.id ?? "") {
@@ -108,8 +111,9 @@ export function trends(points, tables, summary, current = points.at(-1)?.id ?? "
   ];
 }
 
-/** @param {CoursePoint[]} points */
+/** @param {TrendedExam[]} points */
 const unlikeNotes = (points) =>
   points
     .filter((point) => point.unlike.length && point.zones.length)
+    .slice(-MOST_NOTES)
     .map((point) => ` ${scanDay(point.scanned_at)}: ${point.unlike.join(", ")}.`);

@@ -4,6 +4,9 @@ type SignedZone = Api<"ZoneFindings">;
 type ScanOrder = Api<"ScanOrder">;
 type Summary = Api<"Summary">;
 
+/** As much of an exam as the trends need. */
+type TrendedExam = Omit<Api<"CourseExam">, "zones"> & { zones: Pick<SignedZone, keyof Api<"TrendedZone">>[] };
+
 /** One exam on the grid and the trends. Its zones are signed, or else are the reader's own of today. */
 interface CoursePoint {
   id: string;

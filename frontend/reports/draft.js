@@ -7,12 +7,13 @@ import { offerNurses, ORDER, orderInForm } from "./next-scan.js";
 
 export const TEXTS = /** @type {const} */ (["impression", "plan", "comparison"]);
 const TICKS = /** @type {const} */ (["urgent", "entered_in_error"]);
-const FIELDS = [...TEXTS, ...TICKS, ...ORDER];
+const FIELDS = /** @type {const} */ ([...TEXTS, "drafted_comparison", ...TICKS, ...ORDER]);
 /** @type {Draft} */
 const BLANK = {
   impression: "",
   plan: "",
   comparison: "",
+  drafted_comparison: "",
   urgent: false,
   entered_in_error: false,
   next_scan_in_days: null,
@@ -45,11 +46,18 @@ export const control = (name) =>
 /** The server trims each text. @param {unknown} one @param {unknown} other */
 const same = (one, other) => String(one).trim() === String(other).trim();
 
+/** The drafted comparison that she took. Once she has edited it, it is hers. */
+export function takenComparison() {
+  const taken = control("drafted_comparison").value;
+  return control("comparison").value.includes(taken) ? taken : "";
+}
+
 /** @returns {Draft} */
 export const inForm = () => ({
   ...draft.base,
   ...Object.fromEntries(TEXTS.map((name) => [name, control(name).value])),
   ...Object.fromEntries(TICKS.map((name) => [name, control(name).checked])),
+  drafted_comparison: takenComparison(),
   ...orderInForm(),
 });
 

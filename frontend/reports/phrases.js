@@ -1,14 +1,13 @@
 // Words that she need not type: her own phrases, and the comparison drafted from the answers.
-import { draftComparison } from "../care/room.js";
+import { draftComparison, isCourseKnown } from "../care/room.js";
 import { room } from "../reading/room.js";
 import { api } from "../shared/api.js";
 import { ask, button, byId, field, fill, h, note, redraw, toast } from "../shared/dom.js";
-import { control, TEXTS } from "./draft.js";
+import { control, takenComparison, TEXTS } from "./draft.js";
 
 /** @typedef {typeof TEXTS[number]} Part */
 
 /** @type {Part} */ let lastPart = "impression";
-/** The drafted comparison that she took, so that a newer one can take its place. */ let taken = "";
 
 /** As if she had typed it. A text that would not fit is left as it is. @param {Part} part @param {string} text */
 function write(part, text) {
@@ -22,18 +21,18 @@ function write(part, text) {
 /** @param {Part} part @param {string} text */
 const append = (part, text) => write(part, [control(part).value.trimEnd(), text].filter(Boolean).join("\n"));
 
-/** Whether this text holds a draft that her answers no longer bear out. @param {string} text */
-export const hasStaleComparison = (text) =>
-  Boolean(taken) && text.includes(taken) && taken !== draftComparison();
+/** Whether the form holds a drafted comparison that her answers no longer bear out. */
+export const hasStaleComparison = () =>
+  Boolean(takenComparison()) && isCourseKnown() && takenComparison() !== draftComparison();
 
 export function drawDraftedComparison() {
   const [drafted, { value }] = [draftComparison(), control("comparison")];
-  const isStale = hasStaleComparison(value);
+  const isStale = hasStaleComparison();
   function take() {
     const now = control("comparison").value;
-    const old = taken;
-    taken = drafted;
-    if (old && now.includes(old)) write("comparison", now.split(old).join(drafted));
+    const old = takenComparison();
+    control("drafted_comparison").value = drafted;
+    if (old) write("comparison", now.split(old).join(drafted));
     else append("comparison", drafted);
   }
   // Once she has edited it, it is hers, and is offered no more.

@@ -84,7 +84,7 @@ function refuse(why) {
 }
 
 /** @param {Reading} shown @param {Draft} words */
-function send(shown, { impression, entered_in_error, is_addendum, ...words }) {
+function send(shown, { impression, entered_in_error, is_addendum, drafted_comparison, ...words }) {
   const given = { ...words, ...whatWasSeen(shown) };
   return shown.signed
     ? api("POST", `reports/${shown.signed.report}/addenda/`, { ...given, text: impression, entered_in_error })
@@ -192,6 +192,7 @@ export function startReportForm() {
       ),
     ),
     h("div", { id: "drafted" }),
+    h("input", { type: "hidden", name: "drafted_comparison" }),
     orderFields(),
     checkbox("Urgent: the nurse must acknowledge this at once", { name: "urgent" }),
     checkbox("The report was entered in error: withdraw it", { name: "entered_in_error" }),

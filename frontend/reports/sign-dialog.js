@@ -39,7 +39,7 @@ function cautions(reading, words) {
     ...clips.flatMap(({ zone, to_read, warnings }) =>
       to_read ? warnings.map((text) => `${zone}: ${text}`) : [],
     ),
-    hasStaleComparison(words.comparison) &&
+    hasStaleComparison() &&
       "Your answers have changed since the comparison was drafted. Cancel, and update it.",
     flags.length > 0 && `You have not answered what the model points to: ${flags.join("; ")}.`,
     coming > 0 && `Clips still on their way: ${coming}. The report will say so.`,

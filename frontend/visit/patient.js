@@ -13,10 +13,11 @@ export async function patientScreen(id) {
   /** @type {NewPatient | undefined} */
   const known = id === "new" ? undefined : (unsent ?? (await api("GET", `patients/${id}/`)));
   const services = known && !unsent ? [] : (nurse()?.services ?? []);
+  const shown = id === "new" ? halfTyped() : known;
   const problems = h("div", { class: "stack", role: "alert" });
   /** @param {keyof NewPatient} name @param {object} properties */
   const input = (name, properties) =>
-    h("input", { name, value: known?.[name] ?? "", autocomplete: "off", ...properties });
+    h("input", { name, value: shown?.[name] ?? "", autocomplete: "off", ...properties });
   /** Back from the exam leads Home, not to this form. @param {Identity} patient @param {NewPatient} [fields] */
   const begin = async (patient, fields) => location.replace(await startExam(patient, fields));
 
@@ -36,11 +37,15 @@ export async function patientScreen(id) {
     refresh();
   }
 
-  /** @param {boolean} notADuplicate */
-  async function submit(notADuplicate) {
+  function inForm() {
     const data = new FormData(form);
     const typed = { ...Object.fromEntries(data), research_consent: data.has("research_consent") };
-    const fields = /** @type {NewPatient} */ (typed);
+    return /** @type {NewPatient} */ (typed);
+  }
+
+  /** @param {boolean} notADuplicate */
+  async function submit(notADuplicate) {
+    const fields = inForm();
     submitButton.disabled = true;
     try {
       await (known ? correct(fields) : add(fields, notADuplicate));
@@ -60,7 +65,7 @@ export async function patientScreen(id) {
 
   const submitButton = h("button", { class: "primary wide" }, known ? "Save" : "Add and start an exam");
   const options = services.map((each) =>
-    h("option", { value: each.id, selected: each.id === known?.service }, each.name),
+    h("option", { value: each.id, selected: each.id === shown?.service }, each.name),
   );
   const today = localText(now()).slice(0, 10);
   const form = h(
@@ -76,14 +81,19 @@ export async function patientScreen(id) {
     field("Record number, if any", input("identifier", { maxLength: 64 })),
     checkbox("The patient agrees that anonymised clips may be used for research", {
       name: "research_consent",
-      checked: known?.research_consent ?? false,
+      checked: shown?.research_consent ?? false,
     }),
     problems,
     submitButton,
     button("Back", () => history.back()),
   );
+  if (id === "new") form.oninput = () => history.replaceState({ user: nurse()?.user, typed: inForm() }, "");
   return { element: form };
 }
+
+/** It is kept with this step of the history, so a reload finds it and the next "Add patient" does not.
+ * @returns {NewPatient | undefined} */
+const halfTyped = () => (history.state?.user === nurse()?.user ? history.state?.typed : undefined);
 
 /** @param {object} fields @returns {Promise<Patient | undefined>} nothing if the server cannot be reached */
 async function addOnServer(fields) {

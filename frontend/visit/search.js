@@ -1,5 +1,5 @@
 import { api, coalesced } from "../shared/api.js";
-import { button, field, fill, h, reporting } from "../shared/dom.js";
+import { button, field, h, redraw, reporting } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
 import { withPatientLink } from "./parts.js";
 import { ownLists, ownOutgoing, server } from "./session.js";
@@ -58,7 +58,7 @@ export function patientSearch(action, onPick, isHome) {
       ...unsent.map(row),
       ...shown.map((each) => (isHome ? withPatientLink(row(each), each) : row(each))),
     ];
-    fill(
+    redraw(
       results,
       rows.length ? rows : h("p", { class: "empty" }, empty),
       shown !== found && button(`Show all ${found.length} patients`, () => ((showsAll = true), update())),

@@ -19,9 +19,11 @@ from lusweb.exams.models import Exam, Patient
 from lusweb.exams.patients import visits
 from lusweb.exams.symptoms import symptom_lines
 from lusweb.reports.models import Notice, Report
-from lusweb.reports.signed import amended_content
+from lusweb.reports.signed import amended_content, reports_in_force
 
 PAGE = 10
+LONGEST_COURSE = 500
+TRENDED = ("code", "name", "grade", "count", "effusion", "consolidation")
 LATER_IN_SIGHT = 3  # of the exams after the one that is being read
 
 
@@ -49,6 +51,21 @@ def patient_record(patient: Patient, skip: int = 0, around: Exam | None = None) 
         "skip": skip,
         "page_size": PAGE,
     }
+
+
+def course(patient: Patient) -> list[dict[str, Any]]:
+    """What the trends need of each visit, oldest first. Each is compared with the latest."""
+    exams = list(visits(patient).order_by("-scanned_at", "pk")[:LONGEST_COURSE])
+    in_force = reports_in_force().filter(exam__in=exams).prefetch_related("addenda")
+    signed = {report.exam_id: amended_content(report)["zones"] for report in in_force}
+    return [
+        {
+            "exam": exam,
+            "zones": [{key: zone[key] for key in TRENDED} for zone in signed.get(exam.pk, [])],
+            "unlike": differences(exam, exams[0], signed.get(exam.pk, [])),
+        }
+        for exam in reversed(exams)
+    ]
 
 
 def care_history(patient: Patient) -> dict[str, Any]:

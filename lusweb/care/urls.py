@@ -15,6 +15,7 @@ urlpatterns = [
     path("visit/service-worker.js", service_worker, name="service-worker"),
     path(PATIENT, patient_page, name="patient"),
     api(f"{PATIENT}record/", record.PatientRecord, "record"),
+    api(f"{PATIENT}course/", record.PatientCourse, "course"),
     api(f"{PATIENT}history/", record.CareHistory, "care-history"),
     api(f"{PATIENT}summary/", record.PatientSummary, "summary"),
     api(f"{PATIENT}next-scan/", record.NextScan, "next-scan"),

@@ -94,6 +94,12 @@ class Draft(OfExam):
 
     physician = models.ForeignKey(User, models.CASCADE, related_name="+")
     comparison = models.TextField(max_length=5000, blank=True)
+    drafted_comparison = models.TextField(
+        max_length=5000,
+        blank=True,
+        default="",
+        help_text="The part of the comparison that was drafted from her answers as they then were.",
+    )
     impression = models.TextField(max_length=5000, blank=True)
     plan = models.TextField(max_length=5000, blank=True)
     urgent = models.BooleanField(default=False)

@@ -80,6 +80,7 @@ class DraftSerializer(serializers.ModelSerializer):
         model = Draft
         fields = [
             "comparison",
+            "drafted_comparison",
             "impression",
             "plan",
             "urgent",

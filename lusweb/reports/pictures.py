@@ -29,10 +29,11 @@ def marked_frame(clip_id: UUID, frame: int, marks: Sequence[Mark] = ()) -> bytes
     if anonymised is None:
         return None
     box = _box(anonymised.facts, marks)
+    turns = anonymised.facts["turns"] if anonymised.facts["turns_are_certain"] else 0
     with files.store().on_disk(anonymised.video) as path:
-        image = frame_of(path, frame).crop(box)
+        image = frame_of(path, frame).crop(box).rotate(90 * turns, expand=True)
         if marks:
-            image = _marked(image, box, marks)
+            image = _marked(image, box, turns, marks)
         else:
             image.thumbnail((LONG_SIDE_PX, LONG_SIDE_PX))
         for mark in marks:
@@ -65,14 +66,21 @@ def _box(facts: dict[str, Any], marks: Sequence[Mark]) -> tuple[int, int, int, i
     return left, top, right, bottom
 
 
-def _marked(image: Image.Image, box: Sequence[int], marks: Sequence[Mark]) -> Image.Image:
+def _upright(point: Sequence[float], box: Sequence[int], turns: int) -> Point:
+    """Where it lies in the box, once that has had its quarter turns anticlockwise."""
+    x, y, width, height = point[0] - box[0], point[1] - box[1], box[2] - box[0], box[3] - box[1]
+    return [(x, y), (y, width - x), (width - x, height - y), (height - y, x)][turns]
+
+
+def _marked(
+    image: Image.Image, box: Sequence[int], turns: int, marks: Sequence[Mark]
+) -> Image.Image:
     scale = MARKED_LONG_SIDE_PX / max(image.size)
     image = image.resize((math.ceil(scale * image.width), math.ceil(scale * image.height)))
     pen, lengths = ImageDraw.Draw(image), []
     for mark in marks:
-        start, end = (
-            (scale * (x - box[0]), scale * (y - box[1])) for x, y in (mark["start"], mark["end"])
-        )
+        ends = (_upright(point, box, turns) for point in (mark["start"], mark["end"]))
+        start, end = ((scale * x, scale * y) for x, y in ends)
         for colour, width in (("black", 5), (INK, 3)):
             for stroke in _strokes(mark["kind"], start, end):
                 pen.line(stroke, fill=colour, width=width)

@@ -15,6 +15,7 @@ ROUTES = {
     "api-patient": {"get": ALL, "patch": ALL},
     "patient": {"get": N | P},
     "api-record": {"get": N | P},
+    "api-course": {"get": N | P},
     "api-care-history": {"get": N | P},
     "api-summary": {"put": N | P},
     "api-next-scan": {"put": P},

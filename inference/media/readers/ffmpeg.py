@@ -1,6 +1,7 @@
 """Open, demux and decode with FFmpeg, and refuse whatever it finds damaged."""
 
 import io
+import itertools
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -107,13 +108,15 @@ def packets(container: InputContainer, streams: list[av.VideoStream]) -> Iterato
         yield packet
 
 
-def decoded(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+def decoded(
+    container: InputContainer, stream: av.VideoStream, first_packet: int = 0
+) -> Iterator[av.VideoFrame]:
     # H.264's decoder would also give up at the start of a trim, so its log is judged instead.
     is_h264 = stream.codec_context.name == "h264"
     checks = "crccheck" if is_h264 else "crccheck+explode"
     stream.codec_context.options = {"err_detect": checks, "max_pixels": MAX_PIXELS}
     stream.codec_context.thread_count = 1
-    for packet in packets(container, [stream]):
+    for packet in itertools.islice(packets(container, [stream]), first_packet, None):
         with av.logging.Capture() as log:
             try:
                 frames = packet.decode()

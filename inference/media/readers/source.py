@@ -38,11 +38,12 @@ class Source:
     mm_per_px: float | None = None
     several_panels: bool = False
     patient: TaggedPatient | None = None
-    seek: Callable[[int], Picture | None] | None = None  # It gives None unless it is sure.
+    # Given a frame's number and how many there are, it finds that frame if it can be sure of it.
+    seek: Callable[[int, int], Picture | None] | None = None
 
-    def picture(self, number: int) -> Picture:
-        """That frame's pixels, exactly as `frames` gives them."""
-        found = self.seek(number) if self.seek else None
+    def picture(self, number: int, count: int) -> Picture:
+        """That frame's pixels, exactly as they are among the `count` that `frames` gives."""
+        found = self.seek(number, count) if self.seek else None
         return (
             next(itertools.islice(self.frames(), number, None)).pixels if found is None else found
         )

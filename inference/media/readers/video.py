@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import IO, Any
 
@@ -25,6 +26,7 @@ from inference.media.readers.source import (
     square_pixels,
 )
 
+TIMED = ("mov", "matroska", "asf")
 HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 ORDINARY = {"dst_color_trc": ColorTrc.GAMMA22, "dst_color_primaries": ColorPrimaries.BT709}
 
@@ -37,9 +39,12 @@ class _Track:
     count: int = 0
     first: float = math.inf
     last: float = -math.inf
+    shown: list[tuple[int | None, bool]] = field(default_factory=list)  # time, and if a key frame
 
     def add(self, packet: Any) -> None:
         self.count += packet.size > 0
+        if packet.size:
+            self.shown.append((packet.pts, packet.is_keyframe))
         stamp = packet.pts if packet.pts is not None else packet.dts
         if stamp is not None and not packet.is_discard:
             self.first, self.last = min(self.first, stamp), max(self.last, stamp)
@@ -65,8 +70,12 @@ def read_video(file: IO[bytes]) -> Source:
             raise UnreadableClip(refusals.NO_PICTURE)
         is_untimed = container.format.name in ("h264", "hevc") or math.isinf(track.first)
         # Every pass shares the converter, whose tables for HDR take seconds to make.
-        frames = partial(_frames, file, streams.index(track.stream), VideoReformatter())
-    return Source(frames, timing_assumed=track.count > 1 and is_untimed)
+        reading = file, streams.index(track.stream), VideoReformatter()
+    return Source(
+        partial(_frames, *reading),
+        timing_assumed=track.count > 1 and is_untimed,
+        seek=partial(_seek, *reading, track.shown),
+    )
 
 
 def _frames(file: IO[bytes], track: int, to_rgb: VideoReformatter) -> Iterator[Frame]:
@@ -92,13 +101,42 @@ def _frames(file: IO[bytes], track: int, to_rgb: VideoReformatter) -> Iterator[F
             time_s = max(told_s, time_s + 0.001) if count > 1 else 0.0
             length_s = usual_s if by_decoding or frame.duration <= 0 else frame.duration * tick_s
             check_length(count, time_s + length_s - 1)
-            colours: dict[str, Any] = ORDINARY if frame.color_trc in HDR else {}
-            pixels = to_rgb.reformat(
-                frame, width, height, "rgb24", threads=1, **colours
-            ).to_ndarray()
-            yield Frame(_upright(square_pixels(pixels, aspect), frame), time_s, length_s)
+            yield Frame(_picture(frame, size, aspect, to_rgb), time_s, length_s)
         if not count:
             raise UnreadableClip(refusals.DAMAGED)
+
+
+def _seek(
+    file: IO[bytes],
+    track: int,
+    to_rgb: VideoReformatter,
+    shown: list[tuple[int | None, bool]],
+    number: int,
+    count: int,
+) -> Picture | None:
+    """From the key frame before it. That is sure only if each packet is one frame, at its own time."""
+    times = sorted({time for time, _ in shown if time is not None})
+    with opened(file) as (container, streams), suppress(UnreadableClip):
+        stream = streams[track]
+        # Elsewhere times are guessed, or may start again midway.
+        if not container.format.name.startswith(TIMED) or not len(times) == len(shown) == count:
+            return None
+        size, aspect = (stream.width, stream.height), float(stream.sample_aspect_ratio or 1)
+        keys = (at for at, (time, key) in enumerate(shown) if key and (time or 0) <= times[number])
+        for frame in decoded(container, stream, max(keys, default=0)):
+            if frame.pts == times[number] and (frame.width, frame.height) == size:
+                return _picture(frame, size, aspect, to_rgb)
+            if frame.pts is None or frame.pts >= times[number]:
+                break
+    return None
+
+
+def _picture(
+    frame: av.VideoFrame, size: tuple[int, int], aspect: float, to_rgb: VideoReformatter
+) -> Picture:
+    colours: dict[str, Any] = ORDINARY if frame.color_trc in HDR else {}
+    pixels = to_rgb.reformat(frame, *size, "rgb24", threads=1, **colours).to_ndarray()
+    return _upright(square_pixels(pixels, aspect), frame)
 
 
 def _upright(pixels: Picture, frame: av.VideoFrame) -> Picture:

@@ -15,10 +15,14 @@ from lusweb.accounts.access import services_of, user_of
 from lusweb.accounts.models import Role
 from lusweb.audit.log import record_listing, record_view
 from lusweb.care import discharges
-from lusweb.care.api.record_shapes import CareHistorySerializer, RecordSerializer
+from lusweb.care.api.record_shapes import (
+    CareHistorySerializer,
+    CourseExamSerializer,
+    RecordSerializer,
+)
 from lusweb.care.due import missed_scans
 from lusweb.care.orders import reorder
-from lusweb.care.record import care_history, patient_record
+from lusweb.care.record import care_history, course, patient_record
 from lusweb.care.serializers import DischargeSerializer, ScanOrderSerializer, SummarySerializer
 from lusweb.care.summaries import save_summary
 from lusweb.exams.access import get_patient
@@ -68,6 +72,15 @@ class PatientRecord(APIView):
         around = get_object_or_404(patient.exams, pk=pk) if pk else None
         record_view(user, "patient.record_viewed", patient)
         return Response(RecordSerializer(patient_record(patient, skip, around)).data)
+
+
+class PatientCourse(APIView):
+    @extend_schema(responses=CourseExamSerializer(many=True))
+    def get(self, request: Request, patient_id: UUID) -> Response:
+        """The vital signs and signed figures of the last 500 visits, oldest first."""
+        patient = get_patient(user := user_of(request), patient_id, *TEAM)
+        record_view(user, "patient.record_viewed", patient)
+        return Response(CourseExamSerializer(course(patient), many=True).data)
 
 
 class CareHistory(APIView):

@@ -73,6 +73,28 @@ class RecordSerializer(serializers.Serializer):
     page_size = serializers.IntegerField()
 
 
+class TrendedZoneSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    name = serializers.CharField()
+    grade = serializers.IntegerField(allow_null=True)
+    count = serializers.IntegerField(allow_null=True)
+    effusion = serializers.BooleanField(allow_null=True)
+    consolidation = serializers.BooleanField(allow_null=True)
+
+
+@extend_schema_field(TrendedZoneSerializer(many=True))
+class TrendedZonesField(serializers.JSONField):
+    pass
+
+
+class CourseExamSerializer(serializers.Serializer):
+    id = serializers.UUIDField(source="exam.id")
+    scanned_at = serializers.DateTimeField(source="exam.scanned_at")
+    vitals = VitalsSerializer(source="exam.vitals")
+    zones = TrendedZonesField(help_text="Empty unless a report is in force.")
+    unlike = serializers.ListField(child=serializers.CharField())
+
+
 class CancellationSerializer(serializers.Serializer):
     author = serializers.CharField()
     created_at = serializers.DateTimeField()

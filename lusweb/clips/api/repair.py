@@ -1,7 +1,6 @@
 """Reporting a visible identifier, and repairing the clip."""
 
 import io
-import itertools
 from typing import Any
 from uuid import UUID
 
@@ -81,7 +80,7 @@ class OriginalFrame(APIView):
         record(request.user, "original.viewed", clip, frame=frame)
         try:
             with best_source(clip) as path, open_clip(path) as source:
-                pixels = next(itertools.islice(source.frames(), frame, None)).pixels
+                pixels = source.picture(frame, clip.anonymised.facts["frames"])
         except UnreadableClip as error:
             raise Refused(str(error)) from None
         Image.fromarray(pixels).save(buffer := io.BytesIO(), "PNG", compress_level=1)

@@ -19,6 +19,23 @@ def ago(days):
     return timezone.now() - timedelta(days=days)
 
 
+def test_the_course_has_every_visit_as_the_pages_of_the_record_have_it(clinic, monkeypatch):
+    monkeypatch.setattr("lusweb.care.record.PAGE", 1)
+    first = clinic.exam(scanned_at=ago(4), position="supine", vitals={"weight_kg": 84})
+    clinic.answer(clinic.clip(first), grade=3, b_line_count=8, effusion=True)
+    clinic.sign(first)
+    clinic.sign(withdrawn := clinic.exam(first.patient, scanned_at=ago(2)))
+    clinic.amend(withdrawn, entered_in_error=True)
+    clinic.answer(clinic.clip(clinic.exam(first.patient)), grade=2)
+
+    oldest, *later = clinic.nurse2.call("get", f"patients/{first.patient_id}/course/")
+    assert [each["zones"] for each in later] == [[], []]
+    (paged,) = record_of(clinic.nurse2, first.patient, "?skip=2")["exams"]
+    assert all(oldest[key] == paged[key] for key in ("id", "vitals", "unlike"))
+    assert oldest["zones"][0].items() <= paged["report"]["zones"][0].items()
+    assert [oldest["zones"][0][key] for key in ("grade", "count", "effusion")] == [3, 8, True]
+
+
 def test_it_has_every_exam_what_was_signed_and_one_plan(clinic):
     patient = clinic.patient()
     assert record_of(clinic.nurse2, patient)["plan"] is None
