@@ -38,6 +38,13 @@ WATCH_TWO_LOOPS = f"""async () => {{
   }}
   return seen;
 }}"""
+# Gives the tile's length, once it has gone round.
+TILE_LOOPS = """async () => {
+  const video = document.querySelector(".tile video");
+  for (let time = 0; video.currentTime > time - 1; await new Promise(requestAnimationFrame))
+    time = Math.max(time, video.currentTime);
+  return video.duration;
+}"""
 ANSWER_HEATMAPS = """(maps) => {
   const real = window.fetch;
   window.fetch = async (path, options) => path.includes("/heatmaps/") ? Response.json(maps) : real(path, options);
@@ -87,6 +94,8 @@ def test_picture_heatmap_and_marker_show_one_frame_at_a_variable_rate(team, open
         until(lambda: page.evaluate(READ_CANVAS) == [number] * 3, 30)
 
     numbered = base64.b64encode(np.eye(64, dtype=np.uint8)[:FRAMES] * 255).decode()
+    page.wait_for_selector(".tile video")
+    assert page.evaluate(TILE_LOOPS) == pytest.approx((TIMES_MS[-1] + 40) / 1000, abs=0.3)
     page.click(".tile")
     page.evaluate(ANSWER_HEATMAPS, {"rows": 8, "columns": 8, "levels": numbered})
     page.wait_for_selector(".curves .trace")
@@ -140,9 +149,7 @@ def record_offline(team, engine, tmp_path):
         page.wait_for_selector(
             offline := "//*[contains(text(), 'No connection')]"
         )  # It moves the list.
-        page.wait_for_selector(patient)
-        # WebKit drops a click on a row that is redrawn between its press and its release.
-        page.evaluate("(row) => document.evaluate(row, document).iterateNext().click()", patient)
+        page.click(patient)
         page.fill("[name=pulse]", "88")
         page.fill("[type=file]", str(path))
         page.wait_for_selector(".thumb")  # It shows once the file is stored.
