@@ -94,6 +94,7 @@ def _session(model: Path, threads: int, on_gpu: bool) -> ort.InferenceSession:
     """RapidOCR's own would leave its threads spinning, while the classifiers want the cores."""
     options = ort.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = threads, 4
+    options.enable_cpu_mem_arena = False  # It would keep the largest picture's memory for good.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # By default cuDNN tries every algorithm on each new size of picture.
     gpu = [("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"})] if on_gpu else []
