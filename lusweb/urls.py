@@ -23,6 +23,7 @@ from lusweb.research.exports import urls as exports
 from lusweb.research.imports import urls as imports
 from lusweb.research.sprints import urls as sprints
 from lusweb.research.training import urls as training
+from lusweb.signing import urls as signing
 from lusweb.upkeep.health import healthz
 from lusweb.upkeep.metrics import metrics
 from lusweb.web.routes import EXAM
@@ -53,6 +54,7 @@ urlpatterns = [
     *dashboard.urlpatterns,
     *training.urlpatterns,
     *hospital.urlpatterns,
+    *signing.urlpatterns,
     *privacy.urlpatterns,
 ]
 

@@ -18,7 +18,7 @@ from lusweb.reports.next_scan import nurses_of
 from lusweb.web.errors import Conflict, Refused
 
 
-def follow_signature(report: Report, addendum: Addendum | None, author: User, **_: Any) -> None:
+def follow_signature(report: Report, addendum: Addendum | None, author: User) -> None:
     """One that says nothing of the next scan leaves whatever is due as it is."""
     if addendum and addendum.entered_in_error:
         report.orders.update(withdrawn_at=addendum.created_at)

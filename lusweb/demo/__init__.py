@@ -23,7 +23,7 @@ from lusweb.exams.patients import save_patient
 from lusweb.exams.submit import submit_exam
 from lusweb.exams.symptoms import SYMPTOMS
 from lusweb.reading.answers import save_answer
-from lusweb.reports.signing import sign_report
+from lusweb.signing.reports import sign_report
 from lusweb.web.errors import Refused
 
 Answers = list[tuple[Clip, dict[str, Any]]]

@@ -15,7 +15,7 @@ from lusweb.reports.signed import reports_in_force
 from lusweb.web.errors import Conflict
 
 
-def follow_signature(report: Report, **_: Any) -> None:
+def follow_signature(report: Report) -> None:
     """Queued with the signature, so that there is never one without the other.
 
     An addendum follows its report even over a link that is off, and waits for that to be on.

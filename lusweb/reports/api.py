@@ -1,4 +1,4 @@
-"""Drafting, signing and fetching reports."""
+"""Drafting and fetching reports."""
 
 import io
 from uuid import UUID
@@ -14,19 +14,14 @@ from lusweb.accounts.access import lookup, user_of
 from lusweb.accounts.models import Role
 from lusweb.audit.log import record_view
 from lusweb.exams.access import get_exam
-from lusweb.reading.api import DraftConflictSerializer, SavesDraft
-from lusweb.reports import addenda, signing
 from lusweb.reports.fhir import report_bundle
 from lusweb.reports.key_frames import key_picture
-from lusweb.reports.models import Addendum, Report
+from lusweb.reports.models import Report
 from lusweb.reports.pdf import report_pdf
 from lusweb.reports.rest_normal import mark_rest_normal
 from lusweb.reports.serializers import (
-    AddendumSerializer,
-    NewAddendumSerializer,
     ReportSerializer,
     SeenSerializer,
-    SignSerializer,
 )
 from lusweb.storage.downloads import send
 from lusweb.web.api import parsed
@@ -49,17 +44,6 @@ class RestNormal(APIView):
         exam = get_exam(user := user_of(request), exam_id, Role.PHYSICIAN)
         mark_rest_normal(exam=exam, physician=user, **parsed(SeenSerializer, request))
         return Response(status=204)
-
-
-class Sign(SavesDraft):
-    @extend_schema(
-        request=SignSerializer, responses={201: ReportSerializer, 409: DraftConflictSerializer}
-    )
-    def post(self, request: Request, exam_id: UUID) -> Response:
-        """Sign. If that is refused, the text is kept as your draft."""
-        exam = get_exam(user := user_of(request), exam_id, Role.PHYSICIAN)
-        report = signing.sign_report(exam=exam, physician=user, **parsed(SignSerializer, request))
-        return Response(ReportSerializer(report).data, 201)
 
 
 class ReportDetail(APIView):
@@ -92,25 +76,3 @@ class ReportFhir(APIView):
         """A FHIR R4 bundle whose first entry is the DiagnosticReport."""
         bundle = report_bundle(viewed_report(request, report_id))
         return Response(bundle, content_type="application/fhir+json")
-
-
-class Addenda(SavesDraft):
-    @extend_schema(
-        request=NewAddendumSerializer,
-        responses={201: AddendumSerializer, 409: DraftConflictSerializer},
-    )
-    def post(self, request: Request, report_id: UUID) -> Response:
-        """Add to a report, with your new answers, or mark it as entered in error, which reopens its exam."""
-        report = lookup(Report.objects.all(), author := user_of(request), report_id, Role.PHYSICIAN)
-        given = parsed(NewAddendumSerializer, request)
-        added = addenda.add_addendum(report=report, author=author, **given)
-        return Response(AddendumSerializer(added).data, 201)
-
-
-class AddendumSeen(APIView):
-    @extend_schema(request=None, responses={204: None})
-    def post(self, request: Request, addendum_id: UUID) -> Response:
-        """Say that you have seen what a colleague added to your report."""
-        user = user_of(request)
-        addenda.mark_seen(lookup(Addendum.objects.all(), user, addendum_id, Role.PHYSICIAN), user)
-        return Response(status=204)

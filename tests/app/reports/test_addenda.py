@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from lusweb.reports.signing import sign_report
+from lusweb.signing.reports import sign_report
 from lusweb.web.errors import Conflict
 from tests.clinic import work_off
 from tests.pdfs import pictures_in, text_of

@@ -3,6 +3,7 @@
 import base64
 import io
 from datetime import timedelta
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -17,7 +18,6 @@ from lusweb.clips.models import AnonymisedClip
 from lusweb.exams.models import Clip
 from lusweb.reading.m_mode import MOST_SECONDS, m_mode
 from lusweb.reading.models import Answer
-from lusweb.reports import signals
 from lusweb.reports.zones import describe, with_signs, zone_signs
 from lusweb.web.errors import Refused
 from tests.pdfs import pictures_in, text_of
@@ -161,13 +161,12 @@ def test_the_next_scan_is_kept_in_the_draft_signed_and_replaced_by_an_addendum(c
     assert "only to a nurse" in clinic.sign(exam, expect=400, **stranger)["detail"]
     assert clinic.reading(exam)["draft"]["next_scan_note"] == "Weigh first"
 
-    def refuse(**kwargs):
+    def refuse(report):
         raise Refused("Not now.")
 
-    signals.signed.connect(refuse)
-    clinic.sign(exam, expect=400, **order)
-    signals.signed.disconnect(refuse)
-    assert not exam.reports.exists() and not exam.notices.exists()
+    with patch("lusweb.hospital.deliveries.follow_signature", refuse):
+        clinic.sign(exam, expect=400, **order)
+    assert not (exam.reports.exists() or exam.notices.exists() or exam.patient.scanorders.exists())
 
     path = f"reports/{clinic.sign(exam, **order)['id']}/"
     due = timezone.localdate() + timedelta(days=2)

@@ -14,13 +14,13 @@ from lusweb.exams.waiting import revise_exam
 from lusweb.reading.drafts import locked_for_signing, save_draft
 from lusweb.reading.models import Answer, Draft
 from lusweb.reading.serializers import NEXT_SCAN
-from lusweb.reports import signals
 from lusweb.reports.models import Addendum, Notice, Report, UnseenAddendum
 from lusweb.reports.next_scan import ordered_scan
 from lusweb.reports.notices import tell_of_report
 from lusweb.reports.proposal import Proposal
 from lusweb.reports.signed import amended_content, reports_in_force
-from lusweb.reports.signing import SIGNED_TWICE, put_in_force
+from lusweb.signing.following import follow_signature
+from lusweb.signing.reports import SIGNED_TWICE, put_in_force
 from lusweb.web.errors import Conflict, Refused
 
 
@@ -90,7 +90,7 @@ def _sign(report: Report, draft: Draft, revision: int, answers: list[UUID] | Non
     UnseenAddendum.objects.bulk_create(
         UnseenAddendum(addendum=addendum, physician_id=pk) for pk in signers - {author.pk}
     )
-    signals.signed.send(Report, report=report, addendum=addendum, author=author)
+    follow_signature(report, addendum, author)
     return addendum
 
 

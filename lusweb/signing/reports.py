@@ -13,7 +13,6 @@ from lusweb.exams.models import Exam
 from lusweb.exams.waiting import revise_exam
 from lusweb.reading.drafts import locked_for_signing, save_draft
 from lusweb.reading.models import Answer, Draft
-from lusweb.reports import signals
 from lusweb.reports.findings import report_heading
 from lusweb.reports.key_frames import choose_key_frames
 from lusweb.reports.models import Notice, Report
@@ -21,6 +20,7 @@ from lusweb.reports.next_scan import ordered_scan
 from lusweb.reports.notices import tell_of_report
 from lusweb.reports.proposal import Proposal
 from lusweb.reports.signed import reports_in_force
+from lusweb.signing.following import follow_signature
 from lusweb.web.errors import Conflict, Refused
 
 WORDS = ("comparison", "impression", "plan", "urgent")
@@ -64,7 +64,7 @@ def _sign(exam: Exam, draft: Draft, revision: int, answers: list[UUID] | None) -
     draft.delete()
     record(physician, "report.signed", report, exam=exam.pk)
     tell_of_report(report, physician, Notice.Part.PLAN, draft.plan, urgent=draft.urgent)
-    signals.signed.send(Report, report=report, addendum=None, author=physician)
+    follow_signature(report, None, physician)
     return report
 
 
