@@ -40,6 +40,7 @@ interface SprintStudy {
 
 interface Agreement {
   counts: number[][];
+  unsure: number[];
   kappa: Measured | null;
   percent: Measured | null;
   answers: number;
@@ -48,7 +49,8 @@ interface Agreement {
 }
 
 type MapMeasure = "flagged_of_yes" | "flagged_of_no" | "within_one";
-type MapAgreement = Omit<Agreement, "kappa" | "percent"> & Partial<Record<MapMeasure, Measured | null>>;
+type MapAgreement = Omit<Agreement, "kappa" | "percent" | "unsure"> &
+  Partial<Record<MapMeasure, Measured | null>>;
 
 type RateName = "implausible" | "retaken" | "abstained";
 type MonthFigures = Partial<Record<RateName, { count: number; of: number; is_small: boolean }>> & {

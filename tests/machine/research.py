@@ -239,7 +239,7 @@ class Research(Exams):
         )
         found = self.admin.call("get", "dashboard/")["agreement"]
         blind, seeing = (
-            Counter(dict(enumerate(map(sum, found[name]["counts"]))))
+            Counter(dict(enumerate(map(sum, found[name]["counts"], found[name]["unsure"]))))
             for name in ("blind", "unblind")
         )
         assert seeing <= final <= blind + seeing

@@ -20,8 +20,11 @@ export function drawMatrices(figures, showClips) {
 
 /** @param {(typeof MATRICES)[number]} matrix @param {DashboardFigures} figures @param {ShowClips} showClips */
 function matrixCard({ name, title, across }, { agreement, classes }, showClips) {
-  const { counts, kappa, percent, answers, patients, is_small } = agreement[name];
-  if (!answers)
+  const { unsure, kappa, percent, answers, patients, is_small } = agreement[name];
+  const leftOut = unsure.reduce((sum, count) => sum + count, 0);
+  const columns = leftOut ? [...classes, "Unsure"] : classes;
+  const counts = agreement[name].counts.map((ofRow, row) => [...ofRow, unsure[row]].slice(0, columns.length));
+  if (!answers && !leftOut)
     return h(
       "section",
       { class: "card stack" },
@@ -30,18 +33,18 @@ function matrixCard({ name, title, across }, { agreement, classes }, showClips) 
     );
   /** @param {number} row @param {number} column */
   const open = (row, column) =>
-    showClips(`Physician: ${classes[row]}. ${across}: ${classes[column]}.`, {
+    showClips(`Physician: ${classes[row]}. ${across}: ${columns[column]}.`, {
       cell: name,
       said: String(row),
       called: String(column),
     });
   const plot = h("div", { class: "matrix", role: "img", "aria-label": `${title}, as in the table below` });
-  const labels = classes.map((text) => text.replace("Grade ", ""));
+  const labels = columns.map((text) => text.replace("Grade ", ""));
   const cells = {
     type: "heatmap",
     z: counts,
     x: labels,
-    y: labels,
+    y: labels.slice(0, classes.length),
     texttemplate: "%{z}",
     hoverinfo: "none",
     showscale: false,
@@ -83,6 +86,12 @@ function matrixCard({ name, title, across }, { agreement, classes }, showClips) 
       h("div", {}, h("dt", {}, "Weighted kappa"), h("dd", {}, figure(kappa))),
     ),
     h("small", {}, `Answers: ${answers}. Patients: ${patients}. `, is_small && badge("warn", "Small sample")),
+    leftOut > 0 &&
+      h(
+        "small",
+        {},
+        `Left out of these figures, as the model was unsure: ${leftOut} of ${answers + leftOut} answers.`,
+      ),
     plot,
     h("details", {}, h("summary", {}, "As a table"), table(["Physician", ...labels], buttons)),
   );

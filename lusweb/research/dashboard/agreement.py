@@ -11,10 +11,11 @@ from inference.evaluation.metrics import weighted_kappa, with_intervals
 from inference.tasks.scales import GRADES
 from lusweb.analysis.findings import POSSIBLE
 from lusweb.research.dashboard.map_pairs import NO, WITHIN_ONE, YES
-from lusweb.research.dashboard.pairs import GRADE_LABELS, PLEURAL_LABEL
+from lusweb.research.dashboard.pairs import GRADE_LABELS, PLEURAL_LABEL, UNSURE
 
 # A matrix's rows and columns. The API names a cell by places in this.
 AXIS = (*GRADE_LABELS, PLEURAL_LABEL)
+COLUMNS = (*map(str, AXIS), UNSURE)  # The last is beside the matrix, and in none of its measures.
 FEW_CLIPS, FEW_PATIENTS = 50, 10
 Cell = tuple[Any, int, int]  # a patient, a row and a column
 
@@ -23,8 +24,9 @@ def agreement(rows: Iterable[tuple[Any, str, str]]) -> dict[str, Any]:
     """From rows of a patient and two labels' names. Kappa is on the grades, where both gave one.
 
     `percent` is the share of all the answers on which the two labels are the same.
+    `unsure` counts, for each row, the answers that are left out because the model was unsure.
     """
-    place = {str(label): index for index, label in enumerate(AXIS)}
+    place = {label: index for index, label in enumerate(COLUMNS)}
 
     def measures(table: Floats) -> dict[str, float]:
         return {
@@ -32,8 +34,13 @@ def agreement(rows: Iterable[tuple[Any, str, str]]) -> dict[str, Any]:
             "percent": _percent(table.trace(), table.sum()),
         }
 
-    cells = ((patient, place[row], place[column]) for patient, row, column in rows)
-    return _tallied(cells, (len(AXIS), len(AXIS)), measures)
+    cells, unsure = [], [0] * len(AXIS)
+    for patient, row, column in rows:
+        if column == UNSURE:
+            unsure[place[row]] += 1
+        else:
+            cells.append((patient, place[row], place[column]))
+    return _tallied(cells, (len(AXIS), len(AXIS)), measures) | {"unsure": unsure}
 
 
 def map_agreement(rows: Iterable[Cell], *, is_count: bool) -> dict[str, Any]:

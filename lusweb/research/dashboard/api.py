@@ -61,6 +61,7 @@ class Dashboard(APIView):
     def get(self, request: Request) -> Response:
         """Agreement matrices, whose rows are the physician's label, and rates by month.
 
+        A grade that the model was unsure of is not in a matrix, but in its `unsure`, by row.
         Each table of `map` has her yes and no as rows, and possible, unsure and not flagged as
         columns. For counts it has one row: the model's is lower, within one, or higher.
         They leave out the `withheld` clips, on which the caller owes a blind answer.

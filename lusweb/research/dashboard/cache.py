@@ -38,7 +38,7 @@ def figures_now(kind: str, scope: Scope) -> dict[str, Any]:
 
 
 def recount_wanted() -> None:
-    """One at a time, and with a pause, so that the sweeper's other chores are not held up."""
+    """One at a time, and with a pause, so that an open dashboard does not keep a core busy."""
     wanted = CachedFigures.objects.filter(
         is_wanted=True, counted_at__lt=timezone.now() - LEAST_PAUSE
     )

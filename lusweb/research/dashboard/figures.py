@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from lusweb.accounts.models import Role, User
@@ -17,8 +17,15 @@ from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
 from lusweb.reading.models import Answer
 from lusweb.research.consent import on_record
-from lusweb.research.dashboard.agreement import AXIS, FEW_CLIPS, agreement, map_agreement
-from lusweb.research.dashboard.map_pairs import COUNT, TABLES, map_pairs
+from lusweb.research.dashboard.agreement import (
+    AXIS,
+    COLUMNS,
+    FEW_CLIPS,
+    Cell,
+    agreement,
+    map_agreement,
+)
+from lusweb.research.dashboard.map_pairs import COUNT, TABLES, WIDTH, with_cells
 from lusweb.research.dashboard.pairs import MATRICES, pairs, readers_answers
 from lusweb.research.labels import FINAL
 
@@ -121,7 +128,7 @@ def dashboard(scope: Scope) -> dict[str, Any]:
     return {
         "classes": [str(label) for label in AXIS],
         "agreement": {name: agreement(_pairs_by_patient(name, scope)) for name in MATRICES},
-        "map": {name: _map_agreement(name, scope) for name in TABLES},
+        "map": map_tables(scope),
         "months": dict(sorted(months.items())),
         "models": _versions(scope.services),
         "withheld": scope.withheld().count(),
@@ -133,10 +140,16 @@ def _pairs_by_patient(matrix: str, scope: Scope) -> Any:
     return found.values_list("clip__exam__patient_id", "reader_label", "other_label")
 
 
-def _map_agreement(table: str, scope: Scope) -> dict[str, Any]:
-    found = map_pairs(table, scope.answers())
-    rows = found.values_list("clip__exam__patient_id", "physician_says", "map_says")
-    return map_agreement(rows, is_count=TABLES[table].sign == COUNT)
+def map_tables(scope: Scope) -> dict[str, Any]:
+    found: dict[str, list[Cell]] = {name: [] for name in TABLES}
+    answers = with_cells(scope.answers()).values_list("clip__exam__patient_id", *map(F, TABLES))
+    for patient, *places in answers.iterator():
+        for name, place in zip(TABLES, places, strict=True):
+            if place is not None:
+                found[name].append((patient, *divmod(place, WIDTH)))
+    return {
+        name: map_agreement(found[name], is_count=TABLES[name].sign == COUNT) for name in TABLES
+    }
 
 
 def _versions(services: list[UUID]) -> list[str]:
@@ -149,11 +162,11 @@ def _versions(services: list[UUID]) -> list[str]:
 def clips_behind(scope: Scope, cell: str, row: int, column: int) -> QuerySet[Clip]:
     """`row` and `column` matter only if the cell is a matrix's, or in one of the map's tables."""
     if cell in MATRICES:
-        labelled = Q(reader_label=str(AXIS[row]), other_label=str(AXIS[column]))
+        labelled = Q(reader_label=str(AXIS[row]), other_label=COLUMNS[column])
         rows, clip = pairs(cell, scope.answers()).filter(labelled), "clip"
     elif cell in TABLES:
-        labelled = Q(physician_says=row, map_says=column)
-        rows, clip = map_pairs(cell, scope.answers()).filter(labelled), "clip"
+        labelled = Q(**{cell: row * WIDTH + column}) if column < WIDTH else Q(pk__in=[])
+        rows, clip = with_cells(scope.answers()).filter(labelled), "clip"
     elif cell in RATES:
         rows, counted, clip = scope.rate(cell)
         rows = rows.filter(counted)

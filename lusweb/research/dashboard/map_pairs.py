@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, Exists, F, IntegerField, OuterRef, Q, QuerySet, When
+from django.db.models.functions import Cast, Sign
 
 from inference.runtime.signs import FINDINGS
 from inference.tasks.scales import PLEURAL
@@ -13,6 +14,7 @@ from lusweb.research.labels import FINAL, final_answers
 
 YES, NO = range(2)
 LOWER, WITHIN_ONE, HIGHER = range(3)  # the model's count, beside hers
+WIDTH = 3  # of every table
 COUNT = "b_line_count"
 CONTRADICTED = Q(physician_says=YES, map_says=NOT_FLAGGED) | Q(physician_says=NO, map_says=POSSIBLE)
 HERS = Q(clip=OuterRef("clip"), reader=OuterRef("reader"), source=OuterRef("source"))
@@ -30,34 +32,53 @@ TABLES = {
 }
 
 
-def against_map(answers: QuerySet[Answer], sign: str) -> Any:
-    """Those that assessed it, with `physician_says`, and `map_says`, which is null if the map gave none."""
-    assessed = answers.filter(**{f"{sign}__isnull": False})
+def _physician_says(sign: str) -> Case:
+    if sign == COUNT:
+        return Case(When(**{f"{COUNT}__isnull": False}, then=0))
+    return Case(When(**{sign: True}, then=YES), When(**{sign: False}, then=NO))
+
+
+def _map_says(sign: str) -> Any:
+    """Null if the map gave none."""
     if sign != COUNT:
-        physician_says = Case(When(**{sign: True}, then=YES), default=NO)
-        return assessed.annotate(physician_says=physician_says, map_says=call_of(sign, "against"))
-    map_says = Case(
-        When(excess__lt=-1, then=LOWER),
-        When(excess__gt=1, then=HIGHER),
-        When(excess__isnull=False, then=WITHIN_ONE),
-    )
-    beside = assessed.alias(excess=count_of("against") - F(COUNT))
-    return beside.annotate(physician_says=Value(0), map_says=map_says)
+        return call_of(sign, "against")
+    # Whole division rounds towards zero, so this is 0 where the two are within one of each other.
+    return WITHIN_ONE + Cast(Sign((count_of("against") - F(COUNT)) / 2), IntegerField())
 
 
-def _before_seeing(answers: QuerySet[Answer]) -> QuerySet[Answer]:
+def against_map(answers: QuerySet[Answer], sign: str) -> Any:
+    """Those that assessed it, with `physician_says` and `map_says`."""
+    assessed = answers.filter(**{f"{sign}__isnull": False})
+    return assessed.annotate(physician_says=_physician_says(sign), map_says=_map_says(sign))
+
+
+def _before_seeing() -> Q:
     """Her first whole answer shows her the map, so a sign that she adds to it later is not blind."""
     earlier = Answer.objects.filter(HERS, first_frame=None, created_at__lt=OuterRef("created_at"))
     complete = earlier.filter(Q(view=PLEURAL) | Q(grade__isnull=False) | Q(unreadable=True))
-    return answers.filter(~Exists(complete), blind=True)
+    return Q(blind=True) & ~Exists(complete)
 
 
-def map_pairs(table: str, answers: QuerySet[Answer]) -> Any:
+def _counts_in(table: Table) -> Q:
     """A blind answer counts once she has made any final. To repeat it is not to give another."""
-    sign, is_blind = TABLES[table]
-    if is_blind:
-        counted = _before_seeing(answers).filter(Exists(final_answers().filter(HERS)))
-    else:
-        same = _before_seeing(readers_answers()).filter(HERS, **{sign: OuterRef(sign)})
-        counted = answers.filter(FINAL, ~Exists(same))
-    return against_map(counted, sign).filter(map_says__isnull=False)
+    assessed = Q(**{f"{table.sign}__isnull": False})
+    if table.is_blind:
+        return assessed & _before_seeing() & Exists(final_answers().filter(HERS))
+    same = readers_answers().filter(_before_seeing(), HERS, **{table.sign: OuterRef(table.sign)})
+    return assessed & FINAL & ~Exists(same)
+
+
+def with_cells(answers: QuerySet[Answer]) -> Any:
+    """Under each table's name, the place of the answer's cell, row by row, or null if it has none.
+
+    So one pass over the answers fills every table.
+    """
+    cells = {
+        name: Case(
+            When(
+                _counts_in(table), then=_physician_says(table.sign) * WIDTH + _map_says(table.sign)
+            )
+        )
+        for name, table in TABLES.items()
+    }
+    return answers.alias(**cells)

@@ -2,7 +2,7 @@
 
 from rest_framework import serializers
 
-from lusweb.research.dashboard.agreement import AXIS
+from lusweb.research.dashboard.agreement import AXIS, COLUMNS
 from lusweb.research.dashboard.figures import CELLS
 
 
@@ -18,6 +18,9 @@ class CellOptions(DashboardOptions):
         min_value=0, max_value=len(AXIS) - 1, default=0, help_text="The row, from 0."
     )
     called = serializers.IntegerField(
-        min_value=0, max_value=len(AXIS) - 1, default=0, help_text="The column."
+        min_value=0,
+        max_value=len(COLUMNS) - 1,
+        default=0,
+        help_text="The column. After a matrix's last comes the model's unsure.",
     )
     page = serializers.IntegerField(min_value=0, max_value=100_000, default=0)

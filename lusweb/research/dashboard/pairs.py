@@ -17,6 +17,7 @@ from lusweb.research.labels import CLINICAL, FINAL, final_answers, label_of
 
 GRADE_LABELS = tuple(Label(grade=grade) for grade in range(GRADES))
 PLEURAL_LABEL = Label(view=PLEURAL)
+UNSURE = "Unsure"  # in place of a grade that the model did not offer
 MATRICES = ("blind", "unblind", "physicians")
 
 
@@ -35,7 +36,8 @@ def _reader_label() -> Case:
 def _model_label() -> Case:
     is_pleural = has_prediction(VIEW, "against", label=VIEW.labels.index(PLEURAL))
     graded = Prediction.objects.filter(run=OuterRef("against"), task=B_LINES.name)
-    return _unless_pleural(is_pleural, Subquery(graded.values(name=_grade_label("label"))))
+    name = Case(When(summary__unsure=True, then=Value(UNSURE)), default=_grade_label("label"))
+    return _unless_pleural(is_pleural, Subquery(graded.values(name=name)))
 
 
 def readers_answers() -> QuerySet[Answer]:
@@ -47,7 +49,7 @@ def readers_answers() -> QuerySet[Answer]:
 
 
 def against_model(answers: QuerySet[Answer]) -> Any:
-    """With `reader_label`, and the model's as `other_label`, which is null if it gave none."""
+    """With `reader_label`, and the model's as `other_label`, which may be `UNSURE` or null."""
     return answers.annotate(reader_label=_reader_label(), other_label=_model_label())
 
 

@@ -23,6 +23,7 @@ from lusweb.analysis.predictions import has_prediction, predicted
 from lusweb.audit.log import record
 from lusweb.clips.models import Run
 from lusweb.research.consent import usable
+from lusweb.research.dashboard.agreement import AXIS
 from lusweb.research.dashboard.map_pairs import CONTRADICTED, against_map
 from lusweb.research.dashboard.pairs import against_model, readers_answers
 from lusweb.research.labels import FINAL
@@ -59,7 +60,7 @@ def _draw(sprint: Sprint, size: int) -> list[UUID]:
         free = _least_sure_first(free, sprint)[:size]
     elif sprint.pool == Sprint.Pool.CORRECTED:
         final = readers_answers().filter(FINAL, clip=OuterRef("clip"))
-        compared = against_model(final).filter(other_label__isnull=False)
+        compared = against_model(final).filter(other_label__in=[str(each) for each in AXIS])
         corrected = Q(Exists(compared.exclude(reader_label=F("other_label"))))
         for name in FINDINGS if sprint.findings else ():
             corrected |= Q(Exists(against_map(final, name).filter(CONTRADICTED)))

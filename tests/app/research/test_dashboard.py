@@ -69,6 +69,15 @@ def test_every_figure_leads_to_its_clips(clinic, tmp_path):
         assert clinic.admin.call("get", f"dashboard/?{query}")["months"] == {}
 
 
+def test_a_grade_that_the_model_was_unsure_of_is_counted_apart(clinic, monkeypatch):
+    monkeypatch.setattr("inference.tasks.lung_map.grading.NEAR", 1)
+    signed(clinic, clip := clinic.clip(), grade=2)
+    found = clinic.admin.call("get", "dashboard/")["agreement"]["unblind"]
+    assert (found["answers"], found["percent"], found["unsure"]) == (0, None, [0, 0, 1, 0, 0])
+    (listed,) = clinic.admin.call("get", "dashboard/clips/?cell=unblind&said=2&called=5")["clips"]
+    assert listed["id"] == str(clip.pk)
+
+
 def test_a_large_dashboard_says_when_it_is_behind_and_the_sweeper_recounts_it(clinic, monkeypatch):
     for name in ("LATE_COMMIT", "LEAST_PAUSE"):
         monkeypatch.setattr(cache, name, timedelta(0))
