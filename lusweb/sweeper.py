@@ -1,7 +1,10 @@
 """The sweeper process: the chores that no request and no message can be trusted to start."""
 
 import logging
+import threading
 import time
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections
@@ -10,6 +13,7 @@ from lusweb.care.alerts import raising
 from lusweb.care.escalation import escalate_unanswered
 from lusweb.clips import retention, uploads
 from lusweb.clips.models import Run
+from lusweb.hospital.alerts import raise_undelivered, raise_unfiled
 from lusweb.hospital.deliveries import follow_released_clips
 from lusweb.jobs import couriers, heartbeat, on_demand
 from lusweb.jobs.queue import JOB_QUEUE, backlog
@@ -34,6 +38,8 @@ CHORES = {
     Job.sweep: 0,
     raising.raise_alerts: 0,
     raising.raise_overdue: 30,
+    raise_undelivered: 30,
+    raise_unfiled: 30,
     raising.forget_old_deliveries: 3600,
     couriers.start_where_needed: 0,
     say_alive: heartbeat.EVERY_S,
@@ -42,21 +48,26 @@ CHORES = {
     escalate_unanswered: 30,
     follow_released_clips: 15,
     refresh_statistics: 3600,
-    cache.recount_wanted: 0,
-    cache.prepare_figures: 3600,
     snapshots.purge_spoiled: 30,
     uploads.expire_uploads: 600,
     staging.expire_staged: 3600,
     retention.expire_originals: 3600,
     SessionStore.clear_expired: 3600,
 }
+# These take many seconds in a large service, and so have a thread: no alert may wait for them.
+COUNTING = {cache.recount_wanted: 0, cache.prepare_figures: 3600}
 log = logging.getLogger(__name__)
 
 
 def sweep_for_ever() -> None:
-    due = dict.fromkeys(CHORES, 0.0)
+    threading.Thread(target=_repeat, args=[COUNTING], daemon=True).start()
+    _repeat(CHORES)
+
+
+def _repeat(chores: Mapping[Callable[[], Any], int]) -> None:
+    due = dict.fromkeys(chores, 0.0)
     while True:
-        for chore, every_s in CHORES.items():
+        for chore, every_s in chores.items():
             if time.monotonic() >= due[chore]:
                 due[chore] = time.monotonic() + every_s
                 try:

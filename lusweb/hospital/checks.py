@@ -1,12 +1,12 @@
 """Whether the links work, for the Hospital page and for `lusweb doctor`."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
 from django.utils import timezone
 
+from lusweb.hospital.alerts import LATE_AFTER
 from lusweb.hospital.inbox import waiting_studies
 from lusweb.hospital.kinds import NAMES
 from lusweb.hospital.links import problem_of, try_link
@@ -14,7 +14,6 @@ from lusweb.hospital.models import Delivery, Device, Link
 from lusweb.jobs import heartbeat
 from lusweb.jobs.hosts import is_loopback
 
-LATE_AFTER = timedelta(hours=1)
 LISTENER_OFF = "No scanner can call, until the server's operator sets LUSWEB_DICOM_PORT."
 LOOPBACK_ONLY = "It hears only its own machine, until the operator sets LUSWEB_DICOM_HOST."
 

@@ -110,6 +110,8 @@ class Instance(Record):
     study = models.ForeignKey(Study, models.CASCADE, related_name="instances")
     file_name = models.CharField(max_length=42, blank=True)  # among the originals, while it waits
     sha256 = models.CharField(max_length=64)
+    key = models.CharField(max_length=64, db_index=True)  # a hash of which recording it says it is
+    transfer_syntax = models.CharField(max_length=64)
     frames = models.PositiveIntegerField()
     taken_at = models.DateTimeField()
     label = models.CharField(max_length=200, blank=True)  # the scanner's words, while it waits

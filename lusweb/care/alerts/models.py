@@ -40,6 +40,8 @@ class Alert(Record):
         MESSAGE = "message", "A physician has written to you"
         REPLY = "reply", "A nurse has written about an exam"
         OVERDUE = "overdue", "An exam has waited longer than its target"
+        UNDELIVERED = "undelivered", "A report has not reached the hospital's system"
+        UNFILED = "unfiled", "A scanner's clips are waiting in the inbox"
         TEST = "test", "This is a test: alerts reach you here"
 
     PRESSING = Kind.EMERGENCY, Kind.FINDING, Kind.UNANSWERED, Kind.URGENT

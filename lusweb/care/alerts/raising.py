@@ -10,7 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from lusweb.accounts.models import Role, User
-from lusweb.care.alerts.models import MAIL_QUEUE, PUSH_QUEUE, Alert, AlertDelivery
+from lusweb.care.alerts.models import MAIL_QUEUE, PUSH_QUEUE, Alert, AlertDelivery, Subscription
 from lusweb.care.conversation.messages import physicians_of
 from lusweb.care.conversation.models import Message
 from lusweb.care.due import due_scans
@@ -35,20 +35,24 @@ ROLES: dict[str, tuple[str, ...]] = {
     Kind.SCAN_TODAY: (Role.NURSE,),
     Kind.MESSAGE: (Role.NURSE,),
     Kind.UNANSWERED: (Role.NURSE, Role.PHYSICIAN),
+    Kind.UNDELIVERED: (Role.ADMIN, Role.PHYSICIAN),
+    Kind.UNFILED: (Role.NURSE,),
 }
 
 
 def raise_alerts() -> None:
-    _of_sick_patients()
-    _of_notices()
-    _of_messages()
-    _of_orders()
+    """This runs every few seconds, so it looks no further while there is no way to reach anybody."""
+    if settings.EMAIL_HOST or Subscription.objects.exists():
+        _of_sick_patients()
+        _of_notices()
+        _of_messages()
+        _of_orders()
 
 
 def raise_overdue() -> None:
     for exam in _untold_exams(Kind.OVERDUE).filter(overdue()).select_related("service"):
         if exam.due_at and exam.due_at > timezone.now() - NEWS_FOR:
-            _tell(Kind.OVERDUE, exam, exam.waiting_since, Q())
+            tell(Kind.OVERDUE, exam, exam.waiting_since, Q())
 
 
 def forget_old_deliveries() -> None:
@@ -72,19 +76,19 @@ def _untold(rows: QuerySet[Any], *kinds: str) -> QuerySet[Any]:
 def _of_sick_patients() -> None:
     """One that gets worse is told of again. One that is corrected down to urgent is not."""
     for exam in _untold_exams(Kind.EMERGENCY).filter(priority=EMERGENCY):
-        _tell(Kind.EMERGENCY, exam, exam.waiting_since, Q())
+        tell(Kind.EMERGENCY, exam, exam.waiting_since, Q())
     for exam in _untold_exams(Kind.URGENT, Kind.EMERGENCY).filter(priority=URGENT):
-        _tell(Kind.URGENT, exam, exam.waiting_since, Q())
+        tell(Kind.URGENT, exam, exam.waiting_since, Q())
 
 
 def _of_notices() -> None:
     for notice in _untold(Notice.objects.filter(seen=False), Kind.FINDING, Kind.INSTRUCTION):
         kind = Kind.FINDING if notice.kind == Notice.Kind.URGENT else Kind.INSTRUCTION
-        _tell(kind, notice.exam, notice.created_at, Q(pk=notice.exam.operator_id))
+        tell(kind, notice.exam, notice.created_at, Q(pk=notice.exam.operator_id))
     missed = unanswered_urgent().filter(created_at__lt=timezone.now() - ESCALATE_AFTER)
     for notice in _untold(missed, Kind.UNANSWERED):
         whom = Q(memberships__role=Role.NURSE) | Q(pk=notice.author_id)
-        _tell(Kind.UNANSWERED, notice.exam, notice.created_at, whom)
+        tell(Kind.UNANSWERED, notice.exam, notice.created_at, whom)
 
 
 def _of_messages() -> None:
@@ -100,7 +104,7 @@ def _of_messages() -> None:
             involved = [physician.pk for physician in physicians_of(exam)]
             whom = Q(pk__in=involved) if involved else Q()
         kind = Kind.MESSAGE if message.to_id else Kind.REPLY
-        _tell(kind, exam, at, whom & ~Q(pk=message.author_id))
+        tell(kind, exam, at, whom & ~Q(pk=message.author_id))
 
 
 def _of_orders() -> None:
@@ -108,11 +112,11 @@ def _of_orders() -> None:
     new = due_scans().filter(alert=None, created_at__gt=timezone.now() - NEWS_FOR)
     for order in new.filter(created_at__date__gte=F("due_on")):
         whom = Q(pk=order.nurse_id) if order.has_nurse else Q()
-        _tell(Kind.SCAN_TODAY, order, order.created_at, whom)
+        tell(Kind.SCAN_TODAY, order, order.created_at, whom)
 
 
 @transaction.atomic
-def _tell(kind: str, subject: Exam | ScanOrder, since: datetime | None, whom: Q) -> None:
+def tell(kind: str, subject: Exam | ScanOrder, since: datetime | None, whom: Q) -> None:
     """`whom` chooses among those of the subject's service who have a role that this kind is for."""
     assert since  # Only an exam that waits is told of.
     of: dict[str, Any] = {"exam" if isinstance(subject, Exam) else "order": subject}

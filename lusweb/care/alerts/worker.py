@@ -55,6 +55,9 @@ def _still_holds(alert: Alert) -> bool:
         return exam.notices.filter(seen=False).exists()
     if alert.kind in (Kind.MESSAGE, Kind.REPLY):
         return exam.messages.filter(read_at=None).exists()
+    if alert.kind == Kind.UNDELIVERED:
+        unsent = [state for state in AlertDelivery.State if state != AlertDelivery.State.DONE]
+        return exam.reports.filter(deliveries__state__in=unsent).exists()
     return exam.is_waiting
 
 
@@ -62,7 +65,9 @@ def _page(alert: Alert, user: User) -> str:
     if alert.order_id:
         return reverse("visit")
     if (exam := alert.exam) is None:
-        return reverse("alerts")
+        return reverse("inbox" if alert.kind == Kind.UNFILED else "alerts")
+    if alert.kind == Kind.UNDELIVERED and user.has_role(exam.service_id, Role.ADMIN):
+        return f"{reverse('hospital')}?service={exam.service_id}"
     for role in ROLES[alert.kind]:
         if role == Role.NURSE and user.has_role(exam.service_id, role):
             return f"{reverse('visit')}#/exam/{exam.pk}"

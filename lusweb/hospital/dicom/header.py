@@ -20,7 +20,8 @@ TIMES = [
     f"{when}{part}" for when in ("Content", "Acquisition", "Study") for part in ("Date", "Time")
 ]
 OTHERS = ("PatientName", "PatientID", "PatientBirthDate", "StudyInstanceUID", "AccessionNumber")
-WANTED = [*LABELS, *TIMES, *OTHERS, "TimezoneOffsetFromUTC", "NumberOfFrames", "Rows"]
+WANTED = [*LABELS, *TIMES, *OTHERS, "TimezoneOffsetFromUTC", "NumberOfFrames", "Rows", "Columns"]
+WANTED += ["SOPInstanceUID", "SeriesInstanceUID", "InstanceNumber"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Header:
     label: str
     frames: int
     taken_at: datetime
+    transfer_syntax: str
+    # All the tags that say which recording this is, since some scanners use a UID twice.
+    # With no UID, it is empty.
+    recording: str
 
 
 def read_header(file: IO[bytes]) -> Header:
@@ -49,6 +54,8 @@ def read_header(file: IO[bytes]) -> Header:
         label=BETWEEN_LABELS.join(labels)[:200],
         frames=min(max(int(dicom_tags.number(tags, "NumberOfFrames")), 1), MAX_FRAMES),
         taken_at=_taken_at(tags),
+        transfer_syntax=_text(tags.file_meta, "TransferSyntaxUID")[:64],
+        recording=_text(tags, "SOPInstanceUID") and repr([_text(tags, each) for each in WANTED]),
     )
 
 

@@ -2,6 +2,7 @@
 
 import socket
 import ssl
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -35,6 +36,7 @@ def associated(
         for syntax in [syntaxes[kind]] if syntaxes else offered:
             entity.add_requested_context(kind, syntax)
     tls = (client_context(values), values["host"]) if values["tls"] else None
+    called_at = time.monotonic()
     try:
         association = entity.associate(
             values["host"],
@@ -49,7 +51,7 @@ def associated(
         reason = answer.reason_str  # one of the standard's few
         raise Unreachable(f"The PACS turned {entity.ae_title} away: {reason}.")
     if not association.is_established:
-        raise Unreachable(_why_not(values, tls))
+        raise Unreachable(_why_not(values, tls, waited_s=time.monotonic() - called_at))
     try:
         yield association
     finally:
@@ -61,7 +63,9 @@ def _limit_silence(event: evt.Event) -> None:
     event.assoc.dul.socket.socket.settimeout(SILENCE_S)  # type: ignore[union-attr]
 
 
-def _why_not(values: dict[str, Any], tls: tuple[ssl.SSLContext, str] | None) -> str:
+def _why_not(
+    values: dict[str, Any], tls: tuple[ssl.SSLContext, str] | None, waited_s: float
+) -> str:
     """pynetdicom keeps the cause to itself, so connect once more to find it."""
     try:
         peer = socket.create_connection((values["host"], values["port"]), CONNECT_S)
@@ -69,6 +73,8 @@ def _why_not(values: dict[str, Any], tls: tuple[ssl.SSLContext, str] | None) -> 
         cause = error.strerror or "no answer"
         return f"The PACS cannot be reached at {values['host']} port {values['port']}: {cause}."
     with peer:
+        if waited_s >= CONNECT_S:
+            return f"The PACS took the call, but did not answer within {CONNECT_S} seconds."
         try:
             if tls:
                 tls[0].wrap_socket(peer, server_hostname=tls[1]).close()

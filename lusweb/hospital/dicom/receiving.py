@@ -10,7 +10,7 @@ from typing import IO
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -21,7 +21,8 @@ from lusweb.audit.log import record
 from lusweb.care.due import due_scans
 from lusweb.care.models import ScanOrder
 from lusweb.clips.identity import tags_match
-from lusweb.exams.models import Patient
+from lusweb.clips.models import Run
+from lusweb.exams.models import Clip, Patient
 from lusweb.hospital import inbox
 from lusweb.hospital.dicom import identity
 from lusweb.hospital.dicom.header import Header, read_header
@@ -47,13 +48,15 @@ def receive(device: Device, file: IO[bytes]) -> None:
     if same.exists():
         return
     header = read_header(file)
+    key = _key(device.service, "instance", header.recording or sha256)
+    if _has_come_in_another_syntax(key, header.transfer_syntax):
+        return
     order = _order_of(header, device.service_id)
     if order and header.taken_at < order.created_at:  # The scanner's clock is wrong.
         header = replace(header, taken_at=timezone.now())
     study = _study_of(header, device, order)
-    instance = Instance(
-        pk, study=study, sha256=sha256, frames=header.frames, taken_at=header.taken_at
-    )
+    facts = {name: getattr(header, name) for name in ("frames", "taken_at", "transfer_syntax")}
+    instance = Instance(pk, study=study, sha256=sha256, key=key, **facts)
     if (exam := study.open_exam) and (zone := zone_in(header.label, exam.scan_protocol)):
         with suppress(Refused):  # Then a nurse must find it a place.
             inbox.make_clip(instance, file, exam, zone, exam.operator)
@@ -65,6 +68,27 @@ def receive(device: Device, file: IO[bytes]) -> None:
         file.seek(0)
         files.store(files.ORIGINALS).write(instance.file_name, file)
         _keep(instance, header, device, keep_file)
+
+
+def _key(service: Service, kind: str, named: str) -> str:
+    """Keyed, since what it is made from holds a patient's name."""
+    return salted_hmac(kind, named, service.pseudonym_key, algorithm="sha256").hexdigest()
+
+
+def _has_come_in_another_syntax(key: str, transfer_syntax: str) -> bool:
+    """Unless that copy was withdrawn or could not be read, which is a reason to send it another way.
+
+    In the same syntax, other bytes may be another recording, and so are kept.
+    """
+    failed = Clip.objects.filter(
+        exam=OuterRef("study__exam"),
+        sha256=OuterRef("sha256"),
+        anonymised=None,
+        runs__state=Run.State.FAILED,
+    )
+    is_withdrawn = Q(file_name="", study__exam__withdrawn_at__isnull=False)
+    copies = Instance.objects.filter(~Exists(failed), key=key).exclude(is_withdrawn)
+    return copies.exclude(transfer_syntax=transfer_syntax).exists()
 
 
 @transaction.atomic
@@ -106,7 +130,7 @@ def _study_of(header: Header, device: Device, order: ScanOrder | None) -> Study:
     service = Service.objects.select_for_update(no_key=True).get(pk=device.service_id)
     # With no UID, nothing says that two files are of one patient.
     named = repr([header.study_uid or uuid.uuid4(), device.pk, *asdict(header.patient).values()])
-    key = salted_hmac("study", named, service.pseudonym_key, algorithm="sha256").hexdigest()
+    key = _key(service, "study", named)
     same = Study.objects.filter(key=key, scanned_at__range=inbox.around(header.taken_at))
     earlier = same.order_by("created_at").last()
     # Its clips proved to be somebody else's. These may be too, or may now be the right patient's.

@@ -26,13 +26,16 @@ def as_signed(patient: Patient) -> dict[str, Any]:
 
 
 def worklist(device: Device, query: Dataset) -> list[Dataset]:
-    """The soonest first, and only the device's own service's."""
+    """Only the device's own service's, and those due nearest to today first, so that scans that
+    were missed long ago never crowd today's out."""
     step = next(iter(query.get("ScheduledProcedureStepSequence") or ()), Dataset())
     orders = due_scans().filter(patient__service=device.service_id, patient__erased_at=None)
     found: list[Dataset] = []
-    for order in orders.iterator() if _fits("US", step.get("Modality")) else ():
+    today = timezone.localdate()
+    asked_for = orders if _fits("US", step.get("Modality")) else ()
+    for order in sorted(asked_for, key=lambda order: abs(order.due_on - today)):
         # A missed scan is still owed, and scanners ask for today's.
-        day = max(order.due_on, timezone.localdate())
+        day = max(order.due_on, today)
         if not _is_within(day, step.get("ScheduledProcedureStepStartDate")):
             continue
         if _is_named(order.patient, query) and _matches(item := _item(order, day, device), query):

@@ -210,6 +210,8 @@ class Migration(migrations.Migration):
                 ),
                 ("file_name", models.CharField(blank=True, max_length=42)),
                 ("sha256", models.CharField(max_length=64)),
+                ("key", models.CharField(db_index=True, max_length=64)),
+                ("transfer_syntax", models.CharField(max_length=64)),
                 ("frames", models.PositiveIntegerField()),
                 ("taken_at", models.DateTimeField()),
                 ("label", models.CharField(blank=True, max_length=200)),

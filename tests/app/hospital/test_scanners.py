@@ -1,5 +1,6 @@
 """Worklists, matching and the inbox. tests/installs has them over the network, with dcmtk."""
 
+import copy
 import io
 from datetime import timedelta
 
@@ -9,10 +10,13 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 from pydicom import Dataset
+from pydicom.pixels import pixel_array
+from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian, RLELossless
 
 from inference.errors import PlainError
 from lusweb.care.due import due_scans
 from lusweb.care.orders import order_scan
+from lusweb.clips.models import Run
 from lusweb.exams.models import Exam
 from lusweb.exams.protocols import PROTOCOLS
 from lusweb.hospital.devices import calling_device, certificates_for
@@ -158,6 +162,33 @@ def test_erasure_takes_the_patients_waiting_files_and_no_others(clinic):
     files.dispose_of_due()
     assert [each["tagged"]["name"] for each in waiting(clinic)] == ["Okafor^Ngozi"]
     assert len(list(files.store(files.ORIGINALS).walk())) == Study.objects.count() == 1
+
+
+def test_a_file_that_comes_again_in_another_syntax_is_one_clip_unless_that_failed(clinic):
+    device, patient = register(clinic, nurse=clinic.nurse.user.pk), order(clinic)
+    dataset = scan(**picked(device), SeriesDescription="R1")
+
+    def clips_after(syntax, **tags):
+        (again := copy.deepcopy(dataset)).update(tags)
+        again.file_meta.TransferSyntaxUID = syntax
+        if syntax.is_compressed:
+            again.compress(syntax, pixel_array(dataset), generate_instance_uid=False)
+        send(device, again)
+        return patient.exams.get().clips.count()
+
+    assert clips_after(ExplicitVRLittleEndian) == clips_after(ImplicitVRLittleEndian) == 1
+    assert clips_after(RLELossless) == 1
+    Run.objects.update(state=Run.State.FAILED)
+    assert clips_after(ImplicitVRLittleEndian) == 2
+    # A scanner that uses a UID twice loses nothing.
+    assert clips_after(RLELossless, ContentTime="120000") == 3
+    assert clips_after(RLELossless, SOPInstanceUID="1.2.9") == 4
+
+
+def test_scans_that_were_missed_long_ago_do_not_crowd_out_todays(clinic, monkeypatch):
+    monkeypatch.setattr("lusweb.hospital.dicom.worklist.MOST_ITEMS", 1)
+    order(clinic, "Long Missed", -90), order(clinic, "Due Today")
+    assert [str(item.PatientName) for item in ask(register(clinic))] == ["Due Today"]
 
 
 def test_a_file_that_is_not_kept_is_not_confirmed(clinic, monkeypatch):

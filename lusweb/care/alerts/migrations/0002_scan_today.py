@@ -35,6 +35,8 @@ class Migration(migrations.Migration):
                     ("message", "A physician has written to you"),
                     ("reply", "A nurse has written about an exam"),
                     ("overdue", "An exam has waited longer than its target"),
+                    ("undelivered", "A report has not reached the hospital's system"),
+                    ("unfiled", "A scanner's clips are waiting in the inbox"),
                     ("test", "This is a test: alerts reach you here"),
                 ],
                 max_length=11,
