@@ -12,11 +12,13 @@ from celery.exceptions import WorkerLostError
 from celery.signals import (
     setup_logging,
     task_failure,
+    worker_init,
     worker_process_init,
     worker_ready,
     worker_shutting_down,
 )
 from celery.worker.state import active_requests, all_total_count
+from django.apps import apps
 from django.conf import settings
 from django.db import Error, connection
 from django.utils.log import configure_logging
@@ -28,6 +30,12 @@ from lusweb.jobs.queue import JOB_QUEUE, WORK_THROUGH, app
 from lusweb.storage.scratch import clear_abandoned
 
 log = logging.getLogger(__name__)
+
+
+@worker_init.connect
+def load_no_tables(**kwargs: Any) -> None:
+    """In the main process. Django warns of a query that comes before its list of apps is settled."""
+    apps.populate([])
 
 
 @worker_process_init.connect

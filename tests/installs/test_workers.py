@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 
 import pytest
@@ -99,7 +100,7 @@ def test_the_job_worker_runs_only_while_there_are_jobs(server):
         until(lambda job=job: admin.call("get", f"jobs/{job}/")["state"] in ("done", "failed"))
         assert job_workers()
         until(lambda: not job_workers())
-    assert "job worker stopped" not in server.log.read_text()
+    assert not re.search("job worker stopped|RuntimeWarning", server.log.read_text())
 
 
 def test_nothing_is_served_or_made_while_the_data_folder_is_gone(server):
