@@ -17,7 +17,7 @@ from celery.signals import (
     worker_ready,
     worker_shutting_down,
 )
-from celery.worker.state import active_requests, all_total_count
+from celery.worker import state
 from django.apps import apps
 from django.conf import settings
 from django.db import Error, connection
@@ -56,7 +56,7 @@ def work_through(queue: str) -> None:
 @worker_shutting_down.connect
 def ask_for_work_back(**kwargs: Any) -> None:
     """Celery would wait for the work in hand, until Docker or systemd lost patience and killed it."""
-    for request in list(active_requests):
+    for request in list(state.active_requests):
         with suppress(ProcessLookupError):
             os.kill(request.worker_pid, signal.SIGTERM)
 
@@ -93,10 +93,10 @@ def leave_when_idle(sender: Any, **kwargs: Any) -> None:
 
     def look() -> None:
         nonlocal busy_at, taken
-        if active_requests or taken != all_total_count[0]:
-            busy_at, taken = time.monotonic(), all_total_count[0]
+        if state.reserved_requests or taken != state.all_total_count[0]:
+            busy_at, taken = time.monotonic(), state.all_total_count[0]
         elif time.monotonic() - busy_at > settings.JOBS_LINGER_S:
-            os.kill(os.getpid(), signal.SIGTERM)
+            state.should_stop = os.EX_OK  # as on SIGTERM, but with nothing in the log
 
     if on_demand.is_on_demand() and os.environ["LUSWEB_WORKER_QUEUE"] == JOB_QUEUE:
         sender.timer.call_repeatedly(settings.JOBS_LINGER_S / 10, look)

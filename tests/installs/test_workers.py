@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 
 import pytest
@@ -95,12 +94,13 @@ def test_the_job_worker_runs_only_while_there_are_jobs(server):
     assert not job_workers()
     assert "The jobs worker is alive" in server.lusweb("doctor", "--quick").stdout
     admin, service = Client(server, "admin-0"), server.django(SERVICE).strip()
+    logged = server.log.read_text()
     for _ in range(2):
         job = admin.call("post", f"services/{service}/exports/", {})["id"]
         until(lambda job=job: admin.call("get", f"jobs/{job}/")["state"] in ("done", "failed"))
         assert job_workers()
         until(lambda: not job_workers())
-    assert not re.search("job worker stopped|RuntimeWarning", server.log.read_text())
+    assert server.log.read_text() == logged and "RuntimeWarning" not in logged
 
 
 def test_nothing_is_served_or_made_while_the_data_folder_is_gone(server):
