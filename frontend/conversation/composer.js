@@ -2,17 +2,20 @@
 import { field, fill, h, note } from "../shared/dom.js";
 
 export const MOST_LETTERS = 2000;
+const PREFIX = "lusweb-message ";
 
 /**
- * @param {string} label @param {string} key under which this tab keeps what is half typed
+ * @param {string} label @param {string} name under which what is half typed is kept
  * @param {(message: {id: string, text: string}) => Promise<unknown>} send
+ * @param {Storage} storage
  */
-export function composer(label, key, send) {
-  /** @type {{id: string, text: string} | null} */ let draft = JSON.parse(sessionStorage[key] ?? "null");
+export function composer(label, name, send, storage) {
+  const key = PREFIX + name;
+  /** @type {{id: string, text: string} | null} */ let draft = JSON.parse(storage[key] ?? "null");
   const input = h("textarea", { rows: 2, maxLength: MOST_LETTERS, dir: "auto", value: draft?.text ?? "" });
   const problem = h("div", { class: "stack", role: "alert" });
   // Other words are another message, even if the first may have arrived.
-  input.oninput = () => (sessionStorage[key] = JSON.stringify((draft = { id: newId(), text: input.value })));
+  input.oninput = () => (storage[key] = JSON.stringify((draft = { id: newId(), text: input.value })));
 
   /** @param {Event} event */
   async function onsubmit(event) {
@@ -22,7 +25,7 @@ export function composer(label, key, send) {
     try {
       await send(draft);
       [draft, input.value] = [null, ""];
-      sessionStorage.removeItem(key);
+      storage.removeItem(key);
       fill(problem);
     } catch (error) {
       fill(problem, note("bad", `Not sent. ${/** @type {Error} */ (error).message}`));
@@ -33,6 +36,11 @@ export function composer(label, key, send) {
 
   const submit = h("button", { class: "primary", "aria-label": "Send the message" }, "Send");
   return h("form", { onsubmit }, field(label, input), submit, problem);
+}
+
+/** @param {Storage} storage */
+export function forgetHalfTyped(storage) {
+  for (const key of Object.keys(storage)) if (key.startsWith(PREFIX)) storage.removeItem(key);
 }
 
 /** `crypto.randomUUID` needs HTTPS, which a reading room on a ward's own network may lack. */

@@ -15,10 +15,11 @@ const timeOf = ({ created_at }) => (created_at ? Date.parse(created_at) : Number
  * @param {string} options.exam
  * @param {"nurses" | "physicians"} options.others whom she talks to
  * @param {string | number} options.user whose half-typed text is kept
+ * @param {Storage} [options.storage] where, if it must outlast this tab
  * @param {(message: {id: string, text: string}) => Promise<unknown>} [options.send] if not straight to the server
  * @param {(message: Api<"Message">) => unknown} [options.onUnread] called once for each
  */
-export function conversation({ exam, others, user, send, onUnread }) {
+export function conversation({ exam, others, user, send, onUnread, storage = sessionStorage }) {
   loadStyle("conversation/conversation.css");
   const path = `exams/${exam}/conversation/`;
   /** @type {Api<"Conversation"> | undefined} */ let fetched;
@@ -76,7 +77,7 @@ export function conversation({ exam, others, user, send, onUnread }) {
   /** @param {object} message */
   const post = (message) => api("POST", path, message).then(refresh);
   const label = others === "nurses" ? "Write to the nurse" : "Write to the physician";
-  const form = composer(label, `lusweb-message ${user} ${exam}`, send ?? post);
+  const form = composer(label, `${user} ${exam}`, send ?? post, storage);
   return {
     element: h("div", { class: "conversation stack" }, thread, form, phones),
     refresh,

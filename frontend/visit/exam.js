@@ -21,7 +21,13 @@ export async function examScreen(id) {
   /** @type {OutboxEntry[]} */ let entries = [];
   /** Kept, so that a redraw costs no signal. @type {Map<string, HTMLElement>} */ const posters = new Map();
   /** @type {OutboxEntry[]} */ let unsentMessages = [];
-  const talk = conversation({ exam: id, others: "physicians", user: nurse()?.user ?? 0, send: queueMessage });
+  const talk = conversation({
+    exam: id,
+    others: "physicians",
+    user: nurse()?.user ?? 0,
+    send: queueMessage,
+    storage: localStorage,
+  });
   // The conversation is never drawn afresh with the rest, or her keyboard would close as she types.
   const [above, below] = [0, 1].map(() => h("div", { class: "contents" }));
   const middle = h("section", { class: "stack" }, h("h2", {}, "With the physician"), talk.element);
@@ -29,8 +35,8 @@ export async function examScreen(id) {
 
   async function readOutbox() {
     const own = (await ownOutgoing()).filter((entry) => entry.exam === id);
-    unsentMessages = own.filter((entry) => entry.message);
-    return (entries = own.filter((entry) => !entry.message));
+    unsentMessages = own.filter((entry) => entry.message || entry.answer);
+    return (entries = own.filter((entry) => !unsentMessages.includes(entry)));
   }
 
   /** @param {{id: string, text: string}} message */

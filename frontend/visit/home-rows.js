@@ -25,6 +25,7 @@ function unsentState(entry) {
   if (entry.edits) return "Correction: not sent";
   if (entry.state === "draft") return entry.examReceived ? "More clips: not sent" : "On this phone: not sent";
   if (entry.message) return "On this phone: a message";
+  if (entry.answer) return "On this phone: your answer";
   if (entry.correction || entry.moveTo) return "On this phone: a correction";
   const left = entry.clips.filter((clip) => !clip.received).length;
   return entry.examReceived ? `On this phone: ${left} to send` : "On this phone";

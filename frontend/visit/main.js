@@ -6,7 +6,7 @@ import { noteActivity } from "./accounts.js";
 import { confirmSignOut, drawHeader } from "./header.js";
 import { homeScreen } from "./home.js";
 import { lockScreen, signInAddress } from "./lock.js";
-import { urgentBanner } from "./notices.js";
+import { readUnsentAnswers, urgentBanner } from "./notices.js";
 import { LAST_EDIT } from "./outbox.js";
 import { homeLink, page } from "./parts.js";
 import { sendAll } from "./sender.js";
@@ -83,6 +83,12 @@ function onServer() {
   return route();
 }
 
+async function onOutbox() {
+  await readUnsentAnswers();
+  drawUrgent();
+  return screen?.onOutbox?.();
+}
+
 /** A local session also ends with time, or in another tab. */
 function watchLocalSession() {
   const check = () => {
@@ -125,12 +131,13 @@ if (isSecureContext) {
   watchActivity();
   byId("sign-out").onclick = reporting(confirmSignOut);
   server.roster = await loadRoster();
+  await readUnsentAnswers();
   changes.addEventListener("server", onServer);
-  changes.addEventListener("outbox", () => screen?.onOutbox?.());
+  changes.addEventListener("outbox", onOutbox);
   addEventListener("storage", ({ key, newValue }) => {
     if (key !== LAST_EDIT) return;
     if (screen?.editsExam && newValue?.startsWith(screen.editsExam)) route();
-    else screen?.onOutbox?.();
+    else onOutbox();
   });
   addEventListener("hashchange", () => shownTo === undefined || route());
   watchLocalSession();

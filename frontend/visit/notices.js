@@ -1,9 +1,12 @@
 // What the physician tells the nurse, each in its true state.
-import { api } from "../shared/api.js";
+import { api, ApiError } from "../shared/api.js";
 import { ask, badge, h, note, redraw } from "../shared/dom.js";
 import { identity, when } from "../shared/format.js";
+import { queueChange } from "./outbox.js";
 import { actions, cardButton, reasonField, withPatientLink } from "./parts.js";
-import { ownLists, refresh } from "./session.js";
+import { sendAll } from "./sender.js";
+import { nurse, ownLists, refresh } from "./session.js";
+import { allOutgoing } from "./store.js";
 
 /** @type {Record<string, "info" | "warn" | "bad">} */
 const TONES = { plan: "info", retake: "warn", urgent: "bad" };
@@ -18,9 +21,20 @@ const STATES = {
 };
 const DECLINE_REASONS = ["I have left the patient", "Patient declined", "Too painful", "Dressing or wound"];
 
+/** @type {OutboxEntry[]} */ let outbox = [];
+
+/** Call this before drawing a changed outbox, so that no notice asks again for an answer that waits there. */
+export const readUnsentAnswers = async () => (outbox = await allOutgoing());
+
+/** @param {Notice} notice */
+const unsentAnswers = ({ id }) =>
+  outbox.filter((entry) => entry.answer?.notice === id && entry.user === nurse()?.user);
+
 /** Those that are pinned above every screen, until she herself has acknowledged them. */
 export const urgentNotices = () =>
-  ownLists().notices.filter((notice) => notice.kind === "urgent" && notice.state === "in_force");
+  ownLists().notices.filter(
+    (notice) => notice.kind === "urgent" && notice.state === "in_force" && !unsentAnswers(notice).length,
+  );
 
 /** @param {Notice[]} notices */
 export const unpinned = (notices) =>
@@ -28,13 +42,20 @@ export const unpinned = (notices) =>
 
 /** Her own list has all that she has not acknowledged, and owed retakes that she has. @param {Notice} notice */
 function awaitsHer(notice) {
+  if (unsentAnswers(notice).length) return false;
   const isListed = ownLists().notices.some((each) => each.id === notice.id);
   return isListed ? !(notice.state === "owed" && notice.seen) : !notice.acknowledged_at;
 }
 
 /** @param {Notice} notice @param {string} [reply] */
 async function acknowledge(notice, reply) {
-  await api("POST", `notices/${notice.id}/acknowledge/`, reply ? { reply } : undefined);
+  try {
+    await api("POST", `notices/${notice.id}/acknowledge/`, { reply });
+  } catch (error) {
+    if (!(error instanceof ApiError && error.isPassing)) throw error;
+    await queueChange({ id: notice.exam, patient: notice.patient }, { answer: { notice: notice.id, reply } });
+    sendAll();
+  }
   await refresh();
 }
 
@@ -57,6 +78,8 @@ export function noticeCard(notice, action, namesPatient) {
   const title = { plan: "Plan", retake: `Retake ${notice.zone}`, urgent: "Urgent finding" }[notice.kind];
   const isVoid = ["superseded", "withdrawn"].includes(notice.state);
   const state = STATES[isVoid && notice.kind === "retake" ? "lapsed" : notice.state];
+  const unsent = unsentAnswers(notice);
+  const mayDecline = notice.state === "owed" && !unsent.some((entry) => entry.answer?.reply);
   const card = note(
     TONES[notice.kind],
     h("p", {}, h("strong", {}, title), h("small", {}, ` ${notice.author}, ${when(notice.created_at)}`)),
@@ -65,10 +88,11 @@ export function noticeCard(notice, action, namesPatient) {
     h("p", { class: "typed" }, isVoid ? h("s", {}, notice.text) : notice.text),
     notice.reply && h("p", { class: "typed" }, `Reply: ${notice.reply}`),
     notice.acknowledged_by && h("p", {}, badge("ok", `✓ Acknowledged by ${notice.acknowledged_by}`)),
+    unsent.length > 0 && h("p", {}, badge("warn", "Your answer is still on this phone")),
     actions(
       awaitsHer(notice) && cardButton(notice.id, "Acknowledge", () => acknowledge(notice), "primary"),
       action,
-      notice.state === "owed" && cardButton(notice.id, "I cannot", () => decline(notice)),
+      mayDecline && cardButton(notice.id, "I cannot", () => decline(notice)),
     ),
   );
   card.classList.add("notice", ...(isVoid ? ["void"] : []));

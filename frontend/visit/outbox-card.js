@@ -1,6 +1,6 @@
 // What of an exam is still on the phone, and what she can do about it.
 import { ask, h, note } from "../shared/dom.js";
-import { abandon, change, draftAddress, forgetProblems, isInDoubt, takeBack } from "./outbox.js";
+import { abandon, change, draftAddress, forgetProblems, isChange, isInDoubt, takeBack } from "./outbox.js";
 import { actions, cardButton } from "./parts.js";
 import { sendAll } from "./sender.js";
 
@@ -12,21 +12,17 @@ export function outboxCard(entry) {
       { class: "button", href: draftAddress(entry), "data-key": entry.id },
       entry.edits ? "Finish your correction, which is not sent" : "Finish what you have not sent",
     );
-  const isChange = Boolean(entry.correction || entry.moveTo || entry.message);
   const again = () => change(entry.id, forgetProblems).then(sendAll);
   const edit = async () => (location.hash = await takeBack(entry.id));
   const buttons = actions(
     entry.problem && cardButton(entry.id, "Try again", again),
-    !isChange && !isInDoubt(entry) && cardButton(entry.id, "Edit", edit),
-    (isChange ? entry.problem : !isInDoubt(entry)) && cardButton(entry.id, "Discard", () => discard(entry)),
+    !isChange(entry) && !isInDoubt(entry) && cardButton(entry.id, "Edit", edit),
+    (isChange(entry) ? entry.problem : !isInDoubt(entry)) &&
+      cardButton(entry.id, "Discard", () => discard(entry)),
   );
-  const reason = entry.correction?.reason ?? "whose exam it is";
-  const unsent = entry.message
-    ? `This message is still on this phone: ${entry.message.text}`
-    : `A correction is still on this phone: ${reason}`;
-  const status = h("p", { class: "typed" }, isChange ? unsent : whatHasArrived(entry));
+  const status = h("p", { class: "typed" }, isChange(entry) ? whatWaits(entry) : whatHasArrived(entry));
   if (entry.problem) return note("bad", h("p", {}, `Not accepted: ${entry.problem}`), status, buttons);
-  if (isChange) return note("warn", status);
+  if (isChange(entry)) return note("warn", status);
   const value = entry.clips.reduce((sum, clip) => sum + clip.sent, 0);
   const max = entry.clips.reduce((sum, clip) => sum + clip.size, 0);
   return note(
@@ -36,6 +32,13 @@ export function outboxCard(entry) {
     h("p", {}, h("small", {}, "Keep the app open. If it closes, sending goes on when you open it again.")),
     buttons,
   );
+}
+
+/** @param {OutboxEntry} entry */
+function whatWaits({ message, answer, correction }) {
+  if (message) return `This message is still on this phone: ${message.text}`;
+  if (answer) return "The physician does not have your answer yet. Phone if it cannot wait.";
+  return `A correction is still on this phone: ${correction?.reason ?? "whose exam it is"}`;
 }
 
 /** @param {OutboxEntry} entry */

@@ -67,7 +67,7 @@ export async function dropClips(exam) {
         ));
 }
 
-/** @param {Identity} patient @param {{id: string, protocol: string}} [exam] @returns {Promise<OutboxEntry>} */
+/** @param {Identity} patient @param {{id: string, protocol?: string}} [exam] @returns {Promise<OutboxEntry>} */
 async function newEntry(patient, exam) {
   const user = nurse()?.user;
   if (!user) throw new Error("Sign in first.");
@@ -131,7 +131,13 @@ const draftsOf = async (exam) =>
 /** Where a draft is filled in. @param {OutboxEntry} entry */
 export const draftAddress = (entry) => (entry.edits ? `#/correct/${entry.exam}` : `#/draft/${entry.id}`);
 
-/** @param {SentExam} exam @param {{correction: NewCorrection} | {moveTo: Identity} | Pick<OutboxEntry, "message">} fields */
+/** Whether it is one small request about an exam, with no clips. @param {OutboxEntry} entry */
+export const isChange = (entry) => Boolean(entry.correction || entry.moveTo || entry.message || entry.answer);
+
+/**
+ * @param {{id: string, patient: Identity, protocol?: string}} exam
+ * @param {Pick<OutboxEntry, "correction" | "moveTo" | "message" | "answer">} fields
+ */
 export async function queueChange(exam, fields) {
   await save({ ...(await newEntry(exam.patient, exam)), ...fields, state: "queued" });
 }

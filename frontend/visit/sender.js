@@ -1,7 +1,7 @@
 // Sending. Nothing leaves the outbox until the server has said that it holds it.
 import { api, ApiError, coalesced } from "../shared/api.js";
 import { trueTime } from "./clock.js";
-import { change, discard } from "./outbox.js";
+import { change, discard, isChange } from "./outbox.js";
 import { nurse, ownOutgoing, refresh, server } from "./session.js";
 import { fileOf } from "./store.js";
 import { upload } from "./tus.js";
@@ -56,8 +56,7 @@ async function sendQueued() {
 const levelOf = ({ details }) => (details ? urgency(details) : 0);
 
 /** @param {OutboxEntry} entry */
-const hasOnlyClipsLeft = (entry) =>
-  entry.examReceived && !entry.correction && !entry.moveTo && !entry.message;
+const hasOnlyClipsLeft = (entry) => entry.examReceived && !isChange(entry);
 
 /** Exams, corrections and messages are small and decide an exam's priority, so they go ahead of any clip. */
 async function sendAllButClips() {
@@ -88,15 +87,17 @@ async function sendExam(id) {
   refresh(); // It is now among her exams, whose changes the app follows.
 }
 
-/** @param {OutboxEntry} entry a correction, a move or a message, which the server takes twice as once */
+/** @param {OutboxEntry} entry */
+function postChange({ exam, moveTo, message, answer, correction }) {
+  if (moveTo) return api("POST", `exams/${exam}/move/`, { patient: moveTo.id });
+  if (message) return api("POST", `exams/${exam}/conversation/`, message);
+  if (answer) return api("POST", `notices/${answer.notice}/acknowledge/`, { reply: answer.reply });
+  return api("POST", `exams/${exam}/corrections/`, correction);
+}
+
+/** @param {OutboxEntry} entry a change, which the server takes twice as once */
 async function sendChange(entry) {
-  const problem = await refusalOf(entry, () =>
-    entry.moveTo
-      ? api("POST", `exams/${entry.exam}/move/`, { patient: entry.moveTo.id })
-      : entry.message
-        ? api("POST", `exams/${entry.exam}/conversation/`, entry.message)
-        : api("POST", `exams/${entry.exam}/corrections/`, entry.correction),
-  );
+  const problem = await refusalOf(entry, () => postChange(entry));
   await (problem ? change(entry.id, (stored) => (stored.problem = problem)) : finish(entry));
 }
 

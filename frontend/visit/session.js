@@ -1,4 +1,5 @@
 // Who is using the phone, and what the server last said. Screens reach her data only through here.
+import { forgetHalfTyped } from "../conversation/composer.js";
 import { api, ApiError, coalesced, request } from "../shared/api.js";
 import {
   accountOf,
@@ -64,13 +65,18 @@ async function takeHome(home) {
   for (const account of hers) await adopt(account, home.user);
 }
 
+function forgetPatients() {
+  forgetHalfTyped(localStorage);
+  return forgetRoster();
+}
+
 /** @param {number} status */
 async function takeRefusal(status) {
   const session = localSession();
   if (status === 403 && !isSigningOut()) {
     if (session) forgetAccount(session.user);
     endLocalSession();
-    await forgetRoster();
+    await forgetPatients();
     server.link = "not-a-nurse";
   } else if (status === 401) {
     if (session?.byLogin) endLocalSession();
@@ -92,7 +98,7 @@ export async function signOut() {
   endLocalSession();
   server.roster = undefined;
   changes.dispatchEvent(new Event("server"));
-  await forgetRoster();
+  await forgetPatients();
   // The server ends her alerts too, but it may be out of reach.
   import("../alerts/push.js").then(({ unsubscribe }) => unsubscribe()).catch(() => {});
   await refresh();

@@ -83,7 +83,7 @@ interface OutboxClip extends PlacedClip {
   /** The id that it is uploaded under, and the place that the server was told. */
   upload?: { id: string; place: string };
 }
-/** An exam on the phone or, if `examReceived`, more clips, a correction, a move or a message for one. */
+/** An exam on the phone or, if `examReceived`, more clips, a correction, a move, a message or an answer for one. */
 interface OutboxEntry {
   id: string;
   user: number;
@@ -114,4 +114,6 @@ interface OutboxEntry {
   correction?: NewCorrection;
   moveTo?: Identity;
   message?: { id: string; text: string };
+  /** Her acknowledgement of a notice and, if she cannot do its retake, why not. */
+  answer?: { notice: string; reply?: string };
 }

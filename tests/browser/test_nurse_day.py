@@ -67,6 +67,7 @@ def test_a_second_nurse_does_a_due_scan_with_no_signal_and_talks_it_over(team, c
     check_accessibility(page)
     exam = send(page, [file("R1.mp4", padded(0))])
     page.get_by_label("Write to the physician").fill("She is <b>much</b> better")
+    page.evaluate("sessionStorage.clear()")  # as when the phone ends the app
     page.reload()
     page.get_by_role("button", name="Send the message").dblclick()
     expect(page.get_by_text("This message is still on this phone")).to_have_count(1)
