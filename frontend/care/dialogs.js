@@ -1,6 +1,6 @@
 // What the team changes on the patient page. A dialog stays open, with its text, until that is saved.
 import { api, ApiError } from "../shared/api.js";
-import { button, field, fill, h, note } from "../shared/dom.js";
+import { button, embedded, field, fill, h, note } from "../shared/dom.js";
 import { identity } from "../shared/format.js";
 import { dayText } from "./days.js";
 import { SUMMARY_FIELDS, summaryChanges } from "./summary.js";
@@ -38,8 +38,13 @@ function askAndSave(title, patient, body, action, save) {
   });
 }
 
+/** It is kept with this step of the history, so a reload finds it.
+ * @returns {{summary: PatientRecord["summary"], typed: Record<string, string>} | undefined} */
+const halfTyped = () => (history.state?.user === embedded("signed-in") ? history.state : undefined);
+
 /** Only what she changed is sent, so a colleague's edit of another field survives hers. @param {PatientRecord} record */
-export function editSummary({ patient, summary }) {
+export async function editSummary({ patient, summary: latest }) {
+  const { summary, typed } = halfTyped() ?? { summary: latest, typed: {} };
   const path = `patients/${patient.id}/`;
   const inputs = SUMMARY_FIELDS.map(({ name, label, most, rows }) => {
     const isWeight = name === "dry_weight_kg";
@@ -47,6 +52,11 @@ export function editSummary({ patient, summary }) {
     const input = rows
       ? h("textarea", { ...shared, rows })
       : h("input", { ...shared, inputMode: isWeight ? "decimal" : "tel", autocomplete: "off" });
+    input.value = typed[name] ?? input.defaultValue;
+    input.oninput = () => {
+      typed[name] = input.value;
+      history.replaceState({ user: embedded("signed-in"), summary, typed }, "");
+    };
     return { input, isWeight, element: field(isWeight ? `${label} (kg)` : label, input) };
   });
   let seen = summary;
@@ -67,7 +77,8 @@ export function editSummary({ patient, summary }) {
     }
   }
   const fields = inputs.map(({ element }) => element);
-  return askAndSave("Standing summary", patient, fields, "Save", save);
+  await askAndSave("Standing summary", patient, fields, "Save", save);
+  history.replaceState(null, "");
 }
 
 /** @param {string} name @param {[string, string][]} options values and labels @param {string} [chosen] */

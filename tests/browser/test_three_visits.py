@@ -60,6 +60,9 @@ def test_each_visit_begins_where_the_last_one_ended(team, check_accessibility):
     first_nurse.get_by_label("Dry weight").fill("80,0")
     colleagues = {"version": 0, "allergies": "Penicillin"}
     team.client("physician2").call("put", f"{patient[1:]}summary/", colleagues)
+    first_nurse.once("dialog", lambda warning: warning.accept())
+    first_nurse.reload()
+    first_nurse.get_by_role("button", name="Edit the summary").tap()
     first_nurse.get_by_role("button", name="Save").tap()
     expect(first_nurse.get_by_role("alert")).to_contain_text("Allergies: Penicillin")
     first_nurse.get_by_role("button", name="Save").press("Enter")
