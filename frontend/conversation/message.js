@@ -1,7 +1,8 @@
 // How a message, a score and the phone numbers are shown.
-import { badge, h, note } from "../shared/dom.js";
+import { badge, button, h, note } from "../shared/dom.js";
 import { typed, when } from "../shared/format.js";
 import { telAddress } from "../shared/phones.js";
+import { sheet } from "../shared/sheet.js";
 
 export const SCORES = ["Not readable", "Hard to read", "Readable", "Good", "Excellent"];
 
@@ -13,11 +14,23 @@ function picture(exam, { id, zone, frame, is_held }) {
   if (frame === null) return undefined;
   if (is_held)
     return note("warn", `A frame of ${zone} shows here once its clip has been checked for a name.`);
+  const title = `${zone}, frame ${frame + 1}`;
   const src = `/api/exams/${exam}/conversation/${id}/picture/`;
+  const alt = `The physician’s marked frame of ${zone}`;
+  const enlarge = () =>
+    sheet(title, h("div", { class: "enlarged", tabIndex: 0 }, fetchedPicture({ src, alt })));
   return [
-    h("img", { loading: "lazy", src, alt: `The physician’s marked frame of ${zone}` }),
-    h("small", {}, `${zone}, frame ${frame + 1}`),
+    fetchedPicture({ src, alt, loading: "lazy" }),
+    h("div", { class: "actions" }, h("small", {}, title), button("Enlarge", enlarge, "plain")),
   ];
+}
+
+/** The words that come with a picture make no sense without it, so a lost one says so. @param {object} properties */
+function fetchedPicture(properties) {
+  const again = button("Try again", () => failure.replaceWith(fetchedPicture(properties)), "plain");
+  const failure = note("warn", "The picture could not be fetched. ", again);
+  const image = h("img", { ...properties, onerror: () => image.replaceWith(failure) });
+  return image;
 }
 
 /** @param {string} exam @param {Api<"Message">} message @param {boolean} isOwn @param {boolean} isNew */

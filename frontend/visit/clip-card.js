@@ -2,13 +2,13 @@
 import { badge, button, h, note } from "../shared/dom.js";
 import { progress } from "../shared/format.js";
 import { reportIdentifier } from "../shared/identifier.js";
+import { sheet } from "../shared/sheet.js";
 import { moveOrWithdrawClip } from "./correct.js";
 import { clipName } from "./exam-state.js";
 import { startMoreClips } from "./outbox.js";
 import { actions, cardButton, tables } from "./parts.js";
 import { probePlace } from "./probe-guide.js";
 import { replay } from "./replay.js";
-import { sheet } from "./sheet.js";
 
 /** @param {SentExam} exam @param {string} zone @param {string} [replaces] the clip that she retakes */
 export async function scanAgain(exam, zone, replaces) {

@@ -1,7 +1,7 @@
-// Playing a clip that she has sent, as the physician gets it. Nothing of a model's is in it.
+// Playing a clip that she has sent, as it is stored. Nothing of a model's is in it.
 import { request } from "../shared/api.js";
 import { fill, h, note } from "../shared/dom.js";
-import { sheet } from "./sheet.js";
+import { sheet } from "../shared/sheet.js";
 
 /** @param {string} name @param {Api<"Clip">} clip */
 export async function replay(name, clip) {

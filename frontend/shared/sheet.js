@@ -1,6 +1,6 @@
-import { button, h } from "../shared/dom.js";
+import { button, h } from "./dom.js";
 
-/** A dialog that only shows something. @param {string} title @param {import("../shared/dom.js").Child} body */
+/** A dialog that only shows something. @param {string} title @param {import("./dom.js").Child} body */
 export function sheet(title, body) {
   const close = button("Close", () => dialog.close());
   const dialog = h(
