@@ -74,17 +74,18 @@ class Proposal:
         ]
 
     @property
-    def lacking_signs(self) -> list[Answer]:
-        """Those that one act may call normal: none that leaves open a sign that the model flags."""
+    def lacking_signs(self) -> dict[Answer, dict[str, bool]]:
+        """What one act may call normal: nothing where a sign that the model flags is left open."""
         flags = {s.clip.pk: flagged_signs(s.visible) for s in self.statuses if s.visible}
-        return [
-            answer
+        stills = {s.clip.pk for s in self.statuses if s.anonymised and s.anonymised.facts["still"]}
+        return {
+            answer: signs
             for answer in self.open_answers
             if answer.is_complete
             and answer.is_counted
-            and any(getattr(answer, sign) is None for sign in NORMAL_SIGNS)
+            and (signs := _open_signs(answer, is_still=answer.clip_id in stills))
             and all(getattr(answer, sign) is not None for sign in flags.get(answer.clip_id, []))
-        ]
+        }
 
     def check_seen(self, revision: int, answers: list[UUID] | None) -> None:
         """`revision` and `answers` are what her page showed. Another tab may have answered since."""
@@ -94,3 +95,12 @@ class Proposal:
         other_answers = answers is not None and not unsigned <= set(answers) <= known
         if revision != self.exam.revision or other_answers:
             raise Conflict(STALE)
+
+
+def _open_signs(answer: Answer, is_still: bool) -> dict[str, bool]:
+    """Each with its normal value. Sliding is a movement, which a still picture does not show."""
+    return {
+        sign: normal
+        for sign, normal in NORMAL_SIGNS.items()
+        if getattr(answer, sign) is None and not (is_still and sign == "sliding")
+    }

@@ -8,7 +8,6 @@ from lusweb.accounts.models import User
 from lusweb.analysis.status import clip_statuses
 from lusweb.exams.models import Exam
 from lusweb.reading.answers import FINDINGS, save_answer
-from lusweb.reading.signs import NORMAL_SIGNS
 from lusweb.reports.proposal import Proposal
 
 
@@ -20,7 +19,6 @@ def mark_rest_normal(
     exam.lock()
     proposal = Proposal(exam, physician, clip_statuses(physician, exam))
     proposal.check_seen(revision, answers)
-    for answer in proposal.lacking_signs:
-        findings = {name: getattr(answer, name) for name in FINDINGS}
-        findings |= {sign: value for sign, value in NORMAL_SIGNS.items() if findings[sign] is None}
+    for answer, normal in proposal.lacking_signs.items():
+        findings = {name: getattr(answer, name) for name in FINDINGS} | normal
         save_answer(clip=answer.clip, reader=physician, seconds=answer.seconds, **findings)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from inference.media.encode import ClipWriter
 from inference.media.readers import Frame, open_clip
+from lusweb.clips.models import AnonymisedClip
 from lusweb.reports.findings import count_rule
 from lusweb.reports.models import Report
 from lusweb.reports.pictures import frame_of
@@ -241,6 +242,19 @@ def test_a_healthy_range_is_not_the_key_frame_of_a_diseased_clip(clinic):
     clinic.answer(clip, grade=3), clinic.answer(clip, grade=0, first_frame=0, last_frame=1)
     clinic.sign(clip.exam)
     assert clip.key_frames.get().frame > 1
+
+
+def test_calling_the_rest_normal_does_not_say_that_a_still_picture_slides(clinic):
+    clip = clinic.clip()
+    AnonymisedClip.objects.filter(clip=clip).update(facts=clip.anonymised.facts | {"still": True})
+    clinic.answer(clip, grade=0)
+    clinic.physician.call(
+        "post", f"exams/{clip.exam_id}/rest-normal/", clinic.reading(clip.exam)["exam"]
+    )
+    preview = clinic.reading(clip.exam)["preview"]
+    assert (preview["zones"][0]["sliding"], preview["zones"][0]["effusion"]) == (None, False)
+    assert "Sliding was not assessed in R1" in preview["limitations"]
+    assert preview["unassessed"] == 0
 
 
 def test_calling_the_rest_normal_keeps_the_time_spent_reading(clinic):
