@@ -27,6 +27,7 @@ export function onSubmit(id, send) {
     event.preventDefault();
     const control = /** @type {HTMLButtonElement} */ (form.querySelector("button:not([type=button])"));
     control.disabled = true;
+    toast(""); // The last try's refusal would seem to be about this one.
     await send(form).finally(() => (control.disabled = false));
   });
 }

@@ -24,6 +24,7 @@ async function erase(patient) {
       "bad",
       "Their exams, clips and signed reports are deleted for good, with every export that holds them. Check first that the law lets you delete a medical record.",
     ),
+    h("p", {}, "Copies in backups, in downloads and in the hospital’s systems are not erased."),
     field(
       "Type their name to confirm",
       h("input", { name: "name", required: true, dir: "auto", autocomplete: "off" }),

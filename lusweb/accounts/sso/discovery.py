@@ -15,6 +15,10 @@ from lusweb.web.errors import Refused
 
 WELL_KNOWN = "/.well-known/openid-configuration"
 NEEDED = ("issuer", "authorization_endpoint", "token_endpoint", "jwks_uri")
+WAY_IN = (
+    " It is required, so nobody can sign in until you set the old LUSWEB_SECRET_KEY, or run"
+    " `lusweb sign-in-link ADMIN --allow-passwords`."
+)
 
 
 def discover(issuer: str) -> dict[str, Any]:
@@ -38,6 +42,16 @@ def discover(issuer: str) -> dict[str, Any]:
     check_url(metadata["authorization_endpoint"])
     check_url(metadata["token_endpoint"])
     return metadata
+
+
+def lost_secrets() -> Iterator[str]:
+    """For `lusweb restore`, which does not bring the secret key."""
+    for provider in IdentityProvider.objects.select_related("service").order_by("created_at"):
+        try:
+            decrypt(provider.encrypted_secret)
+        except Refused as refusal:
+            way_in = WAY_IN if provider.is_required else ""
+            yield f"Single sign-on of {provider.service}: {refusal}{way_in}"
 
 
 def check_providers() -> Iterator[tuple[str, str]]:

@@ -78,7 +78,9 @@ class SubjectOnly(DefaultSocialAccountAdapter):
         if exception and exception.__cause__:
             raise Refused(f"The ID token of {provider} is not valid: {exception.__cause__}.")
         if exception:
-            raise Refused(f"{provider} refused this server. Its client secret may have expired.")
+            raise Refused(
+                f"{provider} refused this server. The client secret is wrong, or has expired."
+            )
         raise Refused(f"{provider} did not say who you are.")
 
     def get_requests_session(self) -> Outbound:

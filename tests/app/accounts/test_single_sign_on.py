@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from django.test import Client
 
 from lusweb.accounts.models import ApiToken, Identity, IdentityProvider, Membership, User
-from lusweb.accounts.sso.discovery import check_providers
+from lusweb.accounts.sso.discovery import check_providers, lost_secrets
 from lusweb.accounts.sso.protocol import redirect_uri
 from lusweb.accounts.tokens import issue_token
 from lusweb.audit.models import Event
@@ -284,5 +284,9 @@ def test_doctor_and_the_sign_in_page_say_what_is_wrong(sso, issuer, settings, cl
         IdentityProvider.objects.update(issuer=address)
         ((level, sentence),) = check_providers()
         assert level == "problem" and reason in sentence and reason in sso.leave(client).text
+    assert not list(lost_secrets())
     settings.SECRET_KEY = "after a restore elsewhere"
     assert "Enter them again" in next(check_providers())[1]
+    assert next(lost_secrets()).endswith("Enter them again.")
+    IdentityProvider.objects.update(is_required=True)
+    assert "--allow-passwords" in next(lost_secrets())
