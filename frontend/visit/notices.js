@@ -21,7 +21,10 @@ const STATES = {
 };
 const DECLINE_REASONS = ["I have left the patient", "Patient declined", "Too painful", "Dressing or wound"];
 
+const PAUSE_MS = 800;
+
 /** @type {OutboxEntry[]} */ let outbox = [];
+let pauseTimer = 0;
 
 /** Call this before drawing a changed outbox, so that no notice asks again for an answer that waits there. */
 export const readUnsentAnswers = async () => (outbox = await allOutgoing());
@@ -47,8 +50,26 @@ function awaitsHer(notice) {
   return isListed ? !(notice.state === "owed" && notice.seen) : !notice.acknowledged_at;
 }
 
+/** As notices come and go, another's button moves under her finger. A double tap must not acknowledge it unread. */
+function pauseAcknowledging() {
+  const apply = () => {
+    for (const each of document.querySelectorAll(".acknowledge"))
+      each.toggleAttribute("disabled", pauseTimer > 0);
+  };
+  clearTimeout(pauseTimer);
+  pauseTimer = setTimeout(() => ((pauseTimer = 0), apply()), PAUSE_MS);
+  apply();
+}
+
+/** @param {Notice} notice */
+function acknowledgeButton(notice) {
+  const element = cardButton(notice.id, "Acknowledge", () => acknowledge(notice), "primary acknowledge");
+  return Object.assign(element, { disabled: pauseTimer > 0 });
+}
+
 /** @param {Notice} notice @param {string} [reply] */
 async function acknowledge(notice, reply) {
+  pauseAcknowledging();
   try {
     await api("POST", `notices/${notice.id}/acknowledge/`, { reply });
   } catch (error) {
@@ -57,6 +78,7 @@ async function acknowledge(notice, reply) {
     sendAll();
   }
   await refresh();
+  pauseAcknowledging();
 }
 
 /** @param {Notice} notice */
@@ -90,7 +112,7 @@ export function noticeCard(notice, action, namesPatient) {
     notice.acknowledged_by && h("p", {}, badge("ok", `✓ Acknowledged by ${notice.acknowledged_by}`)),
     unsent.length > 0 && h("p", {}, badge("warn", "Your answer is still on this phone")),
     actions(
-      awaitsHer(notice) && cardButton(notice.id, "Acknowledge", () => acknowledge(notice), "primary"),
+      awaitsHer(notice) && acknowledgeButton(notice),
       action,
       mayDecline && cardButton(notice.id, "I cannot", () => decline(notice)),
     ),
@@ -120,5 +142,12 @@ export function urgentBanner(banner) {
     document.documentElement.style.setProperty("--urgent-height", `${banner.offsetHeight}px`);
   }).observe(banner);
 
-  return () => redraw(banner, urgentNotices().map(listedNotice));
+  let pinned = "";
+  return () => {
+    const notices = urgentNotices();
+    const ids = String(notices.map(({ id }) => id));
+    if (ids !== pinned) pauseAcknowledging();
+    pinned = ids;
+    redraw(banner, notices.map(listedNotice));
+  };
 }

@@ -18,6 +18,12 @@ from tests.media import NAME
 
 pytestmark = [pytest.mark.browser, pytest.mark.nurse]
 PLEURAL = 3  # The index at which `padded` gives that view.
+TAP_AGAIN_AS_IT_MOVES = """(banner) => {
+  const tapFirst = () => banner.querySelector("button").click();
+  const onMove = () => banner.querySelectorAll(".notice").length === 1 && (watcher.disconnect(), tapFirst());
+  const watcher = new MutationObserver(onMove);
+  watcher.observe(banner, { childList: true });
+}"""
 
 
 def sign(physician, exam, plan):
@@ -106,6 +112,17 @@ def test_instructions_stay_in_sight_in_their_true_state(team, check_accessibilit
     page.context.set_offline(False)
     outbox_empties(page)
     expect(alarm).to_have_count(0)
+
+    for text in ("Stop the diuretic", "Give oxygen"):
+        notify(kind="urgent", text=text)
+    expect(pinned := page.locator("#urgent .notice")).to_have_count(2)
+    page.locator("#urgent").evaluate(TAP_AGAIN_AS_IT_MOVES)
+    page.get_by_role("button", name="Acknowledge").first.tap()
+    expect(pinned).to_have_count(1)
+    expect(page.get_by_role("button", name="Acknowledge")).to_be_enabled()
+    assert len(physician.call("post", "worklist/", {})["unacknowledged"]) == 1
+    tap(page, "Acknowledge")
+    expect(pinned).to_have_count(0)
 
     notify(kind="retake", zone="R1", text="More depth")
     tap(page, "Acknowledge")
