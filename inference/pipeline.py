@@ -94,10 +94,11 @@ class Pipeline:
             stage = "classifying"
             models = self._classifiers_for(options)
             predicting = Predicting(models, plan.geometry, pool, plan.mm_per_px)
-            check = None if plan.hold else OutputCheck(self._finder, survey, plan)
+            is_settled = plan.hold and plan.was_searched
+            check = None if is_settled else OutputCheck(self._finder, survey, plan)
             with closing(_reported(_cleaned(kept, plan), report)) as cleaned:
                 _write_clip(cleaned, plan.geometry, folder, predicting, check)
-            hold = check.hold() if check else plan.hold
+            hold = (check.hold() if check else None) or plan.hold
             predictions = predicting.finish(survey.duration_s)
         predictions.write(folder)
         return Analysis(

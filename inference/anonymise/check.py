@@ -7,7 +7,7 @@ from inference.anonymise.ocr import TextFinder
 from inference.anonymise.plan import Plan
 from inference.anonymise.shapes import Box, outline_mask
 from inference.anonymise.survey import SAMPLES, Survey, brightness, median
-from inference.anonymise.text import Search
+from inference.anonymise.text import Search, frames_to_glance_at
 from inference.arrays import Picture
 
 TEXT_LEFT = "Text may still be readable after anonymising."
@@ -24,6 +24,7 @@ class OutputCheck:
         watched = outline_mask(area.corners, *survey.size)
         self._search = Search(finder, survey.times_s, watched, plan.old_ticks + plan.new_ticks)
         self._bursts = find_bursts(survey, plan.kept)
+        self._glances = [] if plan.was_searched else frames_to_glance_at(survey.times_s)
         self._sampled = set(np.linspace(0, len(survey.times_s) - 1, SAMPLES).round().tolist())
         self._samples: list[Picture] = []
         # The dear detector is asked about each pixel once.
@@ -32,6 +33,8 @@ class OutputCheck:
     def add(self, index: int, pixels: Picture) -> None:
         if index in self._sampled:
             self._samples.append(pixels if len(self._sampled) == 1 else brightness(pixels))
+        if index in self._glances:
+            self._search.glance(index, pixels)
         if index in self._bursts:
             self._search.look_at_burst(index, pixels, self._bursts[index])
 

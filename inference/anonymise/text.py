@@ -83,20 +83,23 @@ class Search:
         self._look(index, pixels, line.grown(0, MARGIN_PX))
         self._scan(index, pixels)
 
+    def glance(self, index: int, pixels: Picture) -> None:
+        self._look(index, pixels, self._area)
+
     def look_through(self, frames: Frames, bursts: dict[int, Box]) -> None:
-        glances = np.unique((self._times_s + 1e-4) // GLANCE_S, return_index=True)[1].tolist()
+        glances = frames_to_glance_at(self._times_s)
         for index, pixels in _chosen(frames, {*bursts, *glances}):
             if index not in glances:
                 self.look_at_burst(index, pixels, bursts[index])
                 continue
-            self._look(index, pixels, self._area)
+            self.glance(index, pixels)
             if index in bursts or index in glances[::3]:  # Upright bars always make a burst.
                 self._scan(index, pixels)
         # Text slides in and out between those looks.
         ends = {end for track in self._passing for end in (track.first, track.last)}
         between = {index for end in ends for index in self._around(end, end)}
         for index, pixels in _chosen(frames, between.difference(glances)):
-            self._look(index, pixels, self._area)
+            self.glance(index, pixels)
 
     def found(self) -> FoundText:
         found = FoundText([])
@@ -146,6 +149,10 @@ class Search:
         times_s = self._times_s
         start, end = np.searchsorted(times_s, (times_s[first] - FADE_S, times_s[last] + FADE_S))
         return range(max(min(start, first - 1), 0), min(max(end, last + 1) + 1, len(times_s)))
+
+
+def frames_to_glance_at(times_s: Floats) -> list[int]:
+    return [*np.unique((times_s + 1e-4) // GLANCE_S, return_index=True)[1].tolist()]
 
 
 def _chosen(frames: Frames, wanted: set[int]) -> Iterator[tuple[int, Picture]]:

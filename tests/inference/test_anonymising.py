@@ -198,10 +198,18 @@ def test_nothing_of_the_source_file_reaches_the_output(pipeline, tmp_path):
         assert [stream.codec_context.name for stream in container.streams] == ["h264"]
 
 
-def test_a_repair_can_drop_our_boxes_and_the_output_is_still_checked(run):
-    screen, frames = screen_frames(intrusion="label")
+@pytest.mark.parametrize("shown", [{"intrusion": "label"}, {"layout": "dual"}], ids=str)
+def test_a_repair_can_drop_our_boxes_and_the_output_is_still_checked(run, shown):
+    screen, frames = screen_frames(**shown)
     analysis, output = run(frames, repair=plan.Repair(automatic_boxes=False))
-    assert analysis.hold == check.TEXT_LEFT and not is_covered(output[0], screen.name_boxes[1])
+    assert analysis.hold == check.TEXT_LEFT and not is_covered(output[0], screen.name_boxes[-1])
+
+
+def test_without_our_boxes_passing_text_that_makes_no_burst_is_still_noticed(run, monkeypatch):
+    monkeypatch.setattr(check, "find_bursts", lambda *arguments: {})
+    frames = screen_frames(count=16)[1]
+    frames[5:9] = screen_frames(count=16, intrusion="label")[1][5:9]
+    assert run(frames, repair=plan.Repair(automatic_boxes=False))[0].hold == check.TEXT_LEFT
 
 
 @pytest.mark.parametrize("blind", ["detector", "network"])
