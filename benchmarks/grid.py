@@ -33,7 +33,7 @@ def watch(browser, page):
 def compare(browser, server, label, exam):
     with signed_in(browser, server) as page:
         from_link(page, exam)
-        page.wait_for_selector(".tile canvas[width]")
+        page.get_by_role("button", name="Outlines", pressed=True).wait_for()
         lost, played, cpu_s = watch(browser, page)
         page.keyboard.press("q")
         bare_lost, bare_played, bare_cpu_s = watch(browser, page)

@@ -24,6 +24,11 @@ export class LoopOutlines {
       video.requestVideoFrameCallback(onFrame);
     };
     video.requestVideoFrameCallback?.(onFrame);
+    new ResizeObserver(([{ contentRect }]) => {
+      this.canvas.width = Math.round(contentRect.width * devicePixelRatio);
+      this.canvas.height = Math.round(contentRect.height * devicePixelRatio);
+      this.#paint();
+    }).observe(this.canvas);
   }
 
   /** @param {Clip} clip */
@@ -42,9 +47,9 @@ export class LoopOutlines {
     if (!this.#drawn) return;
     const { outlines, times, area } = this.#drawn;
     const { canvas } = this;
-    canvas.width = Math.round(canvas.clientWidth * devicePixelRatio); // This also clears it.
-    canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    pen.resetTransform();
+    pen.clearRect(0, 0, canvas.width, canvas.height);
     const scale = canvas.width / area.width;
     pen.setTransform(scale, 0, 0, scale, -scale * area.x, -scale * area.y);
     strokeOutlines(pen, outlines[frameAt(times, this.#time + ROUNDING_S)], { withAnatomy: false });

@@ -31,6 +31,7 @@ export class ClipLoop extends HTMLElement {
   #note = h("small");
   /** Undefined if it plays from the whole file. @type {Stream | undefined} */ #stream;
   /** Stands for one stay on the page. @type {AbortController | undefined} */ #stay;
+  #hasWholeFile = false;
   #hasPicture = false;
   #isInView = false;
   #watcher = new IntersectionObserver((entries) => {
@@ -46,9 +47,9 @@ export class ClipLoop extends HTMLElement {
     this.#video.onloadstart = this.#playIfSeen;
     this.#video.onwaiting = () => this.#stream?.hasLostFrames && this.#start(false);
     this.#video.onerror = () =>
-      this.#stream
-        ? this.#start(false)
-        : fill(this, "This browser cannot play the clip here. Open it large.");
+      this.#hasWholeFile
+        ? fill(this, "This browser cannot play the clip here. Open it large.")
+        : this.#start(false);
   }
 
   /** The same run, whose prediction may have been revealed since. @param {Clip} clip */
@@ -99,11 +100,12 @@ export class ClipLoop extends HTMLElement {
   async #start(whileItArrives) {
     this.#stay?.abort();
     const { signal } = (this.#stay = new AbortController());
-    this.#stream = undefined;
+    [this.#stream, this.#hasWholeFile] = [undefined, false];
     while (!signal.aborted) {
       try {
         return await this.#load(whileItArrives, signal);
       } catch {
+        this.#note.textContent ||= "not fetched yet: trying again";
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
     }
@@ -127,7 +129,7 @@ export class ClipLoop extends HTMLElement {
       return;
     }
     const address = await videoAddress(this.clip);
-    if (!signal.aborted) this.#video.src = address;
+    if (!signal.aborted) [this.#video.src, this.#hasWholeFile] = [address, true];
   }
 
   #playIfSeen = () => {

@@ -1,6 +1,7 @@
 // All that the phone keeps of patients: the outbox with its files, and a roster that lasts a day.
 
 const DAY_MS = 24 * 3600 * 1000;
+const TRIAL_MS = 5000;
 /** @type {Promise<IDBDatabase> | undefined} */ let opened;
 
 function database() {
@@ -47,15 +48,23 @@ export async function fileOf(clip) {
 }
 
 /**
- * A private WebKit window cannot store a Blob, and hangs if one is among other writes, so one is
- * tried alone. It can store bytes, which elsewhere would cost too much memory.
- * @param {Blob} blob
+ * A private WebKit window cannot store a Blob. The attempt may never end, and then blocks its database
+ * for good, so it is made in one that holds nothing. @returns {Promise<boolean>}
  */
-const storable = (blob) =>
-  transact("readwrite", ({ roster }) => roster.put(new Blob(["?"]), "trial")).then(
-    () => transact("readwrite", ({ roster }) => roster.delete("trial")).then(() => blob),
-    () => blob.arrayBuffer(),
-  );
+const canStoreBlobs = () =>
+  new Promise((resolve) => {
+    setTimeout(resolve, TRIAL_MS, false);
+    const opening = indexedDB.open("lusweb-trial", 1);
+    opening.onupgradeneeded = () => opening.result.createObjectStore("trial");
+    opening.onerror = () => resolve(false);
+    opening.onsuccess = () => {
+      const transaction = opening.result.transaction("trial", "readwrite");
+      transaction.oncomplete = () => resolve(true);
+      transaction.onerror = transaction.onabort = () => resolve(false);
+      transaction.objectStore("trial").put(new Blob(["?"]), "only");
+      opening.result.close();
+    };
+  });
 
 /**
  * Save an entry and, in the same step, the files that it gains or loses.
@@ -63,7 +72,10 @@ const storable = (blob) =>
  */
 export async function saveOutgoing(entry, changedFiles = []) {
   /** @type {[string, Blob | ArrayBuffer | null][]} */ const contents = [];
-  for (const [clip, blob] of changedFiles) contents.push([clip, blob && (await storable(blob))]);
+  // Bytes can be stored anywhere, but a whole exam's cost much memory.
+  const asBytes = changedFiles.some(([, blob]) => blob) && !(await canStoreBlobs());
+  for (const [clip, blob] of changedFiles)
+    contents.push([clip, blob && asBytes ? await blob.arrayBuffer() : blob]);
   await transact("readwrite", ({ outbox, files }) => {
     outbox.put(entry, entry.id);
     for (const [clip, content] of contents) content ? files.put(content, clip) : files.delete(clip);

@@ -2,6 +2,7 @@ import { fill, h } from "../shared/dom.js";
 import { fileOf } from "./store.js";
 
 const THUMB_PX = 160;
+const PATIENCE_MS = 30_000;
 const PICTURE = /\.(png|jpe?g|heic|heif|avif|bmp|tiff?|webp)$/i;
 
 /** A phone cannot show every scanner's files, so the server's picture may be the first. @param {OutboxClip} clip */
@@ -25,6 +26,7 @@ export function thumbnail(clip) {
       media.onloadedmetadata = () => (media.currentTime = Math.min(media.duration / 2, 1));
       media.onseeked = () => (copy(), media.load());
     } else media.onload = copy;
+    setTimeout(release, PATIENCE_MS); // It may neither load nor fail.
     Object.assign(media, { onerror: release, src: source });
   });
   return holder;

@@ -14,6 +14,8 @@ MOST_SECONDS = 8
 MOST_FRAMES = 400
 MOST_ROWS = 600
 COLUMNS = 600
+# Our clips are of limited range, in which black is 16 and white 235.
+GREY_OF_LUMA = np.interp(np.arange(256), (16, 235), (0, 255)).round().astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -41,18 +43,17 @@ def m_mode(video: Path, line: Mark, duration_s: float) -> MMode:
     points = np.linspace(line["start"], line["end"], rows).round().astype(int)
     with av.open(str(video)) as container:
         stream = container.streams.video[0]
+        stream.thread_type = "AUTO"  # Decoding is nearly all of the wait.
         x, y = np.minimum(points, (stream.width - 1, stream.height - 1)).T
         wanted = [*itertools.islice(container.demux(stream), key_frame, end), None]
         frames = (frame for packet in wanted for frame in stream.decode(packet))
-        columns = [
-            frame.to_ndarray(format="gray")[y, x]
-            for frame in itertools.islice(frames, first - key_frame, None)
-        ]
+        lumas = (frame.planes[0] for frame in itertools.islice(frames, first - key_frame, None))
+        columns = [np.frombuffer(luma, np.uint8)[y * luma.line_size + x] for luma in lumas]
     from_s, to_s = float(times[first]), float(times[end]) if end < len(times) else duration_s
     # Frames need not be evenly spaced, and time along the strip must be.
     moments = np.linspace(from_s, to_s, COLUMNS, endpoint=False)
     showing = np.searchsorted(times[first:end], moments, side="right") - 1
-    return MMode(np.stack(columns, axis=1)[:, showing].astype(np.uint8), from_s, to_s)
+    return MMode(GREY_OF_LUMA[np.stack(columns, axis=1)[:, showing]], from_s, to_s)
 
 
 def _stretch(times: NDArray[np.float64], frame: int) -> tuple[int, int]:

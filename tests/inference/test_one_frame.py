@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from pydicom.encaps import encapsulate, generate_frames
+from pydicom.uid import JPEGLSLossless, RLELossless
 
 from inference.media.readers import open_clip
 from tests.inference.test_video_reader import FORMATS
-from tests.media import write_video
+from tests.media import dicom, saved, write_video
 
 COUNT = 14
 PICTURES = [
@@ -29,6 +31,18 @@ def test_it_is_the_frame_that_a_whole_reading_gives(tmp_path, form, codec, optio
     found = check(write_video(tmp_path / "clip", PICTURES, codec, form=form, g="4", **options))
     if form in ("mp4", "mov", "matroska", "webm") and options != OPEN_GROUPS:
         assert found == COUNT
+
+
+@pytest.mark.parametrize(
+    ("syntax", "fragments"), [(None, 1), (RLELossless, 1), (JPEGLSLossless, 1), (JPEGLSLossless, 3)]
+)
+def test_so_is_a_cines(tmp_path, syntax, fragments):
+    cine = dicom(PICTURES, FrameTime=40)
+    if syntax:
+        cine.compress(syntax)
+        frames = list(generate_frames(cine.PixelData, number_of_frames=COUNT))
+        cine.PixelData = encapsulate(frames, fragments, has_bot=False)
+    assert check(saved(cine, tmp_path / "cine.dcm")) == COUNT
 
 
 def test_a_trimmed_clip_is_counted_from_its_first_shown_frame(tmp_path):

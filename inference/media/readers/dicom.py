@@ -7,7 +7,7 @@ import tempfile
 import warnings
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import IO
 
@@ -15,6 +15,7 @@ import pydicom
 from pydicom import Dataset
 from pydicom.uid import ImplicitVRLittleEndian, MPEGTransferSyntaxes
 
+from inference.arrays import Picture
 from inference.errors import UnreadableClip
 from inference.media.readers import dicom_tags, refusals
 from inference.media.readers.dicom_pixels import PixelData
@@ -146,4 +147,9 @@ def _cine(tags: Dataset, data: PixelData) -> Source:
                 yield Frame(square_pixels(pixels, aspect), time_s, length_s)
                 time_s += length_s
 
-    return Source(frames, timing_assumed=assumed)
+    def seek(number: int, count: int) -> Picture | None:
+        with suppress(UnreadableClip), _damage_refused():
+            return square_pixels(next(data.pictures(number)), aspect)
+        return None
+
+    return Source(frames, timing_assumed=assumed, seek=seek)

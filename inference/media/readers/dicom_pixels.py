@@ -1,5 +1,6 @@
 """A DICOM file's pixel data, read one frame at a time and turned to RGB exactly once."""
 
+import itertools
 import os
 import struct
 from collections.abc import Iterator
@@ -95,20 +96,22 @@ class PixelData:
             for done in range(0, length, 2**20):
                 target.write(self._file.read(min(2**20, length - done)))
 
-    def pictures(self) -> Iterator[Picture]:
+    def pictures(self, first: int = 0) -> Iterator[Picture]:
         self._file.seek(self._start)
         file: Any = self._file
         if self._syntax in JPEG_XL:
             from imagecodecs import jpegxl_decode
 
-            frames = generate_frames(file, number_of_frames=self.count)
+            frames = itertools.islice(
+                generate_frames(file, number_of_frames=self.count), first, None
+            )
             return (self._as_rgb(jpegxl_decode(frame), "RGB") for frame in frames)
         return (
             self._as_rgb(array, str(facts["photometric_interpretation"]))
-            for array, facts in self._decoded(file)
+            for array, facts in self._decoded(file, first)
         )
 
-    def _decoded(self, file: Any) -> Iterator[tuple[Picture, dict[str, str | int]]]:
+    def _decoded(self, file: Any, first: int) -> Iterator[tuple[Picture, dict[str, str | int]]]:
         try:
             decoder = get_decoder(self._syntax)
         except NotImplementedError:
@@ -119,13 +122,17 @@ class PixelData:
         if decoder.is_native:
             # One by one, since pydicom forgets 4:2:2 after a cine's first frame.
             options.update(number_of_frames=1, planar_configuration=self._is_planar)
-            return (decoder.as_array(self._native(at), **options) for at in range(self.count))
+            return (
+                decoder.as_array(self._native(at), **options) for at in range(first, self.count)
+            )
         options["planar_configuration"] = 0  # Each codec has its own order, whatever the tag says.
         if self._syntax == JPEGBaseline8Bit and self._colours == "RGB":
             if has_subsampled_chroma(next(generate_frames(file, number_of_frames=self.count))):
                 options["photometric_interpretation"] = "YBR_FULL_422"
             file.seek(self._start)
-        return decoder.iter_array(file, **options)
+        return decoder.iter_array(
+            file, indices=range(first, self.count) if first else None, **options
+        )
 
     def _as_rgb(self, array: Picture, colours: str) -> Picture:
         tags = self._tags
