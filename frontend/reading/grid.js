@@ -98,6 +98,7 @@ function wordsOf(clip) {
       !isLocked(clip) && // Beside signed answers, the model’s word would pass for one.
       flagsOf(clip).map((flag) => findings[flag.name] === null && badge("warn", sentence(flagInWords(flag)))),
     findings.wrong_zone && badge("warn", "Wrong zone"),
+    clip.facts?.still && badge("info", "Still picture"), // It must not pass for a lung that does not slide.
     clipBadges(clip),
     clip.warnings.length > 0 && badge("bad", "Check patient"),
     h("small", {}, footnote(clip)),

@@ -31,15 +31,15 @@ const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] 
 /**
  * @param {string} method @param {string} path
  * @param {BodyInit} [body] @param {Record<string, string>} [headers]
+ * @param {AbortSignal} [signal] in place of the time limit
  */
-export async function request(method, path, body, headers = {}) {
+export async function request(method, path, body, headers = {}, signal) {
+  const isLong = path.endsWith("/video/") || body instanceof FormData;
   const response = await fetch(path, {
     method,
     body,
     headers: { "X-CSRFToken": csrfToken(), "X-Idle-Seconds": idleSeconds(), ...headers },
-    signal: AbortSignal.timeout(
-      path.endsWith("/video/") || body instanceof FormData ? 40 * TIMEOUT_MS : TIMEOUT_MS,
-    ),
+    signal: signal ?? AbortSignal.timeout(isLong ? 40 * TIMEOUT_MS : TIMEOUT_MS),
     keepalive: method === "DELETE",
   }).catch(() => {
     throw new ApiError(0, null);

@@ -6,6 +6,7 @@ const [FIRST_BYTES, LEAST_BYTES, MOST_BYTES] = [2 ** 15, 2 ** 13, 2 ** 23];
 const PIECE_MS = 1000;
 const MOST_AT_ONCE = 4; // so that an answer that she saves finds a free connection
 const LONGEST_WAIT_MS = 3000; // behind other pieces, one of which may hang
+const [FIRST_SILENCE_MS, LONGEST_SILENCE_MS] = [8000, 64_000];
 /** Each piece under way, and whether somebody is waiting for a picture from it. @type {Map<Promise<void>, boolean>} */
 const underWay = new Map();
 
@@ -19,6 +20,7 @@ export class Download extends EventTarget {
   /** Its exam has been left, so the link is for the next. */ isAbandoned = false;
   #bytes = new Uint8Array();
   #nextBytes = FIRST_BYTES;
+  #silenceMs = FIRST_SILENCE_MS;
   /** @type {string | null} */ #version = null;
   /** @type {Promise<void> | undefined} */ #piece;
   #path;
@@ -47,7 +49,7 @@ export class Download extends EventTarget {
       if (this.isWhole) break;
       if (this.isAbandoned) throw new Error("It is no longer needed.");
       /** @type {Promise<void>} */
-      const piece = (this.#piece ??= this.#fetchPiece(
+      const piece = (this.#piece ??= this.#fetchUnlessSilent(
         isPressing ? end - this.arrived : this.#nextBytes,
         since,
       ).finally(() => (underWay.delete(piece), (this.#piece = undefined))));
@@ -59,15 +61,34 @@ export class Download extends EventTarget {
 
   whole = () => this.read(0, Infinity);
 
-  /** @param {number} wanted in bytes @param {number} began when it began to wait for its turn */
-  async #fetchPiece(wanted, began) {
+  /**
+   * A phone that changes network leaves its connections open and silent. Such a piece is given up, and
+   * `read` asks again, with more patience in case the server is only slow.
+   * @param {number} wanted @param {number} began
+   */
+  async #fetchUnlessSilent(wanted, began) {
+    const silence = new AbortController();
+    let timer = 0;
+    const listen = () => (clearTimeout(timer), (timer = setTimeout(() => silence.abort(), this.#silenceMs)));
+    this.addEventListener("progress", listen);
+    listen();
+    try {
+      await this.#fetchPiece(wanted, began, silence.signal);
+    } catch (error) {
+      if (!silence.signal.aborted) throw error;
+      this.#silenceMs = Math.min(2 * this.#silenceMs, LONGEST_SILENCE_MS);
+    } finally {
+      clearTimeout(timer);
+      this.removeEventListener("progress", listen);
+    }
+  }
+
+  /** @param {number} wanted in bytes @param {number} began when it began to wait for its turn @param {AbortSignal} signal */
+  async #fetchPiece(wanted, began, signal) {
     const start = this.arrived;
     const length = Math.min(Math.max(wanted, start ? LEAST_BYTES : FIRST_BYTES), MOST_BYTES);
-    const range = { Range: `bytes=${start}-${start + length - 1}` };
-    const { headers, status, body } = await request("GET", this.#path, undefined, {
-      ...this.headers,
-      ...range,
-    });
+    const asked = { ...this.headers, Range: `bytes=${start}-${start + length - 1}` };
+    const { headers, status, body } = await request("GET", this.#path, undefined, asked, signal);
     if (start && headers.get("ETag") !== this.#version) throw new Error("It has been anonymised again.");
     if (!start) {
       this.#version = headers.get("ETag");

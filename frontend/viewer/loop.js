@@ -21,14 +21,13 @@ const totalSeconds = (ranges) =>
 export class ClipLoop extends HTMLElement {
   #video = h("video", {
     muted: true,
-    loop: true,
     playsInline: true,
     disableRemotePlayback: true,
     "aria-hidden": true,
     tabIndex: -1,
   });
   #outlines = new LoopOutlines(this.#video);
-  #note = h("small");
+  #note = h("small", {}, "Loading…");
   /** Undefined if it plays from the whole file. @type {Stream | undefined} */ #stream;
   /** Stands for one stay on the page. @type {AbortController | undefined} */ #stay;
   #hasWholeFile = false;
@@ -43,6 +42,7 @@ export class ClipLoop extends HTMLElement {
   constructor(clip) {
     super();
     this.clip = clip;
+    this.#video.loop = !clip.facts?.still; // One frame would be sought and decoded without end.
     this.#video.ontimeupdate = () => notePlayed(this, clip, totalSeconds(this.#video.played));
     this.#video.onloadstart = this.#playIfSeen;
     this.#video.onwaiting = () => this.#stream?.hasLostFrames && this.#start(false);
@@ -105,7 +105,7 @@ export class ClipLoop extends HTMLElement {
       try {
         return await this.#load(whileItArrives, signal);
       } catch {
-        this.#note.textContent ||= "not fetched yet: trying again";
+        if (!this.#video.src) this.#note.textContent = "Not fetched yet: trying again";
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
     }
