@@ -25,9 +25,10 @@ export class Frames extends EventTarget {
   /** @type {Set<number>} */ #played = new Set();
   /** Stands for one spell of playing. @type {object | undefined} */ #spell;
   #wanted = 0;
+  #sought = 0;
   #pictures;
 
-  /** @param {Pick<import("./pictures.js").Pictures, "get" | "dispose"> & {clock?(speed: number): number | undefined}} pictures @param {number[]} times @param {number} duration */
+  /** @param {Pick<import("./pictures.js").Pictures, "get" | "dispose"> & {clock?(speed: number): number | undefined, arrival?(frame: number): Promise<unknown> | undefined}} pictures @param {number[]} times @param {number} duration */
   constructor(pictures, times, duration) {
     super();
     this.#pictures = pictures;
@@ -60,10 +61,24 @@ export class Frames extends EventTarget {
     }
   }
 
-  /** Pause on this frame, or on the nearest that there is. @param {number} frame */
-  seek(frame) {
+  /**
+   * Pause on this frame, or on the nearest that there is. Until that has arrived, the target is the frame
+   * on screen, so that she never marks one that she has not seen. @param {number} frame
+   */
+  async seek(frame) {
+    const wanted = (this.#sought = Math.max(0, Math.min(frame, this.times.length - 1)));
+    const arrival = this.#pictures.arrival?.(wanted);
+    if (arrival) {
+      await Promise.allSettled([arrival, this.#pauseOn(this.shown)]);
+      if (wanted !== this.#sought || this.isPlaying) return;
+    }
+    await this.#pauseOn(wanted);
+  }
+
+  /** @param {number} frame */
+  #pauseOn(frame) {
     this.#spell = undefined;
-    this.target = this.#wanted = Math.max(0, Math.min(frame, this.times.length - 1));
+    this.target = this.#wanted = frame;
     return this.#show();
   }
 

@@ -20,6 +20,15 @@ export class Pictures {
     this.#index = index;
   }
 
+  /** @param {number} frame */
+  #endOfGroup = (frame) => this.#index.keyFrames.find((first) => first > frame) ?? this.#index.times.length;
+
+  /** Undefined if it is here already. @param {number} frame */
+  arrival(frame) {
+    const end = this.#index.offsets[this.#endOfGroup(frame)];
+    return this.#file.arrived < end ? this.#file.read(0, end, true) : undefined;
+  }
+
   /** The picture lasts until the next call. @param {number} frame @param {boolean} readAhead */
   async get(frame, readAhead) {
     const { keyFrames } = this.#index;
@@ -47,8 +56,7 @@ export class Pictures {
 
   /** @param {number} first a key frame */
   async #decode(first) {
-    const { config, offsets, keyFrames } = this.#index;
-    const end = keyFrames.find((frame) => frame > first) ?? offsets.length - 1;
+    const [{ config, offsets }, end] = [this.#index, this.#endOfGroup(first)];
     const bytes = await this.#file.read(offsets[first], offsets[end], true);
     /** @type {Promise<ImageBitmap>[]} */ const pictures = [];
     const decoder = new VideoDecoder({

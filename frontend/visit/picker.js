@@ -10,6 +10,9 @@ import { inRecordedOrder, mirrored, proposeZones, rezoned } from "./zones.js";
 
 const REASONS = ["Dressing or wound", "Patient could not turn", "Too painful", "Patient declined"];
 const GUESSED = "These files do not say when they were recorded, so they are placed by name. Check each one.";
+const SLOW_MS = 30_000;
+const SLOW =
+  "These are not saved yet. Large files take a while, but if nothing changes, reopen this page, check what you typed and pick them again.";
 
 let adding = Promise.resolve();
 /** A big zip takes a while, and she may leave the screen and come back meanwhile. */
@@ -191,7 +194,8 @@ export function clipPicker(entry, { clips: sent, skipped }, aim, onAdded) {
     const [picked, forThese] = [[...(input.files ?? [])], nextAim];
     fill(problems, note("info", "Saving on this phone…"));
     const addThese = () => add(picked, forThese).catch((error) => fill(problems, note("bad", error.message)));
-    adding = adding.then(addThese).finally(() => (input.value = ""));
+    const timer = setTimeout(() => fill(problems, note("warn", SLOW)), SLOW_MS);
+    adding = adding.then(addThese).finally(() => (clearTimeout(timer), (input.value = "")));
   };
   draw();
   const pick = button("Pick clips", () => openPicker(aim), "wide");
