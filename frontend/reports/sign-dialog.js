@@ -77,6 +77,8 @@ function summary(reading, words, markRestNormal) {
           {},
           "That records sliding present, no effusion and no consolidation wherever you left them open.",
         ),
+        reading.clips.some((clip) => clip.to_read && clip.facts?.still) &&
+          h("p", {}, "It leaves sliding open on a still picture."),
         openFlags(reading).length > 0 &&
           h("p", {}, "It leaves to you each clip on which the model points to something."),
       ),

@@ -175,11 +175,12 @@ export class ClipViewer extends HTMLElement {
     if (frames) frames.speed = this.look.values.speed;
     redraw(this.#play, frames?.isPlaying ? "Pause" : "Play");
     this.timeline.show(frames);
-    for (const [screen, name] of this.#screens) screen.paint(this.scene, [name, ...this.#caption()]);
+    const scene = frames?.hasPicture ? this.scene : undefined; // No outlines on a black screen.
+    for (const [screen, name] of this.#screens) screen.paint(scene, [name, ...this.#caption()]);
   }
 
   #caption() {
-    if (this.#failure || !this.scene) return [this.#title, this.#failure || "Loading…"];
+    if (this.#failure || !this.scene?.frames.hasPicture) return [this.#title, this.#failure || "Loading…"];
     const { facts, file, frames, whyInexact } = this.scene;
     return [
       this.#title,

@@ -18,6 +18,7 @@ export function frameAt(times, time) {
 export class Frames extends EventTarget {
   /** The frame that `still` holds. */ shown = 0;
   /** The frame on screen, or the one that a seek is about to put there. */ target = 0;
+  /** Whether `still` holds a frame yet. */ hasPicture = false;
   still = document.createElement("canvas");
   speed = 1;
   isDisposed = false;
@@ -108,6 +109,7 @@ export class Frames extends EventTarget {
       return;
     }
     this.shown = frame;
+    this.hasPicture = true;
     if (this.isPlaying) this.target = frame;
     this.dispatchEvent(new Event("change"));
   });

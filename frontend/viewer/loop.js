@@ -93,7 +93,7 @@ export class ClipLoop extends HTMLElement {
     const turned = h("span", { class: "turned", style }, this.#video, this.#outlines.canvas);
     const notes = h("span", { class: "notes" }, this.#note, this.#outlines.note);
     this.className = "loop";
-    this.append(h("span", { class: "crop", style: `--shape: ${across / down}` }, turned, notes));
+    this.append(h("span", { class: "crop", style: `--shape: ${across / down}` }, turned), notes);
   }
 
   /** @param {boolean} whileItArrives */
