@@ -195,6 +195,14 @@ def test_a_physician_finds_a_reply_and_answers_with_a_frame_and_a_score(team, ch
     dialog.get_by_role("button", name="Send to the nurse").click()
     expect(page.get_by_role("img", name="marked frame of R1")).to_be_visible()
     check_accessibility(page)
+    page.get_by_role("button", name="Enlarge").click()
+    enlarged = dialog.get_by_role("img", name="marked frame of R1")
+    until(lambda: enlarged.evaluate("image => image.naturalWidth"))
+    enlarged.dispatch_event("error")
+    expect(dialog).to_contain_text("The picture could not be fetched")
+    dialog.get_by_role("button", name="Try again").click()
+    until(lambda: enlarged.evaluate("image => image.naturalWidth"))
+    check_accessibility(page)
     sent = [
         (each["text"], each["score"], each["zone"]) for each in nurse.call("get", talk)["messages"]
     ]
