@@ -9,31 +9,35 @@ import { actor } from "./link-card.js";
 import { linkFields } from "./link-fields.js";
 
 /** @typedef {Api<"Scanners">} Scanners */
+/** @typedef {Scanners["devices"][number]} Device */
 
 const ABOUT =
   "A registered scanner gets the due scans as its worklist, and sends its clips straight here. Any other is refused.";
 
-/** @param {Scanners["nurses"]} nurses */
-function deviceFields(nurses) {
+/** @param {Scanners["nurses"]} nurses @param {Device} [device] */
+function deviceFields(nurses, device) {
   /** @type {[string, string][]} */ const options = nurses.map(({ id, name }) => [String(id), name]);
-  return linkFields([
-    { name: "name", label: "Name", required: true, hint: "What the nurses call it." },
-    { name: "ae_title", label: "The scanner’s AE title", required: true },
-    {
-      name: "nurse",
-      label: "Its nurse",
-      type: "select",
-      options: [["", "Nobody in particular"], ...options],
-      hint: "Its exams are hers, unless their order names another.",
-    },
-    { name: "address", label: "IP address", hint: "Give this, its certificate, or both." },
-    {
-      name: "certificate",
-      label: "Its certificate",
-      type: "textarea",
-      hint: "In PEM. This is the safer way.",
-    },
-  ]);
+  return linkFields(
+    [
+      { name: "name", label: "Name", required: true, hint: "What the nurses call it." },
+      { name: "ae_title", label: "The scanner’s AE title", required: true },
+      {
+        name: "nurse",
+        label: "Its nurse",
+        type: "select",
+        options: [["", "Nobody in particular"], ...options],
+        hint: "Its exams are hers, unless their order names another.",
+      },
+      { name: "address", label: "IP address", hint: "Give this, its certificate, or both." },
+      {
+        name: "certificate",
+        label: "Its certificate",
+        type: "textarea",
+        hint: "In PEM. This is the safer way.",
+      },
+    ],
+    { ...device, nurse: String(device?.nurse ?? "") },
+  );
 }
 
 /** @param {Scanners} scanners */
@@ -54,35 +58,45 @@ export function scannersCard() {
   const [outcome, details] = [h("div", { role: "status" }), h("details")];
   const [act, path] = [actor(outcome), inService("devices/")];
 
-  /** @param {Scanners["devices"][number]} device */
+  /** @param {Device} device */
   async function remove({ id, name }) {
     if (!(await confirmed(`Remove ${name}?`, "It is refused from now on. What it has sent stays.", "Remove")))
       return;
     await act("Removing…", async () => {
-      await api("DELETE", `devices/${id}/`).finally(load);
+      await api("DELETE", `devices/${id}/`).finally(() => load().then(showForm));
       return { ok: true, detail: `${name} is removed.` };
     });
   }
 
-  /** @param {Scanners} scanners */
-  function showForm({ nurses }) {
-    const form = deviceFields(nurses);
+  /** @param {Scanners} scanners @param {Device} [device] one to change */
+  function showForm(scanners, device) {
+    const form = deviceFields(scanners.nurses, device);
     /** @param {Event} event */
     const onsubmit = (event) => {
       event.preventDefault();
       act("Saving…", async () => {
         const { nurse, address, ...rest } = form.values();
-        await api("POST", path, { ...rest, nurse: nurse || null, address: address || null });
+        const given = { ...rest, nurse: nurse || null, address: address || null };
+        await (device ? api("PUT", `devices/${device.id}/`, given) : api("POST", path, given));
         showForm(await load());
-        return { ok: true, detail: "Registered. To try it, press Verify or Echo on the scanner." };
+        const done = device ? "Saved" : "Registered";
+        return { ok: true, detail: `${done}. To try it, press Verify or Echo on the scanner.` };
       });
     };
-    const submit = h("div", {}, h("button", { class: "primary", "data-key": "register" }, "Register"));
+    const submit = h(
+      "div",
+      { class: "actions" },
+      h("button", { class: "primary", "data-key": "register" }, device ? "Save" : "Register"),
+      device && button("Cancel", () => showForm(scanners)),
+    );
     fill(
       details,
-      h("summary", {}, "Register a scanner"),
+      h("summary", {}, device ? `Change ${device.name}` : "Register a scanner"),
       h("form", { class: "stack", onsubmit }, form.element, submit),
     );
+    if (!device) return;
+    details.setAttribute("open", "");
+    form.element.querySelector("input")?.focus();
   }
 
   async function load() {
@@ -94,9 +108,22 @@ export function scannersCard() {
       scanners.nurses.find(({ id }) => id === device.nurse)?.name ?? "Nobody",
       device.last_seen_at ? when(device.last_seen_at) : "Never",
       h(
-        "button",
-        { class: "plain", "aria-label": `Remove ${device.name}`, onclick: () => remove(device) },
-        "Remove",
+        "span",
+        { class: "actions" },
+        h(
+          "button",
+          {
+            class: "plain",
+            "aria-label": `Change ${device.name}`,
+            onclick: () => showForm(scanners, device),
+          },
+          "Change",
+        ),
+        h(
+          "button",
+          { class: "plain", "aria-label": `Remove ${device.name}`, onclick: () => remove(device) },
+          "Remove",
+        ),
       ),
     ]);
     const isOn = scanners.port && rows.length;

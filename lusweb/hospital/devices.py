@@ -13,13 +13,15 @@ from lusweb.web.errors import Conflict, Refused
 
 
 @transaction.atomic
-def register_device(device: Device, by: User) -> Device:
+def save_device(device: Device, by: User) -> Device:
     if device.certificate and settings.DICOM_PORT and not settings.DICOM_CERTIFICATE:
         raise Refused("This server listens without TLS, so give the scanner's IP address alone.")
-    if any(_are_alike(device, other) for other in Device.objects.filter(ae_title=device.ae_title)):
+    others = Device.objects.filter(ae_title=device.ae_title).exclude(pk=device.pk)
+    if any(_are_alike(device, other) for other in others):
         raise Conflict("A scanner with this AE title is registered already. Give it another.")
+    action = "device.registered" if device._state.adding else "device.changed"
     device.save()
-    record(by, "device.registered", device)
+    record(by, action, device)
     return device
 
 

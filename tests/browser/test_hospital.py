@@ -28,7 +28,11 @@ def test_a_scanners_study_is_given_its_patient_and_zones(team, check_accessibili
         scanners.get_by_label(label).fill(value)
     scanners.get_by_role("button", name="Register").dblclick()
     expect(scanners.get_by_role("row")).to_have_count(2)
+    scanners.get_by_role("button", name="Change Ward 4").click()
+    scanners.get_by_label("Its nurse").select_option(label="Nurse2")
     check_accessibility(admin)
+    scanners.get_by_role("button", name="Save").click()
+    expect(scanners.get_by_role("row", name="Ward 4")).to_contain_text("Nurse2")
 
     nurse = team.client("nurse")
     nurse.add_patient()

@@ -9,7 +9,7 @@ ROUTES = {
     "api-link-test": {"post": A},
     "api-devices": {"get": A, "post": A},
     "api-listener-test": {"post": A},
-    "api-device": {"delete": A},
+    "api-device": {"put": A, "delete": A},
     "api-report-dicom": {"get": ALL},
     "api-deliveries": {"get": ALL, "post": P | A},
     "api-inbox": {"get": N},

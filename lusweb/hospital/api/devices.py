@@ -15,7 +15,7 @@ from lusweb.accounts.access import lookup, managed_service, user_of
 from lusweb.accounts.models import Role, User
 from lusweb.hospital.api.links import LinkTestSerializer
 from lusweb.hospital.checks import try_listener
-from lusweb.hospital.devices import register_device, remove_device
+from lusweb.hospital.devices import remove_device, save_device
 from lusweb.hospital.dicom.fields import AeTitle, Certificates
 from lusweb.hospital.inbox import waiting_studies
 from lusweb.hospital.models import Device
@@ -60,6 +60,15 @@ def _nurses(service_id: UUID) -> QuerySet[User]:
     return User.objects.filter(is_active=True, **here).order_by("name")
 
 
+def _saved(device: Device, request: Request) -> Any:
+    given = {"address": None, "nurse_id": None} | parsed(DeviceSerializer, request)
+    if given["nurse_id"] not in (None, *(nurse.pk for nurse in _nurses(device.service_id))):
+        raise Refused("That is not a nurse of this service.")
+    for name, value in given.items():
+        setattr(device, name, value)
+    return DeviceSerializer(save_device(device, user_of(request))).data
+
+
 class Devices(APIView):
     @extend_schema(responses=ScannersSerializer)
     def get(self, request: Request, service_id: UUID) -> Response:
@@ -77,16 +86,16 @@ class Devices(APIView):
 
     @extend_schema(request=DeviceSerializer, responses={201: DeviceSerializer})
     def post(self, request: Request, service_id: UUID) -> Response:
-        service = managed_service(request, service_id)
-        device = Device(service=service, **parsed(DeviceSerializer, request))
-        if device.nurse_id is not None and device.nurse_id not in (
-            n.pk for n in _nurses(service_id)
-        ):
-            raise Refused("That is not a nurse of this service.")
-        return Response(DeviceSerializer(register_device(device, user_of(request))).data, 201)
+        return Response(_saved(Device(service=managed_service(request, service_id)), request), 201)
 
 
 class DeviceDetail(APIView):
+    @extend_schema(request=DeviceSerializer, responses=DeviceSerializer)
+    def put(self, request: Request, device_id: UUID) -> Response:
+        """Replace its settings, as when its certificate is renewed. Its studies go on."""
+        device = lookup(Device.objects.all(), user_of(request), device_id, Role.ADMIN)
+        return Response(_saved(device, request))
+
     @extend_schema(responses={204: None})
     def delete(self, request: Request, device_id: UUID) -> Response:
         """It is refused from this moment. What it has sent stays."""

@@ -201,6 +201,19 @@ def test_a_file_that_is_not_kept_is_not_confirmed(clinic, monkeypatch):
     assert waiting(clinic) == []
 
 
+def test_a_scanner_can_be_changed_but_not_into_another(clinic):
+    device, _ = register(clinic, nurse=clinic.nurse.user.pk), register(clinic, ae_title="OTHER")
+    path, moved = (
+        f"devices/{device.pk}/",
+        {"name": "Ward", "ae_title": "WARD", "address": "127.0.0.2"},
+    )
+    assert clinic.admin.call("put", path, moved)["nurse"] is None
+    assert calling_device("WARD", "127.0.0.2", None) == device
+    assert calling_device("WARD", "127.0.0.1", None) is None
+    clinic.admin.call("put", path, moved | {"ae_title": "OTHER", "address": "127.0.0.1"}, 409)
+    clinic.admin.call("put", path, moved | {"nurse": clinic.physician.user.pk}, 400)
+
+
 def test_a_device_needs_more_than_a_title_and_the_network_needs_tls(clinic, settings):
     path, device = f"services/{clinic.service.pk}/devices/", register(clinic)
     clinic.admin.call("post", path, {"name": "A", "ae_title": "A"}, 400)
