@@ -111,6 +111,8 @@ def worker(queue: str, device: str, threads: int) -> None:
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     # A training job's threads would spin while they wait for one that a clip has pushed aside.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if queue == "clips":  # With a heap for each thread, glibc could not give their memory back.
+        os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     os.nice(18 if queue == "jobs" else 10)  # On a shared machine, pages come first.
     expect_an_install()
     _use_our_settings()

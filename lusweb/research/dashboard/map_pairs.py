@@ -56,16 +56,16 @@ def _before_seeing() -> Q:
     """Her first whole answer shows her the map, so a sign that she adds to it later is not blind."""
     earlier = Answer.objects.filter(HERS, first_frame=None, created_at__lt=OuterRef("created_at"))
     complete = earlier.filter(Q(view=PLEURAL) | Q(grade__isnull=False) | Q(unreadable=True))
-    return Q(blind=True) & ~Exists(complete)
+    return Q(blind=True) & ~Q(Exists(complete))
 
 
 def _counts_in(table: Table) -> Q:
     """A blind answer counts once she has made any final. To repeat it is not to give another."""
     assessed = Q(**{f"{table.sign}__isnull": False})
     if table.is_blind:
-        return assessed & _before_seeing() & Exists(final_answers().filter(HERS))
+        return assessed & _before_seeing() & Q(Exists(final_answers().filter(HERS)))
     same = readers_answers().filter(_before_seeing(), HERS, **{table.sign: OuterRef(table.sign)})
-    return assessed & FINAL & ~Exists(same)
+    return assessed & FINAL & ~Q(Exists(same))
 
 
 def with_cells(answers: QuerySet[Answer]) -> Any:
