@@ -37,7 +37,10 @@ def one_clip(hospital, name, size, frames):
     sent.check_returncode()
     _, copy_s = timed(lambda: plain_copy(path))
     print(f"{name}: {frames} frames of {size[0]}x{size[1]}, {path.stat().st_size / 1e6:.0f} MB")
-    print(f"  In, until confirmed: {in_s:.1f} s; a flushed copy of the file: {copy_s:.1f} s")
+    print(
+        f"  In, until confirmed: {in_s:.1f} s; a flushed copy of the file: {copy_s:.2f} s, "
+        f"{in_s / copy_s:.1f}x"
+    )
 
     exam = hospital.nurse.send_exam({})
     hospital.nurse.call(
@@ -54,9 +57,10 @@ def one_clip(hospital, name, size, frames):
     archive, zip_s = timed(lambda: hospital.physician.get(url).content)
     assert not hospital.physician.call("get", f"reports/{report}/deliveries/")["withheld"]
     _, decode_s = timed(lambda: pictures_of(video))
-    print(f"  Out, from signing until delivered: {out_s:.1f} s")
+    print(f"  Out, from signing until delivered: {out_s:.1f} s, {out_s / zip_s:.1f}x the zip")
     print(
-        f"  The zip, {len(archive) / 1e6:.1f} MB: {zip_s:.1f} s; decoding the clip: {decode_s:.1f} s"
+        f"  The zip, {len(archive) / 1e6:.1f} MB: {zip_s:.1f} s; decoding the clip: "
+        f"{decode_s:.1f} s, {zip_s / decode_s:.1f}x"
     )
 
 

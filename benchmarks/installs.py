@@ -1,5 +1,6 @@
 """Real installs for the benchmarks to use."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from lusweb.cli.processes import start_django
 from tests.browser.server import CAST, Client, Server
 from tests.installs.stack import Stack
 from tests.media import clip_bytes
@@ -34,9 +36,16 @@ def running(clinic=False):
             server.kill()
 
 
-def populated(install, clips):
+def join(install):
+    """From now on, this process can use that install's tables and code."""
+    os.environ.update(install.environment)
+    start_django()
+
+
+def populated(install, clips, content=None):
+    """Every clip is a copy of one, by default a small drawn one."""
     exam, physician = (
-        Client(install, "nurse-0").send_exam({"R1": clip_bytes()}),
+        Client(install, "nurse-0").send_exam({"R1": content or clip_bytes()}),
         Client(install, "physician-0"),
     )
     found = physician.call("get", f"exams/{exam}/")
@@ -53,6 +62,6 @@ def populated(install, clips):
         check=True,
     )
     install.django(
-        "from lusweb.sweeper import CHORES\nfor chore in CHORES: chore()"
+        "from lusweb.sweeper import CHORES, COUNTING\nfor chore in CHORES | COUNTING: chore()"
     )  # as within the hour
     return install

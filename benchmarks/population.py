@@ -28,7 +28,7 @@ def populate(clips):
     report, rng, rows = Report.objects.get(), random.Random(clips), defaultdict(list)
     first = Answer.objects.select_related("against__clip__exam__patient").first()
     run, exams = first.against, clips // len(ZONES)
-    anonymised, (b_lines, view) = run.clip.anonymised, run.predictions.order_by("task")
+    anonymised, (b_lines, lung_map, view) = run.clip.anonymised, run.predictions.order_by("task")
     readers = list(User.objects.filter(username__in=["physician-0", "physician2-0"]))
 
     def copy(row, **changes):
@@ -85,12 +85,20 @@ def populate(clips):
                 type(anonymised)(clip=clip, begun_at=at, facts=anonymised.facts, checksums={})
             )
             copy(view, run_id=done.pk)
-            copy(b_lines, run_id=done.pk, label=grade, summary=b_lines.summary | {"grade": grade})
+            said = {"grade": grade, "count": rng.randrange(6), "unsure": rng.random() < 0.2}
+            copy(b_lines, run_id=done.pk, label=grade, summary=b_lines.summary | said)
+            findings = {
+                sign: finding | {"present": rng.choices([False, None, True], [90, 4, 6])[0]}
+                for sign, finding in lung_map.summary["findings"].items()
+            }
+            copy(lung_map, run_id=done.pk, summary=lung_map.summary | {"findings": findings})
             log("nurse-0", "clip.received", clip)
             for reader in readers[: 0 if waits else 1 + (number % 10 == 0)]:
                 how = {
                     "grade": rng.choice([grade, rng.randrange(4)]),
                     "blind": number % 10 == 0,
+                    "b_line_count": rng.randrange(6),
+                    **{sign: rng.random() < 0.1 for sign in findings},
                 }
                 log(reader.username, "clip.viewed", clip)
                 log(
