@@ -18,15 +18,15 @@ from rest_framework.views import APIView
 from inference.outputs import OUTLINES, TIMELINE
 from inference.tasks import WITH_HEATMAPS
 from lusweb.accounts.access import user_of
+from lusweb.analysis.result_files import has_result, read_result
 from lusweb.analysis.serializers import HeatmapsSerializer, OutlinesSerializer, TimelineSerializer
 from lusweb.analysis.visibility import may_see_predictions
 from lusweb.clips.api.media import opened_clip
 from lusweb.clips.models import Run
-from lusweb.storage import files
 
 
 def read_timeline(run: Run) -> dict[str, list[float]]:
-    rows = csv.reader(io.StringIO(files.read(f"{run.folder}/{TIMELINE}").decode()))
+    rows = csv.reader(io.StringIO(read_result(run, TIMELINE).decode()))
     columns = zip(*rows, strict=True)
     return {name: list(map(float, values)) for name, *values in columns if values[0]}
 
@@ -39,9 +39,9 @@ def _visible_run(request: Request, clip_id: UUID) -> Run:
 
 
 def _file_of(run: Run, name: str) -> bytes:
-    if name not in run.checksums:
+    if not has_result(run, name):
         raise Http404
-    return files.read(f"{run.folder}/{name}")
+    return read_result(run, name)
 
 
 class Timeline(APIView):

@@ -14,7 +14,7 @@ from inference.anonymise.geometry import Geometry
 from inference.anonymise.plan import Repair
 from inference.anonymise.shapes import Box
 from inference.errors import BadBundle
-from inference.outputs import CLIP, POSTER
+from inference.outputs import CLIP, POSTER, compress_results
 from inference.pipeline import Options, Pipeline
 from inference.runtime.runner import Classifier
 from inference.tasks import TASKS
@@ -106,6 +106,7 @@ def _predict(run: Run, folder: Path, options: Options) -> None:
 @contextmanager
 def _storing(run: Run, folder: Path) -> Iterator[dict[str, str]]:
     """Store the run's files, and give their checksums to the transaction that points to them."""
+    compress_results(folder)
     with files.pending(run.folder) as keep:
         checksums = files.put_folder(run.folder, folder)
         with transaction.atomic():

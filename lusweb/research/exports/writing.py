@@ -21,6 +21,7 @@ from inference.tasks.timeline import timeline_columns
 from inference.tasks.view import VIEW
 from lusweb.accounts.models import Service
 from lusweb.analysis.predictions import has_prediction
+from lusweb.analysis.result_files import has_result, read_result
 from lusweb.clips.models import Run
 from lusweb.research.consent import usable
 from lusweb.research.exports import tables
@@ -107,7 +108,7 @@ def _batches(runs: QuerySet[Run]) -> Iterator[list[Run]]:
 
 
 def _frame_lines(run: Run, name: str, answers: ClipAnswers) -> str:
-    header, *lines = files.read(f"{run.folder}/{TIMELINE}").decode().splitlines()
+    header, *lines = read_result(run, TIMELINE).decode().splitlines()
     # A run from before a task was added lacks its columns, which come last.
     missing = "," * (len(timeline_columns()) - len(header.split(",")))
     ends = list(itertools.repeat(",,\r\n", len(lines)))
@@ -118,11 +119,11 @@ def _frame_lines(run: Run, name: str, answers: ClipAnswers) -> str:
 
 def _add_files(archive: Archive, run: Run, name: str, options: dict[str, Any]) -> None:
     archive.add(f"clips/{name}.mp4", files.store().stream(run.clip.anonymised.video))
-    if OUTLINES in run.checksums:
-        archive.add(f"outlines/{name}.json", files.store().stream(f"{run.folder}/{OUTLINES}"))
+    if has_result(run, OUTLINES):
+        archive.add(f"outlines/{name}.json", io.BytesIO(read_result(run, OUTLINES)))
     for task in WITH_HEATMAPS.values() if options.get("heatmaps") else ():
-        if task.heatmaps_file in run.checksums:
-            heatmaps = files.store().stream(f"{run.folder}/{task.heatmaps_file}")
+        if has_result(run, task.heatmaps_file):
+            heatmaps = io.BytesIO(read_result(run, task.heatmaps_file))
             archive.add(f"heatmaps/{name}-{task.name}.npy", heatmaps)
     if options.get("frames"):
         import av  # Of the processes that load this module, only the job worker needs it.

@@ -8,6 +8,7 @@ import pytest
 
 from lusweb.analysis import triage
 from lusweb.analysis.models import Prediction
+from lusweb.analysis.result_files import read_result
 from lusweb.clips.models import Run
 from lusweb.exams.models import ROUTINE, SOON, Exam
 from lusweb.storage import files
@@ -25,12 +26,13 @@ def as_before_the_map(clip):
     Prediction.objects.filter(pk=lines.pk).delete()
     lines.summary = {key: lines.summary[key] for key in old}
     lines.save(force_insert=True)
-    del run.checksums["outlines.json"]
+    rows = read_result(run, "frames.csv").decode().splitlines()
+    del run.checksums["outlines.json.gz"]
+    run.checksums["frames.csv"] = run.checksums.pop("frames.csv.gz")
     run.save()
-    rows = files.read(name := f"{run.folder}/frames.csv").decode().splitlines()
-    files.store().remove(name)
+    files.store().remove(f"{run.folder}/frames.csv.gz")
     kept = "".join(",".join(row.split(",")[:14]) + "\r\n" for row in rows)
-    files.store().write(name, io.BytesIO(kept.encode()))
+    files.store().write(f"{run.folder}/frames.csv", io.BytesIO(kept.encode()))
 
 
 def row_of(clinic, exam):
