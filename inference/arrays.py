@@ -14,5 +14,6 @@ Integers = NDArray[np.integer[Any]]
 
 def runs(chosen: Mask) -> list[tuple[int, int]]:
     """The first and last frame of each unbroken run."""
-    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
+    padded = np.concatenate([[False], chosen, [False]])
+    (edges,) = (padded[1:] != padded[:-1]).nonzero()
     return [(start, end - 1) for start, end in edges.reshape(-1, 2).tolist()]

@@ -7,14 +7,15 @@ export const MAPPED_SIGNS = /** @type {const} */ ([
 ]);
 export const B_LINE_COLOR = "#ffcb70";
 
-/** @param {Clip} clip */
-export const hasMap = ({ prediction }) => Boolean(prediction?.lung_map_model && !prediction.abstained);
+/** A clip that the models abstained on shows the map only if that flagged something. @param {Clip} clip */
+export const hasMap = (clip) =>
+  Boolean(clip.prediction?.lung_map_model && (!clip.prediction.abstained || flagsOf(clip).length));
 
 /** Those that it points to, or is unsure of. @param {Clip} clip */
-export function flagsOf(clip) {
-  const findings = hasMap(clip) && clip.prediction?.detail.lung_map?.findings;
+export function flagsOf({ prediction }) {
+  const findings = prediction?.detail.lung_map?.findings;
   if (!findings) return [];
-  return MAPPED_SIGNS.filter(({ name }) => findings[name].present !== false).map((sign) => ({
+  return MAPPED_SIGNS.filter(({ name }) => findings[name].present ?? !prediction.abstained).map((sign) => ({
     ...sign,
     isSure: findings[sign.name].present === true,
     keyFrame: findings[sign.name].key_frame,

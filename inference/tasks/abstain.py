@@ -32,25 +32,26 @@ class Exposure:
         return cls(grey, flow_share(beam, inside))
 
 
-def reason_to_abstain(
+def reasons_to_abstain(
     exposures: list[Exposure], subjects: Floats | None, *, duration_s: float, geometry: Geometry
-) -> str | None:
-    """A key of ADVICE. The arguments are of the frames that show the beam; one alone is a still."""
+) -> list[str]:
+    """Keys of ADVICE. The arguments are of the frames that show the beam; one alone is a still."""
     depth, width = (geometry.box.height, geometry.box.width)[:: -1 if geometry.turns % 2 else 1]
     greys = np.stack([each.grey for each in exposures])
     is_clip = len(exposures) > 1
     no_lung = subjects is not None and 1 - subjects[:, 0].mean() > GATE
     subject = SUBJECTS[1 + subjects[:, 1:].mean(0).argmax()] if subjects is not None else None
+    is_bright = (greys > 240).mean() > 0.3
     checks = {
         "layout": not geometry.is_beam,
         "colour": np.median([each.coloured for each in exposures]) > FLOW,
         # In the air only the lens rings, so all that is lit is a shallow strip.
-        NO_CONTACT: (no_lung and subject == NO_CONTACT) or depth < 0.4 * width,
+        NO_CONTACT: (no_lung and subject == NO_CONTACT and not is_bright) or depth < 0.4 * width,
         "too_dark": np.percentile(greys, 99) < 25,
-        "too_bright": (greys > 240).mean() > 0.3,
+        "too_bright": is_bright,
         "orientation": not geometry.turns_are_certain,
         NOT_LUNG: no_lung,
         "too_short": is_clip and duration_s < SHORTEST_S - 0.01,
         "frozen": is_clip and (np.ptp(greys, axis=0) > 6).mean() < 0.01,
     }
-    return next((reason for reason, applies in checks.items() if applies), None)
+    return [reason for reason, applies in checks.items() if applies]

@@ -2,6 +2,8 @@
 
 from inference.runtime.subjects import NO_CONTACT, NOT_LUNG
 
+# These leave the picture as good as ever, so the lung map may still flag what it sees.
+STILL_SHOWS_LUNG = ("colour", "frozen", "too_short")
 ADVICE = {
     "layout": (
         "This is not a single ultrasound picture. Send the scanner's own export of one B-mode"

@@ -36,7 +36,7 @@ def flow_share(beam: Picture, inside: Mask) -> float:
 
 def without_traces(beam: Picture) -> Picture:
     """For the models, which have never seen an ECG or calipers. The physician's clip keeps them."""
-    glance = np.ascontiguousarray(beam[::3, ::3])
+    glance = beam[::3].take(np.arange(0, beam.shape[1], 3), axis=1)
     if not _is_coloured(glance).any() or _is_tinted(cv2.cvtColor(glance, cv2.COLOR_RGB2HSV)):
         return beam
     pen = round(max(beam.shape) * LINE_PX / LONG_SIDE_PX) * 2 + 1

@@ -16,7 +16,7 @@ from inference.media.heatmap import with_heatmap
 from inference.media.readers import open_clip
 from inference.outputs import CLIP, OVERLAY
 from inference.tasks.classifying import Classification
-from inference.tasks.lung_map import LUNG_MAP
+from inference.tasks.lung_map import LUNG_MAP, is_pointed_to
 from inference.tasks.lung_map.mapped import Mapped, Outlines
 from inference.tasks.predicting import Predictions
 from inference.tasks.scales import FINDING_WORDS
@@ -40,10 +40,11 @@ def write_overlay(predictions: Predictions, geometry: Geometry, folder: Path) ->
     title = shown.task.caption(predictions.summaries[shown.task.name]) if shown else "Not analysed"
     chart = _chart(places, shown, title)
     outlines: Iterator[Outlines] = repeat({})
-    if isinstance(mapped, Mapped) and not predictions.abstained:
+    if isinstance(mapped, Mapped):
         outlines = mapped.outlines(predictions.summaries)
         findings = predictions.summaries[LUNG_MAP.name]["findings"]
-        chart = np.vstack([chart, *_finding_charts(places, mapped, findings)])
+        said = {k: v for k, v in findings.items() if is_pointed_to(v, predictions.abstained)}
+        chart = np.vstack([chart, *_finding_charts(places, mapped, said)])
     scale = min(WIDTH_PX / inside.shape[1], 1.5 * WIDTH_PX / inside.shape[0])
     height = len(resized(inside, scale))
     with (
@@ -88,16 +89,14 @@ def _chart(x: Floats, prediction: Classification | None, title: str) -> Picture:
 
 
 def _finding_charts(x: Floats, mapped: Mapped, findings: Summary) -> Iterator[Picture]:
-    """One for each finding, except one that was not flagged."""
     for name, finding in findings.items():
-        if finding["present"] is not False:
-            title = f"{'Possible' if finding['present'] else 'Unsure of'} {FINDING_WORDS[name]}"
-            if depth_mm := finding.get("depth_mm"):
-                title += f", about {depth_mm:.0f} mm deep"
-            chart = _titled(FINDING_PX, title, OUTLINED[name])
-            _axes(chart, x, finding["span"], finding["threshold"])
-            _plot(chart, x, mapped.verdicts[name].smoothed, OUTLINED[name], 2)
-            yield chart
+        title = f"{'Possible' if finding['present'] else 'Unsure of'} {FINDING_WORDS[name]}"
+        if depth_mm := finding.get("depth_mm"):
+            title += f", about {depth_mm:.0f} mm deep"
+        chart = _titled(FINDING_PX, title, OUTLINED[name])
+        _axes(chart, x, finding["span"], finding["threshold"])
+        _plot(chart, x, mapped.verdicts[name].smoothed, OUTLINED[name], 2)
+        yield chart
 
 
 def _titled(height_px: int, title: str, colour: Colour) -> Picture:

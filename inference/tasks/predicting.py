@@ -17,8 +17,8 @@ from inference.outputs import TIMELINE
 from inference.runtime.runner import Classifier
 from inference.runtime.scoring import Scoring
 from inference.tasks import TASKS
-from inference.tasks.abstain import Exposure, reason_to_abstain
-from inference.tasks.advice import ADVICE
+from inference.tasks.abstain import Exposure, reasons_to_abstain
+from inference.tasks.advice import ADVICE, STILL_SHOWS_LUNG
 from inference.tasks.model_input import model_input
 from inference.tasks.task import Context, Prediction, Summary
 from inference.tasks.timeline import write_timeline
@@ -31,12 +31,17 @@ log = logging.getLogger(__name__)
 class Predictions:
     times_s: Floats
     by_task: dict[str, Prediction]  # without the models that failed
-    abstained: str | None  # a key of ADVICE
+    reasons_to_abstain: list[str]  # keys of ADVICE
+
+    @property
+    def abstained(self) -> str | None:
+        return next(iter(self.reasons_to_abstain), None)
 
     @cached_property
     def summaries(self) -> dict[str, Summary]:
         summaries: dict[str, Summary] = {}
-        context = Context(self.abstained, self.by_task, summaries)
+        shows_lung = set(self.reasons_to_abstain) <= set(STILL_SHOWS_LUNG)
+        context = Context(self.abstained, shows_lung, self.by_task, summaries)
         for name in filter(self.by_task.__contains__, TASKS):
             summaries[name] = self.by_task[name].summarise(context)
         return summaries
@@ -94,10 +99,10 @@ class Predicting:
                 log.exception("The %s model failed", name)
         counted = self._geometry.shows_beam
         gated = (each.frames.subjects for each in by_task.values())
-        abstained = reason_to_abstain(
+        reasons = reasons_to_abstain(
             self._exposures,
             next((subjects[counted] for subjects in gated if subjects is not None), None),
             duration_s=np.diff(times_s, append=duration_s)[counted].sum(),
             geometry=self._geometry,
         )
-        return Predictions(times_s, by_task, abstained)
+        return Predictions(times_s, by_task, reasons)

@@ -31,6 +31,7 @@ class Context:
     """What else is known of a clip when a prediction is summed up. A model that failed is absent."""
 
     abstained: str | None  # why no model answers on it
+    shows_lung: bool  # False if a reason to abstain puts the picture itself in doubt
     predictions: Mapping[str, "Prediction"]
     summaries: Mapping[str, Summary]  # of the tasks before this one
 

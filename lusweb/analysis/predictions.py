@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from inference.tasks import TASKS
-from inference.tasks.lung_map import LUNG_MAP
+from inference.tasks.lung_map import LUNG_MAP, is_pointed_to
 from inference.tasks.task import Output, Summary, Task
 from lusweb.analysis.models import Prediction
 from lusweb.clips.models import Run
@@ -20,8 +20,8 @@ def summaries(run: Run) -> dict[str, Summary]:
 
 def flagged_signs(run: Run) -> list[str]:
     """Those that the lung map points to, or is unsure of."""
-    findings = None if run.abstained else summaries(run).get(LUNG_MAP.name, {}).get("findings")
-    return [sign for sign, finding in (findings or {}).items() if finding["present"] is not False]
+    findings = summaries(run).get(LUNG_MAP.name, {}).get("findings", {})
+    return [sign for sign, finding in findings.items() if is_pointed_to(finding, run.abstained)]
 
 
 def outputs(run: Run) -> dict[Output, Any]:

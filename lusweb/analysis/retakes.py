@@ -3,6 +3,7 @@
 from django.db.models import Q
 
 from inference.runtime.subjects import NOT_LUNG
+from inference.tasks.advice import STILL_SHOWS_LUNG
 from inference.tasks.lung_map import LUNG_MAP
 from inference.tasks.scales import PLEURAL
 from inference.tasks.view import VIEW
@@ -10,8 +11,6 @@ from lusweb.analysis.predictions import summaries
 from lusweb.clips.models import Run
 from lusweb.exams.models import Clip, Exam
 
-# Reasons to abstain that leave the picture as good as ever.
-STILL_SHOWS_LUNG = ("colour", "frozen", "too_short")
 # Clips that a physician has at any time found unreadable, or of another zone.
 REJECTED = Q(
     Q(answers__unreadable=True) | Q(answers__wrong_zone=True),

@@ -4,6 +4,7 @@ import csv
 import json
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -104,6 +105,13 @@ def test_rays_are_the_fan_s_own_however_it_is_cut_or_turned(turns, bounds):
         assert across[0] == pytest.approx(across[1], abs=0.01) and reach[1] > reach[0] + 50
 
 
+def test_b_lines_spread_in_a_rectangle_that_was_cut_from_a_fan():
+    masks, (y, x) = painted(), np.indices((64, 64))
+    masks[1] = 255 * 0.5 ** (((np.abs(x - 31.5) / (y + 38) - 0.25) / 0.03) ** 2) * (y >= 16)
+    left, right = map(bounds, outlines(read(scripted_map(masks, b_lines=0.9)))[0]["b_lines"])
+    assert (left[0], right[2]) == pytest.approx((58, 342), abs=10)  # at the deep end
+
+
 def test_outlines_lie_on_the_source_s_pixels_and_fluid_has_a_depth(tmp_path):
     masks = painted([(20, 23), (40, 43)], effusion=True, consolidation=True)
     found = read(scripted_map(masks, b_lines=0.9, effusion=0.9, consolidation=0.4), mm_per_px=0.5)
@@ -156,9 +164,25 @@ def test_nothing_is_drawn_that_is_not_said(tmp_path):
         "pleural_line",
         "consolidation",
     }
-    short = read(scripted_map(masks, consolidation=0.9), where=geometry(frames=5))
-    assert short.abstained == "too_short" and not any(outlines(short)[0].values())
-    assert short.summaries["lung_map"]["findings"]["consolidation"]["present"] is None
+
+
+@pytest.mark.parametrize(
+    ("probability", "is_beam", "present"),
+    [(0.9, True, True), (0.4, True, None), (0.9, False, None)],
+)
+def test_a_clip_that_is_only_too_short_is_still_flagged_but_never_cleared(
+    probability, is_beam, present
+):
+    where = replace(geometry(frames=5), is_beam=is_beam)
+    short = read(scripted_map(consolidation=probability), where=where)
+    assert "too_short" in short.reasons_to_abstain and short.summaries["b_lines"]["grade"] is None
+    findings = short.summaries["lung_map"]["findings"]
+    assert (findings["consolidation"]["present"], findings["effusion"]["present"]) == (
+        present,
+        None,
+    )
+    drawn = {name for name, lines in outlines(short)[0].items() if lines}
+    assert drawn == ({"pleural_line", "consolidation"} if present else set())
 
 
 SOME, FEW, NONE = (0.02, 0.02, 0.02, 0.94), (0.02, 0.94, 0.02, 0.02), (0.94, 0.02, 0.02, 0.02)

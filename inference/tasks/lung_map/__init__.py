@@ -8,12 +8,17 @@ from typing import TYPE_CHECKING
 from inference.runtime.signs import FINDINGS, MASKS, SIGNS
 from inference.tasks.fast_recipe import MAP_PRESETS
 from inference.tasks.scales import VIEWS
-from inference.tasks.task import Output, Reader, Task
+from inference.tasks.task import Output, Reader, Summary, Task
 
 if TYPE_CHECKING:
     from inference.anonymise.geometry import Geometry
     from inference.runtime.card import Card
     from inference.runtime.runner import Classifier
+
+
+def is_pointed_to(finding: Summary, abstained: str | None) -> bool:
+    """Whether it is possible or unsure. After abstaining, null means no answer and not unsure."""
+    return bool(finding["present"]) or (finding["present"] is None and not abstained)
 
 
 def _of_finding(finding: str, key: str, kind: type) -> Output:

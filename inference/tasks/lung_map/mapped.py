@@ -11,7 +11,7 @@ from inference.arrays import Floats
 from inference.outputs import OUTLINES
 from inference.runtime.signs import FINDINGS, SIGNS, SignVerdict
 from inference.tasks.b_lines import B_LINES
-from inference.tasks.lung_map import LUNG_MAP
+from inference.tasks.lung_map import LUNG_MAP, is_pointed_to
 from inference.tasks.lung_map.counting import count_and_coverage, worst_frame
 from inference.tasks.lung_map.rays import Rays
 from inference.tasks.lung_map.tracing import NOTHING, REGIONS, Trace, b_line_wedges, pleural_lines
@@ -37,9 +37,8 @@ class Mapped(Prediction):
         return {"count": int(counts[frame]), "coverage": coverage, "count_frame": frame}
 
     def summarise(self, context: Context) -> Summary:
-        findings = {name: self._finding(name, context.abstained) for name in FINDINGS}
-        is_shown = not context.abstained and findings["effusion"]["present"] is not False
-        findings["effusion"] |= self._fluid(is_shown)
+        findings = {name: self._finding(name, context) for name in FINDINGS}
+        findings["effusion"] |= self._fluid(is_pointed_to(findings["effusion"], context.abstained))
         likeliest = max(findings.values(), key=lambda finding: finding["probability"])
         return {
             "findings": findings,
@@ -61,9 +60,10 @@ class Mapped(Prediction):
     def outlines(self, summaries: Mapping[str, Summary]) -> Iterator[Outlines]:
         """Nothing is drawn that the summaries do not say."""
         summary, level = summaries[LUNG_MAP.name], _b_line_level(summaries)
-        hidden = {name for name, each in summary["findings"].items() if each["present"] is False}
+        abstained, findings = summary["abstained"], summary["findings"]
+        hidden = {name for name, each in findings.items() if not is_pointed_to(each, abstained)}
         for frame in self.traces:
-            frame = NOTHING if summary["abstained"] else frame
+            frame = NOTHING if abstained and hidden == set(findings) else frame
             shapes = {
                 "pleural_line": pleural_lines(frame, self.rays),
                 "b_lines": b_line_wedges(frame, level, self.rays),
@@ -78,11 +78,13 @@ class Mapped(Prediction):
                 file.write("," * bool(index) + json.dumps(frame, separators=(",", ":")))
             file.write("]}")
 
-    def _finding(self, name: str, abstained: str | None) -> Summary:
+    def _finding(self, name: str, context: Context) -> Summary:
+        """On a clip that is abstained on, a finding can still be possible, but is never cleared."""
         verdict = self.verdicts[name]
+        is_said = not context.abstained or (context.shows_lung and verdict.present)
         return {
             "probability": rounded_down(verdict.probability),
-            "present": None if abstained else verdict.present,
+            "present": verdict.present if is_said else None,
             "threshold": self.card.clip_rule.threshold,
             "span": list(verdict.span),
             "key_frame": verdict.key_frame,

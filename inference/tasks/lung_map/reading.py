@@ -10,7 +10,7 @@ from inference.anonymise.geometry import Geometry
 from inference.arrays import Floats
 from inference.runtime.heads import FrameScores
 from inference.runtime.runner import Classifier
-from inference.runtime.signs import SIGNS, decide_sign
+from inference.runtime.signs import B_LINES, MASKS, RIB_SHADOW, SIGNS, decide_sign
 from inference.tasks.lung_map.mapped import Mapped
 from inference.tasks.lung_map.rays import Rays
 from inference.tasks.lung_map.tracing import NOTHING, Trace, trace
@@ -32,7 +32,10 @@ class MapReader:
 
     @cached_property
     def _rays(self) -> Rays:
-        return Rays(self._geometry, self._model.card.preprocessing.size_px // 2)
+        """They are laid out once, from the first frames that show the beam."""
+        first = np.mean([masks for at, masks in self._recent if self._shows_beam[at]], axis=0)
+        streaks = first[[MASKS.index(B_LINES), MASKS.index(RIB_SHADOW)]]
+        return Rays(self._geometry, first.shape[-1], streaks)
 
     def digest(self, scores: FrameScores) -> FrameScores:
         for masks in scores.heatmaps:

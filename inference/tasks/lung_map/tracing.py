@@ -1,6 +1,7 @@
 """From one frame's masks to the little that is kept of them."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -23,6 +24,7 @@ FINE = 3  # Masks are enlarged this many times before they are cut.
 SMALLEST_PX = 5  # of a mask's
 WIDEST_GAP, SHORTEST_LINE, LARGEST_STEP = 2, 5, 4  # in rays and depths
 _DEPTH = np.arange(DEPTHS, dtype=np.float32)[:, None]
+_ABOUT_PEAK = np.arange(-3, 4)[:, None]
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,10 @@ def trace(masks: Floats, rays: Rays) -> Trace:
 
 
 def _pleural_line(band: Floats) -> Floats:
-    near_peak = band * (np.abs(_DEPTH - band.argmax(0)) <= 3)
-    depths = (near_peak * _DEPTH).sum(0) / (near_peak.sum(0) + 1e-6)
-    seen = np.flatnonzero(band.max(0) >= THIN_LINE_FROM)
+    near = band.argmax(0) + _ABOUT_PEAK
+    near_peak = band[near % DEPTHS, np.arange(RAYS)] * (near % DEPTHS == near)
+    depths = (near_peak * near.astype(np.float32)).sum(0) / (near_peak.sum(0) + 1e-6)
+    seen = np.flatnonzero(near_peak.max(0) >= THIN_LINE_FROM)
     breaks = (np.diff(seen) > WIDEST_GAP + 1) | (np.abs(np.diff(depths[seen])) > LARGEST_STEP)
     line = np.full(RAYS, np.nan)
     for part in np.split(seen, np.flatnonzero(breaks) + 1):
@@ -120,6 +123,7 @@ def b_line_wedges(frame: Trace, level: float, rays: Rays) -> list[Floats]:
     return wedges
 
 
+@cache
 def _every_few(first: int, last: int) -> Integers:
     """Both ends, and every fourth ray or so between them."""
     return np.linspace(first, last, 2 + (last - first) // 4).round().astype(int)
