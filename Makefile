@@ -44,10 +44,41 @@ format: .venv/tests
 	$(BIN)/ruff format .
 	npx prettier --log-level warn --write frontend
 
-# Trains the two starter classifiers into build/starters. docs/models.md has the steps that follow.
-starters: .venv/tests
-	$(BIN)/lusweb train view --from simulator --seed 0 --out build/starters/starter-view
-	$(BIN)/lusweb train b-lines --from simulator --preset ensemble --seed 0 --out build/starters/starter-b-lines
+# Trains the three starters into build/starters. It needs LUSWEB_REAL_DATA, and docs/models.md has
+# the steps that follow. Run it again to resume.
+MADE := build/starters
+OPEN_CLIPS = --from "$(LUSWEB_REAL_DATA)/pocus" --labels $(MADE)/open.csv
+ON_TRUNK = --preset distil --trunk $(MADE)/starter-lung-map $(OPEN_CLIPS)
+TRAIN = $(BIN)/lusweb train --out $(@D)
+
+starters: $(MADE)/starter-view/card.json $(MADE)/starter-b-lines/card.json
+
+$(MADE)/open.csv: | .venv/tests
+	mkdir -p $(MADE)
+	$(BIN)/python -m benchmarks.open_clips $@
+
+$(MADE)/first-map/card.json: | .venv/tests
+	$(TRAIN) lung-map --from simulator --set epochs=15
+
+$(MADE)/starter-lung-map/card.json: $(MADE)/open.csv $(MADE)/first-map/card.json
+	$(TRAIN) lung-map $(OPEN_CLIPS) --base $(MADE)/first-map --preset long --frames 32000 \
+		--set learning_rate=0.002 --set frames_per_clip=24
+
+$(MADE)/view-teacher/card.json: | .venv/tests
+	$(TRAIN) view --from simulator
+
+$(MADE)/b-line-teacher/card.json: | .venv/tests
+	$(TRAIN) b-lines --from simulator --preset ensemble
+
+$(MADE)/starter-view/card.json: $(MADE)/starter-lung-map/card.json $(MADE)/view-teacher/card.json
+	$(TRAIN) view $(ON_TRUNK) --base $(MADE)/view-teacher --set gate_shift=1.3
+
+$(MADE)/uncalibrated/card.json: $(MADE)/starter-lung-map/card.json $(MADE)/b-line-teacher/card.json
+	$(TRAIN) b-lines $(ON_TRUNK) --base $(MADE)/b-line-teacher --name starter-b-lines
+
+$(MADE)/starter-b-lines/card.json: $(MADE)/uncalibrated/card.json
+	$(BIN)/lusweb tune $(<D) calibration --from "$(LUSWEB_REAL_DATA)/blues" --label-column b_lines \
+		--out $(@D)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -23,7 +23,7 @@ SETS = ("blues", "pocus", "dicom", "screens")
 MODEL_LABELLED = " The views are model-labelled, with doubtful clips left out, which flatters it."
 LIMITS = (
     "Not a certified medical device.",
-    "It learned from simulation alone, and has had no independent or prospective validation.",
+    "It learned from simulation and a few real clips, and has had no independent or prospective validation.",
     "B-line grades 1 to 3 have had no expert validation: the public labels say only present or absent.",
     "Does not assess sliding, effusion or consolidation. A low grade does not mean a safe patient.",
 )
@@ -110,18 +110,17 @@ def figures(blues, pocus, dicom, screens, simulated):
     upper = [row for row in blues if row["zone"][1] == "1"]
     not_lung = [row for row in dicom + screens if not row["what"].startswith("LUNG")]
     clear = [row for row in pocus if "1" in (row["b_lines"], row["healthy"])]
+    unseen = [row for row in untrained(pocus) if row in clear]
     return {
         "view": [
             share(
                 "View accuracy, POCUS; no answer counts as wrong",
                 [row for row in untrained(pocus) if row["view_model_labelled"]],
                 lambda row: view(row) == row["view_model_labelled"],
-                DEVELOPMENT
-                + MODEL_LABELLED
-                + " The lung map helps, so its own clips are left out.",
+                DEVELOPMENT + MODEL_LABELLED + " The patients that it learned from are left out.",
             ),
             from_probabilities(
-                "View calibration error, POCUS",
+                "View calibration error, POCUS, with the clips that it learned from",
                 "calibration_error",
                 viewed,
                 lambda row: row["view_model_labelled"] == "pleural",
@@ -137,7 +136,8 @@ def figures(blues, pocus, dicom, screens, simulated):
         ],
         "b_lines": [
             b_line_auc("B-lines present, AUC, COVID-BLUES", blues),
-            b_line_auc("B-lines against healthy, AUC, POCUS", clear),
+            b_line_auc("B-lines against healthy, AUC, POCUS, all clips", clear),
+            b_line_auc("The same, without the patients that it learned from", unseen),
             *heatmap_peaks(),
         ],
         "lung_map": map_figures(blues, pocus, screens, simulated),
@@ -158,8 +158,8 @@ def main(out, write_cards):
         if write_cards:
             bundle = Bundle.load(STARTERS / task)
             tuned = [each for each in bundle.card.figures if "cross-validated by" in each.method]
-            changes = {"figures": (*measured, *tuned), "licence": "Apache-2.0"}
-            changes |= {"credits": CREDITS} if task == "lung_map" else {"limits": LIMITS}
+            changes = {"figures": (*measured, *tuned), "licence": "Apache-2.0", "credits": CREDITS}
+            changes |= {} if task == "lung_map" else {"limits": LIMITS}
             replace(bundle, card=bundle.card.model_copy(update=changes)).save(STARTERS / task)
 
 

@@ -1,6 +1,6 @@
-"""The POCUS clips whose licence lets the starter lung map learn from them. NOTICE credits them.
+"""The POCUS clips whose licence lets the starters learn from them. NOTICE credits them.
 
-`python -m benchmarks.open_clips SHEET` writes their label sheet, for `lusweb train lung-map`.
+`python -m benchmarks.open_clips SHEET` writes their label sheet, for `make starters`.
 """
 
 import csv
@@ -22,7 +22,7 @@ CREDITS = (
 
 
 def untrained(pocus):
-    """The rows of patients from whom the map may not learn, and which can therefore measure it."""
+    """The rows of patients from whom the starters may not learn, and which can therefore measure them."""
     groups = {row["group"] for row in pocus if row["licence"] in LICENCES}
     return [row for row in pocus if row["group"] not in groups]
 

@@ -103,7 +103,8 @@ class MapHead:
 
 def _plus_plus(gradient: Floats, channel_sums: Floats) -> Floats:
     """Grad-CAM++'s channel weights (Chattopadhay et al., equation 19), up to a constant."""
-    alpha = gradient**2 / (2 * gradient**2 + channel_sums * gradient**3 + 1e-6)
+    square = gradient * gradient
+    alpha = square / (2 * square + channel_sums * square * gradient + 1e-6)
     weights: Floats = np.maximum(gradient, 0) * alpha
     return weights
 

@@ -21,7 +21,7 @@ def _beside(coarse: Tensor, fine: Tensor) -> Tensor:
 
 
 class MapBackbone(nn.Module):
-    """Its layers have a classifier's names, so that equal early stages are run once for both."""
+    """Its layers have a classifier's names, so that an equal trunk is run once for both."""
 
     def __init__(self, trunk: Any, masks: int) -> None:
         super().__init__()
@@ -36,14 +36,9 @@ class MapBackbone(nn.Module):
         self.quarter = nn.Sequential(_layer(24 + 24, 32), _layer(32, 32))
         self.outline = nn.Conv2d(32, 4 * masks, 1)
 
-    def early(self, pictures: Tensor) -> Tensor:
-        features: Tensor = self.blocks[:2](self.bn1(self.conv_stem(pictures)))
-        return features
-
-    def late(self, quarter: Tensor) -> Tensor:
+    def decode(self, quarter: Tensor, eighth: Tensor, sixteenth: Tensor) -> Tensor:
         """For each frame, one row: the masks' logits, and then the features that the head reads."""
-        eighth = self.blocks[2](quarter)
-        deep = self.narrow(self.blocks[4](self.blocks[3](eighth)))
+        deep = self.narrow(sixteenth)
         deep = deep + self.context(deep)
         mean = deep.mean((2, 3), keepdim=True)
         up = self.eighth(_beside(self.mix(deep + self.overall(mean)), eighth))
@@ -52,4 +47,6 @@ class MapBackbone(nn.Module):
         return torch.cat([masks.flatten(1), mean.flatten(1), deep.flatten(2).amax(2)], 1)
 
     def forward(self, pictures: Tensor) -> Tensor:
-        return self.late(self.early(pictures))
+        quarter = self.blocks[:2](self.bn1(self.conv_stem(pictures)))
+        eighth = self.blocks[2](quarter)
+        return self.decode(quarter, eighth, self.blocks[3:](eighth))

@@ -1,21 +1,13 @@
 """Run a bundle. Its backbones run on either device; all before and after them is the same code."""
 
-from typing import Protocol
-
 import numpy as np
 
-from inference.arrays import Floats, Picture
+from inference.arrays import Picture
 from inference.errors import BadBundle
+from inference.runtime.backbones import Backbones, Shared
 from inference.runtime.bundle import Bundle
 from inference.runtime.heads import FrameScores, Head, MapHead
-from inference.runtime.onnx_backbones import OnnxBackbones, Shared
-
-
-class Backbones(Protocol):
-    batch: int  # how many frames it is best given at once
-
-    def __call__(self, pictures: Floats, shared: Shared) -> Floats:
-        """The members' last feature maps, side by side."""
+from inference.runtime.onnx_backbones import OnnxBackbones
 
 
 class Classifier:
@@ -27,11 +19,11 @@ class Classifier:
         self._head = (MapHead if self.card.architecture.masks else Head)(self.card, weights)
         self.backbones: Backbones
         if device == "cpu":
-            self.backbones = OnnxBackbones(bundle, weights)
+            self.backbones = OnnxBackbones(bundle, weights, device)
         else:
             from inference.runtime.torch_backbones import TorchBackbones
 
-            self.backbones = TorchBackbones(bundle, device)
+            self.backbones = TorchBackbones(bundle, weights, device)
         try:
             trial = self([np.zeros((size, size), np.uint8)])
         except (KeyError, ValueError, IndexError, FloatingPointError) as error:  # from the head

@@ -8,8 +8,8 @@ from concurrent.futures import Executor, Future
 import numpy as np
 
 from inference.arrays import Picture
+from inference.runtime.backbones import Shared
 from inference.runtime.heads import FrameScores
-from inference.runtime.onnx_backbones import Shared
 from inference.runtime.preprocessing import Preprocessing
 from inference.runtime.runner import Classifier
 

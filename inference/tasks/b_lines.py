@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from inference.arrays import Floats
 from inference.tasks.classifying import Classification, ClassifyingTask
-from inference.tasks.fast_recipe import FAST
+from inference.tasks.fast_recipe import DISTIL, FAST
 from inference.tasks.label import Label
 from inference.tasks.lung_map.grading import graded_with_map
 from inference.tasks.scales import (
@@ -26,23 +26,7 @@ _FAST = FAST | {"stride": 16, "focus": 0.3, "clip_rule": WORST_WINDOW}
 PRESETS = {
     "fast": _FAST,
     "ensemble": _FAST | {"weak_models": 5, "epochs": 3},
-    "distil": {
-        **_FAST,
-        "distil": True,
-        "stages": 5,
-        "dropout": 0,
-        "augmentation": {
-            "flip": True,
-            "zoom": 0.25,
-            "rotation_degrees": 12,
-            "vertical_shift": 0.12,
-            "shear": 0.08,
-            "contrast": 0.25,
-            "gamma": 0.5,
-        },
-        "learning_rate": 2e-3,
-        "steps_per_epoch": 500,
-    },
+    "distil": DISTIL | {"clip_rule": WORST_WINDOW},
     "tiassisto": {
         "preprocessing": {"size_px": 512, "colour": True, "resize": "bilinear", "level": False},
         "own_statistics": True,

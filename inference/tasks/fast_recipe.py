@@ -26,6 +26,30 @@ FAST: Settings = {
     "label_smoothing": 0.04,
 }
 
+# One layer and a linear head, on the five frozen stages that the starters share.
+ON_TRUNK: Settings = {"stages": 5, "frozen_stages": 5, "hidden": 0, "weak_models": 1}
+DISTIL: Settings = {
+    **FAST,
+    **ON_TRUNK,
+    "distil": True,
+    "stride": 16,
+    "dropout": 0,
+    "augmentation": {
+        "flip": True,
+        "zoom": 0.2,
+        "rotation_degrees": 9,
+        "vertical_shift": 0.09,
+        "shear": 0.05,
+        "contrast": 0.2,
+        "gamma": 0.4,
+    },
+    "frames_per_clip": 24,
+    "learning_rate": 3e-3,
+    "l2": 0.05,
+    "epochs": 3,
+    "steps_per_epoch": 500,
+}
+
 # The lung map's. With real clips, simulated frames still make up most of each batch.
 _MAP = FAST | {
     "stride": 16,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 from inference.arrays import Floats
 from inference.runtime.signs import PLEURAL_VIEW
 from inference.tasks.classifying import Classification, ClassifyingTask
-from inference.tasks.fast_recipe import FAST
+from inference.tasks.fast_recipe import DISTIL, FAST
 from inference.tasks.label import Label
 from inference.tasks.lung_map import LUNG_MAP
 from inference.tasks.scales import PLEURAL, VIEWS
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 PAPER_RULE = {"window_s": 17 / 30, "run_s": 7 / 30, "threshold": 0.7}
 PRESETS = {
     "fast": FAST | {"hidden": 128, "clip_rule": PAPER_RULE},
+    "distil": DISTIL | {"clip_rule": PAPER_RULE},
     "vanberlo": {
         "preprocessing": {
             "colour": True,

@@ -37,13 +37,40 @@ def _moved(picture: Picture, linear: Floats, shift: Floats) -> Picture:
     return cv2.warpAffine(picture, matrix, (size, size)).reshape(picture.shape)
 
 
-def blended(pictures: Tensor) -> Tensor:
+def degraded(picture: Picture, rng: np.random.Generator) -> Picture:
+    """Scanners differ in sharpness, grain, gain and black level, and none of that is a sign."""
+    size, grey = len(picture), picture.astype(np.float32)
+    in_beam = picture > 0
+
+    def noise(rows: int, columns: int) -> Picture:
+        cells = rng.standard_normal((rows, columns), np.float32)
+        return cv2.resize(cells, (size, size), interpolation=cv2.INTER_CUBIC)
+
+    if rng.random() < 0.5:
+        soft = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.5, 1.3))
+        grey += rng.uniform(-0.8, 1) * (soft - grey)
+    if rng.random() < 0.4:
+        grey *= 1 + rng.uniform(0, 0.15) * noise(size, int(size * rng.uniform(0.25, 0.8)))
+    if rng.random() < 0.5:
+        grey *= np.exp(rng.uniform(0, 0.3) * noise(4, 3))
+    if rng.random() < 0.4:
+        grey += rng.uniform(-0.1, 0.12) * grey.max() * (in_beam | (rng.random() < 0.3))
+    if rng.random() < 0.12:  # A zone's name, typed over the beam.
+        word = "".join(rng.choice(list("LRABP123456"), rng.integers(1, 4)))
+        place, ink = rng.integers(-4, size, 2).tolist(), np.zeros_like(picture)
+        cv2.putText(ink, word, place, cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.2, 0.4), 255)
+        grey = np.maximum(grey, ink)
+    return np.clip(grey * min(255 / max(grey.max(), 1), 1), 0, 255).astype(np.uint8)
+
+
+def blended(greys: Picture) -> Picture:
     """Frames that no label would fit, but a teacher can score: mixed, softened and grainy."""
 
     def share() -> Tensor:
-        return torch.rand(len(pictures), 1, 1, 1, device=pictures.device) ** 2
+        return torch.rand(len(greys), 1, 1, 1) ** 2
 
+    pictures = torch.from_numpy(greys)[:, None].float()
     mixed = pictures.lerp(pictures.roll(1, 0), share() / 2)
     soft = avg_pool2d(mixed, 3, 1, 1, count_include_pad=False)
-    grain = torch.randn_like(pictures[:, :1]) * (mixed - mixed.amin((1, 2, 3), keepdim=True))
-    return mixed.lerp(soft, 1.6 * share() - 0.3) + 0.15 * share() * grain
+    grain = 0.15 * share() * torch.randn_like(mixed) * mixed
+    return (mixed.lerp(soft, 1.6 * share() - 0.3) + grain)[:, 0].clamp(0, 255).byte().numpy()

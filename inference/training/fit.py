@@ -17,9 +17,9 @@ from inference.arrays import Picture
 from inference.errors import BadTrainingData
 from inference.progress import Progress, Step, quietly
 from inference.runtime.networks import Network
-from inference.training.augment import augment, blended
+from inference.training.augment import augment
 from inference.training.examples import Examples
-from inference.training.losses import focus_loss, imitation_loss, label_loss
+from inference.training.losses import focus_loss, label_loss
 from inference.training.recipes import Recipe
 
 FLAT_EPOCHS = 3
@@ -52,7 +52,6 @@ class Job:
     work: Path
     seed: int
     device: str = "cpu"
-    teacher: Network | None = None
     progress: Progress = quietly
 
     @property
@@ -90,6 +89,15 @@ def make_optimiser(recipe: Recipe, parameters: Iterable[nn.Parameter]) -> Optimi
     )
 
 
+def quick_precision(device: str) -> torch.autocast:
+    """bfloat16, but without the processor's own instructions that is far slower than single."""
+    if device == "cpu":
+        is_quick = bool(torch.cpu._is_avx512_bf16_supported())
+    else:
+        is_quick = torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast(torch.device(device).type, torch.bfloat16, is_quick)
+
+
 @torch.no_grad()
 def pooled_features(network: Network, job: Job, examples: Examples) -> Tensor:
     network.to(job.device).eval()
@@ -98,10 +106,6 @@ def pooled_features(network: Network, job: Job, examples: Examples) -> Tensor:
 
 @torch.no_grad()
 def validation_loss(network: Network, job: Job) -> float:
-    if job.teacher:
-        network.eval()
-        gaps = [imitation_loss(network, job.teacher, each) for each in job.tensors(job.validation)]
-        return float(torch.stack(gaps).mean())
     pooled = pooled_features(network, job, job.validation)
     loss = label_loss(network.classify(pooled), job.allowed(job.validation))
     return float(loss + _gate_loss(network, pooled, job.validation))
@@ -200,8 +204,6 @@ def _batches(job: Job, epoch: int, steps: int) -> Iterator[tuple[Examples, Tenso
 
 
 def _loss(network: Network, job: Job, batch: Examples, pictures: Tensor, focus: Tensor) -> Tensor:
-    if job.teacher:
-        return imitation_loss(network, job.teacher, blended(pictures))
     features = network.features(pictures)
     pooled = features.mean((2, 3))
     logits = network.classify(pooled)

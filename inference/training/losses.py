@@ -4,10 +4,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from inference.runtime.networks import Network
-
-PLACES_WEIGHT = 0.05
-
 
 def label_loss(logits: Tensor, allowed: Tensor, smoothing: float = 0) -> Tensor:
     """Cross entropy against a set of right labels. Frames with none count for nothing."""
@@ -32,18 +28,3 @@ def focus_loss(features: Tensor, head_weight: Tensor, logits: Tensor, focus: Ten
     shares = target[known] / target[known].sum(1, keepdim=True)
     divergence = functional.kl_div((cam[known] / 4).log_softmax(1), shares, reduction="sum")
     return divergence / known.sum().clamp(min=1)
-
-
-def imitation_loss(student: Network, teacher: Network, pictures: Tensor) -> Tensor:
-    """How far the student's scores are from the teacher's, for the frame and for each place in it."""
-    with torch.no_grad():
-        wanted = _score_maps(teacher, pictures)
-    given = _score_maps(student, pictures)
-    gap = given - functional.interpolate(wanted, given.shape[2:], mode="bilinear")
-    return gap.mean((2, 3)).square().mean() + PLACES_WEIGHT * gap.square().mean()
-
-
-def _score_maps(network: Network, pictures: Tensor) -> Tensor:
-    """Under a linear head, their mean is the logits, and every heatmap is a weighted sum of them."""
-    maps = network.head(network.features(pictures).movedim(1, -1)).movedim(-1, 1)
-    return maps - maps.mean(1, keepdim=True)

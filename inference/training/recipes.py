@@ -9,6 +9,7 @@ from inference.errors import PlainError
 from inference.runtime.card import Card, ClipRule, Part
 from inference.runtime.preprocessing import Preprocessing
 from inference.runtime.signs import SIGNS
+from inference.tasks.fast_recipe import ON_TRUNK
 from inference.tasks.task import Task
 
 
@@ -48,6 +49,8 @@ class Recipe(Part):
     label_smoothing: float = Field(default=0, ge=0, lt=1)
     focus: float = Field(default=0, ge=0)  # How firmly heatmaps are held to known B-lines.
     distil: bool = False  # Learn the base model's scores and heatmaps, and not the labels.
+    # A distilled gate's log-odds of "not lung" are raised by this, since it is less sure than its teacher.
+    gate_shift: float = 0
     weak_models: int = Field(default=1, ge=1)  # With two or more, the best two become an ensemble.
     ensemble_seeds: int = Field(default=5, ge=1)
     clip_rule: ClipRule
@@ -67,9 +70,11 @@ def preset_recipe(task: Task, preset: str) -> Recipe:
 def choose_recipe(task: Task, preset: str, changes: Iterable[str], base: Card | None) -> Recipe:
     """`changes` are like "epochs=3" or "preprocessing.size_px=224"."""
     fields = preset_recipe(task, preset).model_dump()
-    if base:  # Weights make sense only in the shape, and on the input, that they were trained with.
-        fields |= base.model_dump(include={"preprocessing", "clip_rule"})
+    if base:
+        fields |= base.model_dump(include={"clip_rule"})
     if base and not fields["distil"]:
+        # Weights make sense only in the shape, and on the input, that they were trained with.
+        fields |= base.model_dump(include={"preprocessing"})
         fields |= {
             name: getattr(base.architecture, name) for name in ("stride", "stages", "hidden")
         }
@@ -97,8 +102,8 @@ def choose_recipe(task: Task, preset: str, changes: Iterable[str], base: Card | 
         raise PlainError("A lung map reads grey pictures.")
     if recipe.stages == 5 and recipe.stride != 16:
         raise PlainError("Five stages have a stride of 16.")
-    if recipe.distil and task.is_binary:
-        raise PlainError(f"A {task.noun} model cannot be distilled.")
-    if recipe.distil and (not base or base.architecture.hidden or recipe.hidden):
-        raise PlainError(f"Distilling needs a {task.noun} model with no hidden layer as its base.")
+    if recipe.distil and not base:
+        raise PlainError(f"Distilling needs a {task.noun} model as its base.")
+    if recipe.distil and recipe.model_dump(include=set(ON_TRUNK)) != ON_TRUNK:
+        raise PlainError(f"A distilled model cannot change these: {', '.join(ON_TRUNK)}.")
     return recipe

@@ -24,7 +24,8 @@ def search_recipe(training: Training, examples: Examples, trials: int, part: str
             tried = replace(training, recipe=training.recipe.model_copy(update=trial.params))
             job = tried.job(examples, f"{part}-trials")
             name = f"trial-{trial.number + 1}"
-            result.write_text(repr(fit(tried.network(job), job, name)))
+            network = tried.network(job)
+            result.write_text(repr(fit(network, tried.lesson(job, network), name)))
             (job.work / f"{name}.pt").unlink()
         return float(result.read_text())
 

@@ -12,20 +12,24 @@ import torch
 from inference.errors import BadTrainingData, PlainError
 from inference.labelled.clips import ClipData
 from inference.labelled.splits import held_out
+from inference.labelled.target import Target
 from inference.progress import Progress, counted, quietly
-from inference.runtime.bundle import CARD, Bundle
+from inference.runtime.backbones import TRUNK_LAYERS
+from inference.runtime.bundle import CARD, STARTERS, Bundle
 from inference.runtime.card import Architecture, Card
 from inference.runtime.devices import check_device
 from inference.runtime.networks import Network
+from inference.runtime.preprocessing import Preprocessing
+from inference.tasks.lung_map import LUNG_MAP
+from inference.training.distil import REAL_SHARE, imitation, pictures_wanted
 from inference.training.ensemble import ensemble
 from inference.training.examples import Example, Examples, clip_examples, store
-from inference.training.fit import Job, fit
+from inference.training.fit import Job, Lesson, fit
 from inference.training.gate import fit_gate
 from inference.training.recipes import Recipe
 from inference.training.simulated import SimulatedData
 
 WORK, BEST_MEMBER = "work", "best-member"
-LAST_LAYERS = ("conv_head", "bn2")
 TAUGHT = ("scale", "labels", "calibration", "knows_grades")  # A student has these from its teacher.
 LIMITS = ("Not a certified medical device.", "Does not assess sliding, effusion or consolidation.")
 
@@ -42,19 +46,28 @@ class Training:
     seed: int = 0
     device: str = "cpu"
     progress: Progress = quietly
+    trunk: Bundle | None = None  # whose first five stages a distilled model keeps
+
+    @property
+    def _sources(self) -> list[Bundle]:
+        """The models that it learns from. It takes its first weights from the last of them."""
+        if not self.base:
+            return []
+        if not self.recipe.distil:
+            return [self.base]
+        return [self.base, self.trunk or Bundle.load(STARTERS / LUNG_MAP.name)]
 
     def prepare(self) -> Examples:
         """Read the frames, or pick up the work of an interrupted run of this same training."""
-        work = self.begin()
-        return store(self._examples(), self.data.target, self.recipe.preprocessing, work)
+        return self._stored(self.begin())
 
     def begin(self) -> Path:
         """The folder for its unfinished work."""
         check_device(self.device)
         if (self.out / CARD).exists():
             raise PlainError(f"{self.out} already holds a model. Choose another folder.")
-        base = self.base.version if self.base else None
-        settings = json.dumps([self.recipe.model_dump(), self.data.fingerprint, base, self.seed])
+        given = [each.version for each in self._sources]
+        settings = json.dumps([self.recipe.model_dump(), self.data.fingerprint, given, self.seed])
         record = self.out / WORK / "training.json"
         if record.exists() and record.read_text() != settings:
             raise PlainError(
@@ -64,6 +77,12 @@ class Training:
         record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         record.write_text(settings)
         return record.parent
+
+    def _stored(self, folder: Path) -> Examples:
+        how = self.recipe.preprocessing
+        if self.recipe.distil and self.base:  # The teacher may see more finely than its student.
+            how = Preprocessing(size_px=self.base.card.preprocessing.size_px)
+        return store(self._examples(), self.data.target, how, folder)
 
     def _examples(self) -> Iterator[Example]:
         data = self.data
@@ -79,12 +98,13 @@ class Training:
         for index in range(job.recipe.weak_models):
             own = replace(job, seed=self.seed + index)
             networks.append(self.network(own, index))
-            losses.append(fit(networks[-1], own, f"model-{index + 1}"))
+            losses.append(fit(networks[-1], self.lesson(own, networks[-1]), f"model-{index + 1}"))
         networks = [networks[index] for index in np.argsort(losses)[:2]]
         if len(networks) > 1:
             networks = [ensemble(networks, job), networks[0]]
         for network in networks:
-            if network.gate and (len(networks) > 1 or not examples.subject.any()):
+            learned_gate = len(networks) == 1 and (job.recipe.distil or examples.subject.any())
+            if network.gate and not learned_gate:
                 fit_gate(network, job, self.data.target)
         return [network.to_bundle(self._card(network, job)) for network in networks]
 
@@ -99,7 +119,7 @@ class Training:
             raise BadTrainingData(
                 "To distil a model, use clips that are labelled on its own scale."
             )
-        if examples.allowed[examples.allowed.any(1)].all(0).any():
+        if not self.recipe.distil and examples.allowed[examples.allowed.any(1)].all(0).any():
             raise BadTrainingData("Every clip has the same label, so there is nothing to learn.")
         check = held_out(examples.patient, examples.allowed.argmax(1), self.seed)
         train, recipe = examples[~check], self.recipe
@@ -109,16 +129,23 @@ class Training:
             preprocessing = recipe.preprocessing.model_copy(update=own)
             recipe = recipe.model_copy(update={"preprocessing": preprocessing})
         (work := self.out / WORK / part).mkdir(exist_ok=True)
-        teacher = (
-            Network.from_bundle(self.base).to(self.device) if self.base and recipe.distil else None
-        )
-        return Job(
-            recipe, train, examples[check], work, self.seed, self.device, teacher, self.progress
-        )
+        return Job(recipe, train, examples[check], work, self.seed, self.device, self.progress)
+
+    def lesson(self, job: Job, network: Network) -> Lesson:
+        if not (self.recipe.distil and self.base):
+            return job
+        simulated = None
+        if isinstance(self.data, ClipData):
+            count = round(pictures_wanted(job.recipe) * (1 - REAL_SHARE))
+            more = replace(
+                self, data=SimulatedData(Target.of(self.data.target.task), count, self.seed)
+            )
+            simulated = more._stored(self.out / WORK / "simulated")
+        return imitation(job, self.base, network.to_bundle(self._card(network, job)), simulated)
 
     def network(self, job: Job, index: int = 0) -> Network:
         recipe, target = job.recipe, self.data.target
-        base = Network.from_bundle(self.base) if self.base else None
+        base = Network.from_bundle(self._sources[-1]) if self.base else None
         whole = base is not None and recipe.weak_models == 1 and not recipe.distil
         shape = Architecture(
             members=base.shape.members if base and whole else 1,
@@ -130,13 +157,13 @@ class Training:
         )
         torch.manual_seed(job.seed)
         network = Network(shape, dropout=recipe.dropout, imagenet=base is None)
-        if base and self.base and base.shape == shape and self.base.card.scale == target.scale:
+        if whole and base and (base.shape, self._sources[0].card.scale) == (shape, target.scale):
             network.load_state_dict(base.state_dict())
         elif base:  # Scores on one scale say nothing of another, so the head starts afresh.
             for offset, member in enumerate(network.members):
                 weights = base.members[(index + offset) % len(base.members)].state_dict()
-                if shape.stages != base.shape.stages:  # They share only the layers before the last.
-                    weights = {k: v for k, v in weights.items() if not k.startswith(LAST_LAYERS)}
+                if recipe.distil or shape.stages != base.shape.stages:
+                    weights = {k: v for k, v in weights.items() if k.startswith(TRUNK_LAYERS)}
                 member.load_state_dict(weights, strict=False)
         return network
 
@@ -149,6 +176,11 @@ class Training:
         saw_grades = bool((job.train.allowed[:, 1:].sum(1) == 1).any())
         how = "distilled" if recipe.distil else "fine-tuned"
         start = f"{how} from {self.base.version}" if self.base else "from ImageNet weights"
+        cards = [each.card for each in self._sources]
+        if recipe.distil:
+            start += f", on the trunk of {self._sources[-1].version}"
+        if recipe.distil and isinstance(self.data, ClipData):
+            start = f"with frames from the lusweb simulator; {start}"
         card = Card(
             name=self.name,
             task=recipe.task,
@@ -158,11 +190,12 @@ class Training:
             preprocessing=recipe.preprocessing,
             clip_rule=recipe.clip_rule,
             knows_grades=saw_grades or bool(kept_head and base and base.knows_grades),
-            trained_on=tuple(sorted({*self.data.marks, *(base.trained_on if base else ())})),
+            trained_on=tuple(sorted({*self.data.marks, *(m for c in cards for m in c.trained_on)})),
             training_data=f"{self.data.description}; {start}.",
             recipe=recipe.model_dump(exclude={"task", "preprocessing", "clip_rule"})
             | {"seed": self.seed},
             limits=LIMITS,
+            credits=tuple(dict.fromkeys(line for each in cards for line in each.credits)),
         )
         taught = TAUGHT if base and recipe.distil else ()
         return card.model_copy(update={name: getattr(base, name) for name in taught})

@@ -45,6 +45,9 @@ def load_model(name: str, task: Task | None = None) -> "Bundle":
 @click.option("--preset", default="fast", show_default=True, help=PRESETS_HELP)
 @click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="Change the preset.")
 @click.option("--base", help="A bundle or starter to fine-tune.  [default: ImageNet weights]")
+@click.option(
+    "--trunk", help="The bundle whose trunk `distil` builds on.  [default: the starters']"
+)
 @click.option("--folds", type=click.IntRange(2), help="First cross-validate, grouped by patient.")
 @click.option("--search", type=click.IntRange(1), help="Trials of Bayesian search.")
 @click.option("--frames", type=click.IntRange(16), default=12_000, help="How many to simulate.")
@@ -70,7 +73,11 @@ def train(command_name: str, out: Path, **options: Any) -> None:
         else labelled_clips(task, options, TRAINING_SPLITS)
     )
     name = (options["name"] or out.resolve().name)[:80]
-    training = Training(name, recipe, data, out, base, seed, options["device"], options["progress"])
+    trunk = load_model(options["trunk"]) if options["trunk"] else None
+    if trunk and not recipe.distil:
+        raise click.UsageError("--trunk needs --preset distil.")
+    where = options["device"], options["progress"]
+    training = Training(name, recipe, data, out, base, seed, *where, trunk)
     if not data.target.is_map:
         model = run_study(training, trials=options["search"] or 0, folds=options["folds"] or 0)
     elif options["search"] or options["folds"]:

@@ -8,8 +8,8 @@ import pytest
 
 from inference.errors import BadBundle
 from inference.runtime.bundle import CARD, STARTERS, WEIGHTS, Bundle
-from inference.runtime.card import Architecture, Calibration
-from inference.runtime.onnx_backbones import EARLY_GRAPH, late_graph
+from inference.runtime.card import Calibration
+from inference.runtime.onnx_backbones import GRAPHS
 from inference.runtime.runner import Classifier
 
 
@@ -19,17 +19,15 @@ def folder(tmp_path):
 
 
 def test_shipped_weights_are_small_and_say_what_they_are():
-    assert sum(path.stat().st_size for path in STARTERS.rglob("*")) < 30e6
+    assert sum(path.stat().st_size for path in STARTERS.rglob("*")) < 10e6
     for task in ("view", "b_lines"):
         card = Bundle.load(STARTERS / task, task).card
         assert "simulator" in card.training_data and card.limits
         assert card.figures and all(figure.method for figure in card.figures)
 
 
-@pytest.mark.parametrize(("stride", "stages"), [(16, 5), (16, 7), (32, 7)])
-def test_the_graphs_hold_no_weights(stride, stages):
-    halves = EARLY_GRAPH, late_graph(Architecture(stride=stride, stages=stages, outputs=1))
-    graphs = [onnx.load(path, load_external_data=False).graph for path in halves]
+def test_the_graphs_hold_no_weights():
+    graphs = [onnx.load(path, load_external_data=False).graph for path in GRAPHS.iterdir()]
     slots = [each for graph in graphs for each in graph.initializer]
     assert len(slots) > 200
     assert not any(each.raw_data or each.float_data for each in slots)

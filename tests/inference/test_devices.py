@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
+from torch.optim.swa_utils import update_bn
 
 from inference.runtime.bundle import STARTERS, Bundle
+from inference.runtime.card import Architecture
+from inference.runtime.networks import Network
 from inference.runtime.runner import Classifier
 from inference.simulator.clips import SimulatedClip
 from lusweb.cli import main
@@ -31,6 +34,23 @@ def test_torch_answers_and_explains_as_onnx_runtime_does(task, device, tolerance
     assert np.abs(found.probabilities - wanted.probabilities).max() < tolerance
     gaps = np.abs(found.heatmaps.astype(float) - wanted.heatmaps) / wanted.heatmaps.max()
     assert gaps.mean((-2, -1)).max() < tolerance
+
+
+@pytest.mark.parametrize("stride", [16, 32])
+def test_an_ensemble_of_whole_backbones_runs_as_it_does_in_torch(stride):
+    torch.manual_seed(0)
+    network = Network(shape := Architecture(members=2, stride=stride, outputs=4))
+    card = Bundle.load(STARTERS / "b_lines").card
+    how = card.preprocessing.model_copy(update={"size_px": 64})
+    pictures = torch.randn(4, 3, 64, 64)
+    with torch.no_grad():
+        update_bn([pictures], network)  # Untrained, its features would fade to nothing.
+        bundle = network.to_bundle(
+            card.model_copy(update={"architecture": shape, "preprocessing": how})
+        )
+        wanted = Network.from_bundle(bundle).features(pictures).numpy()
+    found = Classifier(bundle).backbones(pictures.numpy(), {})
+    assert wanted.std() > 0.1 and np.abs(found - wanted).max() < 0.01
 
 
 @pytest.mark.skipif(HAS_GPU, reason="there is a GPU")

@@ -55,11 +55,11 @@ def test_the_starter_outlines_unseen_simulated_signs():
         assert 2 * (found & true).sum() / (found.sum() + true.sum()) > 0.5
 
 
-def test_the_three_starters_run_their_early_stages_once():
+def test_the_three_starters_run_their_trunk_once():
     shared, picture = {}, np.zeros((1, 128, 128, 1), np.uint8)
     for task in ("view", "b_lines", "lung_map"):
         Classifier(Bundle.load(STARTERS / task)).score(picture, shared)
-    assert len(shared) == 1
+    assert len(shared) == 2 + 3  # The trunk has two parts, and each model has a top.
 
 
 def test_a_classifiers_weights_do_not_pass_for_a_maps():

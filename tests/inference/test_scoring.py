@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,9 +13,9 @@ from inference.simulator.clips import SimulatedClip
 VIEW, B_LINES = (Bundle.load(STARTERS / task) for task in ("view", "b_lines"))
 
 
-def with_other_early_stages(bundle):
+def with_other_stage(stage, bundle):
     weights = bundle.weights()
-    weights["members.0.blocks.1.1.bn3.bias"] += 0.5
+    weights[f"members.0.blocks.{stage}.1.bn3.bias"] += 0.5
     return Bundle.pack(bundle.card, weights)
 
 
@@ -24,11 +25,17 @@ def with_other_preprocessing(bundle):
 
 
 @pytest.mark.parametrize(
-    ("change", "early_runs"),
-    [(lambda bundle: bundle, 1), (with_other_early_stages, 2), (with_other_preprocessing, 1)],
+    ("change", "parts_run", "device"),
+    [
+        (lambda bundle: bundle, 4, "cpu"),
+        (partial(with_other_stage, 1), 6, "cpu"),
+        (partial(with_other_stage, 4), 5, "cpu"),
+        (partial(with_other_stage, 4), 5, "cpu:0"),
+        (with_other_preprocessing, 4, "cpu"),
+    ],
 )
-def test_models_answer_together_as_they_do_alone(change, early_runs):
-    models = [Classifier(VIEW), None, Classifier(change(B_LINES))]
+def test_models_answer_together_as_they_do_alone(change, parts_run, device):
+    models = [Classifier(VIEW, device), None, Classifier(change(B_LINES), device)]
     beams = [frame.picture for frame in SimulatedClip(0, aim=2, height_px=160).frames(6)]
     with ThreadPoolExecutor(2) as pool:
         scoring = Scoring(models, pool)
@@ -41,7 +48,7 @@ def test_models_answer_together_as_they_do_alone(change, early_runs):
     shared = {}
     for model in filter(None, models):
         model.score(np.zeros((1, 128, 128, 1), np.uint8), shared)
-    assert len(shared) == early_runs
+    assert len(shared) == parts_run
 
 
 def test_a_long_clips_scores_keep_their_order_when_they_are_joined_on_the_way(monkeypatch):

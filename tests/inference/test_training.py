@@ -14,12 +14,14 @@ from inference.labelled.splits import held_out, patient_folds
 from inference.labelled.target import Target
 from inference.progress import Step
 from inference.runtime import networks
+from inference.runtime.backbones import TRUNK_LAYERS
 from inference.runtime.bundle import STARTERS, Bundle
 from inference.runtime.runner import Classifier
 from inference.tasks.b_lines import B_LINES
 from inference.tasks.label import Label
 from inference.tasks.view import VIEW
 from inference.training import fit
+from inference.training.distil import Imitation
 from inference.training.examples import Example, store
 from inference.training.losses import label_loss
 from inference.training.recipes import preset_recipe
@@ -41,14 +43,14 @@ def starter_as_imagenet(monkeypatch):
     state = {
         k.removeprefix("members.0."): torch.from_numpy(v)
         for k, v in weights.items()
-        if "members" in k
+        if k.removeprefix("members.0.").startswith(TRUNK_LAYERS)
     }
     real = networks.backbone
 
     def backbone(shape, *, imagenet=False):
         network = real(shape)
         if imagenet:
-            network.load_state_dict(state)
+            network.load_state_dict(state, strict=False)
         return network
 
     monkeypatch.setattr(networks, "backbone", backbone)
@@ -299,30 +301,32 @@ def test_balance_is_by_class_and_by_clip(tmp_path):
     assert np.bincount(examples.clip, examples.balanced_odds()) == pytest.approx([0.25, 0.25, 0.5])
 
 
-def test_a_student_comes_closer_to_its_teacher_and_keeps_its_calibration(tmp_path, monkeypatch):
-    teacher, losses, real = Bundle.load(STARTERS / "b_lines"), [], fit.validation_loss
+@pytest.mark.parametrize(("task", "is_real"), [(B_LINES, False), (VIEW, True)])
+def test_a_student_nears_its_teacher_on_the_trunk_that_it_is_given(
+    folder, tmp_path, monkeypatch, task, is_real
+):
+    teacher, losses, real = Bundle.load(STARTERS / task.name), [], Imitation.losses
+    starter_map = Bundle.load(STARTERS / "lung_map")
+    weights = starter_map.weights()
+    weights[changed := "members.0.blocks.4.1.bn3.bias"] += 0.25
+    (trunk := Bundle.pack(starter_map.card, weights)).save(tmp_path / "trunk")
 
-    def noted(network, job):
-        losses.append(real(network, job))
-        return losses[-1]
+    def noted(*arguments):
+        for loss in real(*arguments):
+            losses.append(loss.item())
+            yield loss
 
-    monkeypatch.setattr(fit, "validation_loss", noted)
-    arguments = [
-        "train",
-        "b-lines",
-        "--preset=distil",
-        "--from=simulator",
-        "--frames=24",
-        "--out",
-        tmp_path,
-    ]
-    assert "needs a B-line model" in lusweb(*arguments, fails=True)
-    lusweb(
-        *arguments,
-        "--base=starter-b-lines",
-        changes=[*SMALL, "epochs=3", "steps_per_epoch=6", "batch=8"],
-    )
-    student = Bundle.load(tmp_path)
-    assert losses[-1] < losses[0] and student.card.calibration == teacher.card.calibration
-    assert student.card.architecture.stages == 5 and teacher.version in student.card.training_data
+    monkeypatch.setattr(Imitation, "losses", noted)
+    arguments = ["train", task.command_name, "--preset=distil", "--out", tmp_path / "student"]
+    arguments += ["--from", folder if is_real else "simulator", "--frames=24"]
+    assert f"needs a {task.noun} model" in lusweb(*arguments, fails=True)
+    arguments += ["--base", STARTERS / task.name, "--trunk", tmp_path / "trunk"]
+    assert "cannot change" in lusweb(*arguments, changes=["frozen_stages=2"], fails=True)
+    lusweb(*arguments, changes=[*SMALL, "steps_per_epoch=16"])
+    student = Bundle.load(tmp_path / "student")
+    assert sum(losses[-6:]) < sum(losses[:6])
+    assert student.card.calibration == teacher.card.calibration
+    assert teacher.version in student.card.training_data
+    assert student.card.credits == trunk.card.credits
+    assert (student.weights()[changed] == trunk.weights()[changed]).all()
     assert Classifier(student)(lung_pictures()[1][:1]).heatmaps.shape == (1, 4, 4)

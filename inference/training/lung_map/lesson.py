@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
-from inference.arrays import Integers, Picture
+from inference.arrays import Integers
 from inference.progress import Progress, quietly
 from inference.runtime.networks import Network
-from inference.training.augment import augment
+from inference.training.augment import augment, degraded
+from inference.training.fit import quick_precision
 from inference.training.lung_map.examples import UNKNOWN, Records
 from inference.training.recipes import Recipe
 
@@ -55,7 +55,7 @@ class MapLesson:
             batch = np.concatenate([source.records[chosen] for source, chosen in pairs])
             for frame in batch:
                 frame["picture"], frame["masks"] = augment(
-                    _degraded(frame["picture"], rng), frame["masks"], self.recipe.augmentation, rng
+                    degraded(frame["picture"], rng), frame["masks"], self.recipe.augmentation, rng
                 )
             yield self._loss(network, batch)
 
@@ -76,22 +76,13 @@ class MapLesson:
         pictures = torch.from_numpy(
             self.recipe.preprocessing.normalise(batch["picture"][..., None])
         )
-        with torch.autocast(
-            torch.device(self.device).type, torch.bfloat16, _has_bfloat16(self.device)
-        ):
+        with quick_precision(self.device):
             masks, signs = network.outline(
                 pictures.to(self.device, memory_format=torch.channels_last)
             )
         truth = tensor("masks").permute(0, 3, 1, 2).contiguous() / 255
         head = _sign_loss(signs.float(), tensor("signs"), self.recipe.label_smoothing)
         return _mask_loss(masks.float(), truth, tensor("outlined")) + HEAD_WEIGHT * head
-
-
-def _has_bfloat16(device: str) -> bool:
-    """Without the processor's own instructions it is far slower than single precision."""
-    if device == "cpu":
-        return bool(torch.cpu._is_avx512_bf16_supported())
-    return torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 def _mask_loss(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
@@ -108,29 +99,3 @@ def _sign_loss(logits: Tensor, truth: Tensor, smoothing: float) -> Tensor:
     softened = truth.clamp(min=0) * (1 - smoothing) + smoothing / 2
     each = binary_cross_entropy_with_logits(logits, softened, reduction="none")
     return (each * (truth != UNKNOWN)).mean(0).sum()
-
-
-def _degraded(picture: Picture, rng: np.random.Generator) -> Picture:
-    """Scanners differ in sharpness, grain, gain and black level, and none of that is a sign."""
-    size, grey = len(picture), picture.astype(np.float32)
-    in_beam = picture > 0
-
-    def noise(rows: int, columns: int) -> Picture:
-        cells = rng.standard_normal((rows, columns), np.float32)
-        return cv2.resize(cells, (size, size), interpolation=cv2.INTER_CUBIC)
-
-    if rng.random() < 0.5:
-        soft = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.5, 1.3))
-        grey += rng.uniform(-0.8, 1) * (soft - grey)
-    if rng.random() < 0.4:
-        grey *= 1 + rng.uniform(0, 0.15) * noise(size, int(size * rng.uniform(0.25, 0.8)))
-    if rng.random() < 0.5:
-        grey *= np.exp(rng.uniform(0, 0.3) * noise(4, 3))
-    if rng.random() < 0.4:
-        grey += rng.uniform(-0.1, 0.12) * grey.max() * (in_beam | (rng.random() < 0.3))
-    if rng.random() < 0.12:  # A zone's name, typed over the beam.
-        word = "".join(rng.choice(list("LRABP123456"), rng.integers(1, 4)))
-        place, ink = rng.integers(-4, size, 2).tolist(), np.zeros_like(picture)
-        cv2.putText(ink, word, place, cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.2, 0.4), 255)
-        grey = np.maximum(grey, ink)
-    return np.clip(grey * min(255 / max(grey.max(), 1), 1), 0, 255).astype(np.uint8)

@@ -14,7 +14,7 @@ RARE = -3.0  # the log-odds at which each pixel starts
 
 
 def starting_network(base: Bundle | None, dropout: float) -> Network:
-    """A new map takes its stages from the B-line starter, which already knows ultrasound."""
+    """A new map takes the starters' trunk, which already knows ultrasound."""
     if base:
         network = Network.from_bundle(base, dropout=dropout)
     else:

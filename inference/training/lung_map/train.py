@@ -116,5 +116,5 @@ def _described(training: Training, frames: int) -> str:
     if isinstance(training.data, ClipData):
         parts.append(training.data.description)
     base = training.base
-    parts.append(f"fine-tuned from {base.version}" if base else "from the B-line starter's stages")
+    parts.append(f"fine-tuned from {base.version}" if base else "from the starters' trunk")
     return "; ".join(parts) + "."
