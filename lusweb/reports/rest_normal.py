@@ -20,5 +20,6 @@ def mark_rest_normal(
     proposal = Proposal(exam, physician, clip_statuses(physician, exam))
     proposal.check_seen(revision, answers)
     for answer, normal in proposal.lacking_signs.items():
-        findings = {name: getattr(answer, name) for name in FINDINGS} | normal
+        findings = {name: getattr(answer, name) for name in FINDINGS}
+        findings |= normal
         save_answer(clip=answer.clip, reader=physician, seconds=answer.seconds, **findings)
