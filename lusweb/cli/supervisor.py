@@ -57,7 +57,8 @@ class Supervisor:
         )
 
     def run(self) -> None:
-        for name in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        for name in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
             signal.signal(name, lambda *_: self._stopping.set())
         try:
             self._start_missing()

@@ -37,9 +37,10 @@ def restore(folder: Path) -> None:
 
     manifest = restore.restore(folder)
     click.echo(json.dumps(manifest.model_dump(include={"made_at", "files", "damaged"})))
+    from lusweb.accounts.sso.discovery import lost_secrets
     from lusweb.hospital.checks import blocked_links
 
-    for sentence in blocked_links():
+    for sentence in (*blocked_links(), *lost_secrets()):
         click.echo(sentence, err=True)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from inference.errors import PlainError
 from inference.evaluation.evaluate import score_clips, unseen_part
 from inference.labelled.exports import read_export
 from inference.progress import Step
@@ -118,13 +119,19 @@ def compare_models(job: Job, progress: Progress) -> None:
 def reanalyse(job: Job, progress: Progress) -> None:
     """A clip at a time, the latest first, so that it can be paused or cancelled and floods no queue."""
     service, task = job.service, job.options["task"]
+    version = version_in_service(service, task)
     unread = unread_runs(service, job.options).order_by("-clip__created_at")
     clips, done, failed = list(unread.values_list("clip_id", flat=True)), 0, 0
     for index, clip in enumerate(clips):
         progress(f"{index:,} of {len(clips):,} clips")
+        if version_in_service(service, task) != version:
+            raise PlainError(
+                f"This stopped because {version} was taken out of service. Clips read by it: "
+                f"{done:,}. To replace those results, run the model now in service over earlier clips."
+            )
         if run := queue_again(clip, service, job.options):
             analyse_clip.run(str(run.pk), run.attempt)
             is_read = run.predictions.filter(task=task).exists()
             has_ended = Run.objects.filter(pk=run.pk).exclude(state__in=PENDING).exists()
             done, failed = done + is_read, failed + (has_ended and not is_read)
-    job.finish(version=version_in_service(service, task), clips=done, failed=failed)
+    job.finish(version=version, clips=done, failed=failed)

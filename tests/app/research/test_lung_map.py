@@ -13,6 +13,7 @@ from lusweb.clips.models import Run
 from lusweb.exams.models import SOON, Clip, Exam
 from lusweb.research.labels import answers_of
 from lusweb.research.models import Job
+from lusweb.research.training import jobs
 from lusweb.research.training.comparison import compared
 from lusweb.research.training.conclusion import conclude
 from tests.app.analysis.test_lung_map import as_before_the_map
@@ -195,6 +196,15 @@ def test_a_reanalysis_counts_failures_and_gives_way_to_other_work(clinic, map_sa
     assert (result["clips"], result["failed"], predicted(clip).grade) == (0, 1, 0)
     others = [Job(kind="export"), Run()]
     assert Job(kind="reanalyse").gives_way_to([Job(kind="reanalyse"), *others]) == others
+
+
+def test_a_reanalysis_stops_when_its_model_is_taken_out_of_service(clinic, monkeypatch):
+    for _ in range(2):
+        as_before_the_map(clinic.clip())
+    versions = iter(["ours", "ours", "starter"])
+    monkeypatch.setattr(jobs, "version_in_service", lambda service, task: next(versions))
+    job = clinic.job("reanalyse/", {"task": "lung_map"})
+    assert "ours was taken out of service. Clips read by it: 1." in job["failure"]
 
 
 def test_the_whole_loop_of_the_map_ends_with_earlier_clips_read_again(clinic):

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import os
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -173,7 +172,7 @@ def test_a_name_planted_everywhere_is_nowhere_in_an_export_that_others_can_load(
 
 
 def test_the_same_steps_on_the_command_line(clinic, tmp_path, settings, monkeypatch):
-    monkeypatch.setattr(sys.modules["lusweb.cli.admin.group"], "start_django", lambda: None)
+    monkeypatch.setattr("lusweb.cli.admin.group.start_django", lambda: None)
 
     def admin(*arguments, fails=False):
         result = CliRunner().invoke(
