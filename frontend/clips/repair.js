@@ -18,9 +18,10 @@ const automatic = byId("automatic", HTMLInputElement);
 const shapes = new ShapesLayer(noteEdit);
 /** @type {Api<"RepairState">} */ let state;
 let isEdited = false;
+let isUnsent = false;
 
 function noteEdit() {
-  isEdited = true;
+  isEdited = isUnsent = true;
   draw();
 }
 
@@ -28,7 +29,7 @@ function startEditing() {
   const { size, beam } = /** @type {Facts} */ (state.clip.facts);
   shapes.edit(size, beam, state.repair.boxes);
   automatic.checked = state.repair.automatic_boxes;
-  isEdited = false;
+  isEdited = isUnsent = false;
   draw();
 }
 
@@ -38,6 +39,7 @@ async function apply() {
     boxes: shapes.orderedBoxes(),
     automatic_boxes: automatic.checked,
   });
+  isUnsent = false;
   await refresh();
 }
 
@@ -85,7 +87,9 @@ viewer.addScreen([new OriginalLayer(viewer), shapes], { name: "Before", framing:
 viewer.addScreen([new PictureLayer()], { name: "After, as others get it", framing: wholePicture });
 viewer.addEventListener("open", () => {
   viewer.pause();
-  startEditing();
+  // A new model's run over earlier clips also opens the clip anew.
+  if (isUnsent) draw();
+  else startEditing();
 });
 automatic.onchange = noteEdit;
 guardAgainstSlips();
