@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.inputs import FRAMES, pictures_of, screen_clip, small_clips
 from benchmarks.papers_recipe import PapersRecipe, batched_torch
 from benchmarks.timing import PAPERS_TASKS, classify, seconds
-from inference.outputs import CLIP
+from inference.outputs import CLIP, compress_results
 from inference.pipeline import Options, Pipeline
 from inference.runtime.bundle import STARTERS, Bundle
 
@@ -43,16 +43,21 @@ def psnr_db(source, stored, kept):
 
 
 def against_the_transcode(pipeline, name, paths):
-    with tempfile.TemporaryDirectory() as scratch:
-        stored, floor = Path(scratch, "stored"), Path(scratch, "floor.mp4")
-        stored.mkdir()
-        ours = theirs = our_bytes = their_bytes = 0
-        qualities = []
-        for path in paths:
-            kept = pipeline.analyse(path, stored).plan.kept > 0
-            qualities.append(psnr_db(path, stored / CLIP, kept))
-            ours += seconds(partial(pipeline.analyse, path, stored), 3, time.process_time)
+    def store(path, folder):
+        """As a worker does."""
+        analysis = pipeline.analyse(path, folder)
+        compress_results(folder)
+        return analysis
+
+    ours = theirs = our_bytes = their_bytes = 0
+    qualities = []
+    for path in paths:
+        with tempfile.TemporaryDirectory() as scratch:
+            stored, floor = Path(scratch, "stored"), Path(scratch, "floor.mp4")
+            stored.mkdir()
+            ours += seconds(partial(store, path, stored), 3, time.process_time)
             theirs += seconds(partial(transcode, path, floor), 3, time.process_time)
+            qualities.append(psnr_db(path, stored / CLIP, store(path, stored).plan.kept > 0))
             our_bytes += sum(file.stat().st_size for file in stored.iterdir())
             their_bytes += floor.stat().st_size
     print(
