@@ -2,11 +2,9 @@
 
 import base64
 import hashlib
-from contextlib import suppress
 
 import numpy as np
 import pytest
-from selenium.common.exceptions import TimeoutException
 
 from tests.browser import webdriver
 from tests.browser.relay import Relay
@@ -128,14 +126,6 @@ def test_picture_heatmap_and_marker_show_one_frame_at_a_variable_rate(team, open
 def test_an_exam_recorded_offline_is_sent_when_the_signal_returns(team, engine, tmp_path):
     """The nurse's own tests do this and more in Chromium."""
     team.client("nurse").add_patient()
-    # WebKitGTK under WebDriver stalls on about one picked file in five, for a cause that is not known.
-    for _ in range(3 if engine == "webkit" else 0):
-        with suppress(TimeoutException):
-            return record_offline(team, engine, tmp_path)
-    record_offline(team, engine, tmp_path)
-
-
-def record_offline(team, engine, tmp_path):
     nurse, content = team.client("nurse"), padded(0, 300_000)
     (path := tmp_path / "R2.mp4").write_bytes(content)
     with Relay(team.server.port) as relay, webdriver.ENGINES[engine]() as driver:
