@@ -50,7 +50,14 @@ function newTile({ exam, signed }, clip) {
   const words =
     zone && [grade, zone.count !== null && `B-lines: ${zone.count}`, ...zone.signs].filter(Boolean);
   const finding = words ? words.join(" · ") || zone.limitation || "Pleural view" : "Not signed";
-  const caption = h("small", {}, h("strong", {}, `Earlier: ${when(exam.scanned_at)}`), h("br"), finding, clip.facts?.still && " · Still picture");
+  const caption = h(
+    "small",
+    {},
+    h("strong", {}, `Earlier: ${when(exam.scanned_at)}`),
+    h("br"),
+    finding,
+    clip.facts?.still && " · Still picture",
+  );
   return h("div", { class: "earlier", "data-run": clip.run }, new ClipLoop(clip), caption);
 }
 

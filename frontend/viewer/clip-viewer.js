@@ -186,6 +186,7 @@ export class ClipViewer extends HTMLElement {
       this.#title,
       facts.still ? "still picture" : `frame ${frames.shown + 1} of ${frames.times.length}`,
       arrivalText(file),
+      frames.awaited === undefined ? "" : `going to frame ${frames.awaited + 1}`,
       facts.timing_assumed ? "speed assumed" : "",
       frames.speed === 1 ? "" : `speed ×${frames.speed}`,
       whyInexact && `frame numbers may be out, as ${whyInexact}`,

@@ -19,6 +19,7 @@ export class Frames extends EventTarget {
   /** The frame that `still` holds. */ shown = 0;
   /** The frame on screen, or the one that a seek is about to put there. */ target = 0;
   /** Whether `still` holds a frame yet. */ hasPicture = false;
+  /** The frame that a seek is waiting to arrive. @type {number | undefined} */ awaited;
   still = document.createElement("canvas");
   speed = 1;
   isDisposed = false;
@@ -26,7 +27,6 @@ export class Frames extends EventTarget {
   /** @type {Set<number>} */ #played = new Set();
   /** Stands for one spell of playing. @type {object | undefined} */ #spell;
   #wanted = 0;
-  #sought = 0;
   #pictures;
 
   /** @param {Pick<import("./pictures.js").Pictures, "get" | "dispose"> & {clock?(speed: number): number | undefined, arrival?(frame: number): Promise<unknown> | undefined}} pictures @param {number[]} times @param {number} duration */
@@ -45,6 +45,7 @@ export class Frames extends EventTarget {
   }
 
   async play() {
+    this.awaited = undefined;
     const spell = (this.#spell = {});
     await this.#show();
     if (this.#spell === spell) this.dispatchEvent(new Event("playing"));
@@ -67,11 +68,13 @@ export class Frames extends EventTarget {
    * on screen, so that she never marks one that she has not seen. @param {number} frame
    */
   async seek(frame) {
-    const wanted = (this.#sought = Math.max(0, Math.min(frame, this.times.length - 1)));
+    const wanted = Math.max(0, Math.min(frame, this.times.length - 1));
     const arrival = this.#pictures.arrival?.(wanted);
+    this.awaited = arrival && wanted;
     if (arrival) {
       await Promise.allSettled([arrival, this.#pauseOn(this.shown)]);
-      if (wanted !== this.#sought || this.isPlaying) return;
+      if (wanted !== this.awaited) return;
+      this.awaited = undefined;
     }
     await this.#pauseOn(wanted);
   }

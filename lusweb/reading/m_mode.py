@@ -4,6 +4,7 @@ import itertools
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +48,8 @@ def m_mode(video: Path, line: Mark, duration_s: float) -> MMode:
         x, y = np.minimum(points, (stream.width - 1, stream.height - 1)).T
         wanted = [*itertools.islice(container.demux(stream), key_frame, end), None]
         frames = (frame for packet in wanted for frame in stream.decode(packet))
-        lumas = (frame.planes[0] for frame in itertools.islice(frames, first - key_frame, None))
+        shown: Any = itertools.islice(frames, first - key_frame, None)
+        lumas = (frame.planes[0] for frame in shown)
         columns = [np.frombuffer(luma, np.uint8)[y * luma.line_size + x] for luma in lumas]
     from_s, to_s = float(times[first]), float(times[end]) if end < len(times) else duration_s
     # Frames need not be evenly spaced, and time along the strip must be.
