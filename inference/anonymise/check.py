@@ -7,7 +7,7 @@ from inference.anonymise.ocr import TextFinder
 from inference.anonymise.plan import Plan
 from inference.anonymise.shapes import Box, outline_mask
 from inference.anonymise.survey import SAMPLES, Survey, brightness, median
-from inference.anonymise.text import Search, frames_to_glance_at
+from inference.anonymise.text import Search
 from inference.arrays import Picture
 
 TEXT_LEFT = "Text may still be readable after anonymising."
@@ -24,7 +24,7 @@ class OutputCheck:
         watched = outline_mask(area.corners, *survey.size)
         self._search = Search(finder, survey.times_s, watched, plan.old_ticks + plan.new_ticks)
         self._bursts = find_bursts(survey, plan.kept)
-        self._glances = [] if plan.was_searched else frames_to_glance_at(survey.times_s)
+        self._glances = [] if plan.was_searched else survey.glances
         self._sampled = set(np.linspace(0, len(survey.times_s) - 1, SAMPLES).round().tolist())
         self._samples: list[Picture] = []
         # The dear detector is asked about each pixel once.

@@ -12,7 +12,6 @@ from inference.anonymise.layout import Layout, find_layout
 from inference.anonymise.marker import Marker, find_marker
 from inference.anonymise.ocr import TextFinder
 from inference.anonymise.ruler import Ruler, read_ruler
-from inference.anonymise.ruler.wiping import without_ruler
 from inference.anonymise.shapes import Box, Cover, outline_mask
 from inference.anonymise.surround import clean_surround
 from inference.anonymise.survey import Survey
@@ -23,7 +22,9 @@ from inference.media.readers import Source
 
 COVER_COLOUR = (72, 86, 112)  # Plainly a box, and never to be taken for tissue or fluid.
 
-NO_SINGLE_BEAM = "No single beam is certain, so the whole picture was kept and its text covered."
+NO_SINGLE_BEAM = (
+    "No single beam is certain, so the whole picture was kept and any text found was covered."
+)
 TEXT_IN_BEAM = "There was text inside the beam, and it has been covered."
 
 
@@ -105,8 +106,7 @@ def make_plan(
 
     text = FoundText([])
     if repair.automatic_boxes:
-        boxes = ruler.ticks + ruler.numerals
-        text = find_text(finder, *without_ruler(survey, source.frames, boxes), kept, boxes)
+        text = find_text(finder, survey, source.frames, kept, ruler.ticks + ruler.numerals)
     marker = find_marker(echoes, outline) if echoes and is_upright else None
     backdrop = np.zeros_like(survey.first)
     if is_beam and keep_surround:

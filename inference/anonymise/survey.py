@@ -9,12 +9,14 @@ import numpy as np
 from inference.anonymise.shapes import Box
 from inference.arrays import Floats, Mask, Picture
 from inference.media.readers import Frame
+from inference.media.readers.replay import CACHE_BYTES
 
 LONG_SIDE_PX = 1920
 CELL_PX = 16
 SAMPLES = 7  # Between this many evenly spaced frames and twice as many are kept.
 STROKE_FLOOR = 16
 THUMBNAIL_PX = 48
+GLANCE_S = 0.3  # The whole beam is looked at this often, for text too faint to make a burst.
 PEN, UPRIGHT = np.ones((1, 7), np.uint8), np.ones((3, 1), np.uint8)
 
 
@@ -34,6 +36,9 @@ class Survey:
     # (frames, 48, 48), stretched over the whole picture.
     thumbnails: Picture
     grain: Picture  # how much of each cell is rough, as echoes are, from 0 to 255
+    glances: list[int]  # the first frame of each GLANCE_S
+    # Those frames, unless they are too many. A clip is then seldom decoded only to be searched.
+    glanced: dict[int, Picture]
 
 
 def brightness(pixels: Picture) -> Picture:
@@ -61,7 +66,9 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
     """Most of a screen never changes, so each frame is worked on only where it differs."""
     times_s: list[float] = []
     strokes = bytearray()  # An array for each frame would cause heap fragmentation.
-    glances = bytearray()
+    thumbnails = bytearray()
+    glances: dict[float, int] = {}
+    glanced: dict[int, Picture] = {}
     samples: list[Picture] = []
     stride, steps = 1, 0
     for index, frame in enumerate(frames):
@@ -89,12 +96,15 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
         previous = frame.pixels
         times_s.append(frame.time_s)
         strokes += cells.tobytes()
-        glances += _glance(grey).tobytes()
+        thumbnails += _thumbnail(grey).tobytes()
+        if glances.setdefault((frame.time_s + 1e-4) // GLANCE_S, index) == index:
+            fits = len(glances) * first.nbytes <= CACHE_BYTES
+            glanced = glanced | {index: frame.pixels} if fits else {}
         if index % stride == 0:
             samples.append(grey.copy())
             if len(samples) > 2 * SAMPLES:
                 samples, stride = samples[::2], stride * 2
-    small = np.frombuffer(glances, np.uint8).reshape(-1, THUMBNAIL_PX, THUMBNAIL_PX, 2)
+    small = np.frombuffer(thumbnails, np.uint8).reshape(-1, THUMBNAIL_PX, THUMBNAIL_PX, 2)
     return Survey(
         size=(first.shape[1], first.shape[0]),
         times_s=np.array(times_s),
@@ -108,10 +118,12 @@ def survey_clip(frames: Iterable[Frame]) -> Survey:
         samples=samples if index % stride == 0 else [*samples, grey],
         thumbnails=small[..., 0],
         grain=small[..., 1],
+        glances=list(glances.values()),
+        glanced=glanced,
     )
 
 
-def _glance(grey: Picture) -> Picture:
+def _thumbnail(grey: Picture) -> Picture:
     """A thumbnail and its grain, from a few pixels of each cell, which is cheap at any size."""
     picked = cv2.resize(grey, (4 * THUMBNAIL_PX,) * 2, interpolation=cv2.INTER_NEAREST_EXACT)
     rough = cv2.threshold(cv2.absdiff(picked, cv2.blur(picked, (3, 3))), 1, 255, cv2.THRESH_BINARY)

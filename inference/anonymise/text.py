@@ -11,6 +11,7 @@ from inference.anonymise.barcodes import find_barcodes
 from inference.anonymise.bursts import find_bursts
 from inference.anonymise.ocr import TextFinder
 from inference.anonymise.readouts import shows_only_readouts
+from inference.anonymise.ruler.wiping import without_ruler
 from inference.anonymise.shapes import Box, Cover
 from inference.anonymise.survey import Survey
 from inference.anonymise.words import find_other_words, find_words
@@ -18,11 +19,11 @@ from inference.arrays import Floats, Mask, Picture
 from inference.media.readers import Frame
 
 FADE_S = 0.4  # Text is covered this long before and after, while it fades or slides.
-GLANCE_S = 0.3  # The whole beam is looked at this often, for text too faint to make a burst.
 MARGIN_PX = 24  # around the beam, so that a word across its edge is seen whole
 SLACK_PX = 4  # The same word's box differs by this much from frame to frame.
 
 Frames = Callable[[], Iterator[Frame]]
+Pictures = Callable[[set[int]], Iterator[tuple[int, Picture]]]  # of the frames asked for
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,17 @@ class Track:
 def find_text(
     finder: TextFinder, survey: Survey, frames: Frames, kept: Mask, ruler: Sequence[Box] = ()
 ) -> FoundText:
+    steady, wiped = without_ruler(survey, ruler)
+
+    def pictures(wanted: set[int]) -> Iterator[tuple[int, Picture]]:
+        return ((index, wiped(pixels)) for index, pixels in _chosen(survey, frames, wanted))
+
     search = Search(finder, survey.times_s, kept, ruler)
     if len(survey.times_s) == 1:
-        search.look_at_steady(survey.first)
+        search.look_at_steady(wiped(survey.first))
     else:
-        search.look_at_steady(cv2.resize(survey.steady, survey.size, interpolation=cv2.INTER_CUBIC))
-        search.look_through(frames, find_bursts(survey, search.kept))
+        search.look_at_steady(cv2.resize(steady, survey.size, interpolation=cv2.INTER_CUBIC))
+        search.look_through(pictures, find_bursts(survey, search.kept), survey.glances)
     return search.found()
 
 
@@ -86,9 +92,8 @@ class Search:
     def glance(self, index: int, pixels: Picture) -> None:
         self._look(index, pixels, self._area)
 
-    def look_through(self, frames: Frames, bursts: dict[int, Box]) -> None:
-        glances = frames_to_glance_at(self._times_s)
-        for index, pixels in _chosen(frames, {*bursts, *glances}):
+    def look_through(self, pictures: Pictures, bursts: dict[int, Box], glances: list[int]) -> None:
+        for index, pixels in pictures({*bursts, *glances}):
             if index not in glances:
                 self.look_at_burst(index, pixels, bursts[index])
                 continue
@@ -98,7 +103,7 @@ class Search:
         # Text slides in and out between those looks.
         ends = {end for track in self._passing for end in (track.first, track.last)}
         between = {index for end in ends for index in self._around(end, end)}
-        for index, pixels in _chosen(frames, between.difference(glances)):
+        for index, pixels in pictures(between.difference(glances)):
             self.glance(index, pixels)
 
     def found(self) -> FoundText:
@@ -151,15 +156,13 @@ class Search:
         return range(max(min(start, first - 1), 0), min(max(end, last + 1) + 1, len(times_s)))
 
 
-def frames_to_glance_at(times_s: Floats) -> list[int]:
-    return [*np.unique((times_s + 1e-4) // GLANCE_S, return_index=True)[1].tolist()]
-
-
-def _chosen(frames: Frames, wanted: set[int]) -> Iterator[tuple[int, Picture]]:
-    if wanted:
-        for index, frame in enumerate(itertools.islice(frames(), max(wanted) + 1)):
-            if index in wanted:
-                yield index, frame.pixels
+def _chosen(survey: Survey, frames: Frames, wanted: set[int]) -> Iterator[tuple[int, Picture]]:
+    """In order. The clip is decoded only as far as the last of them that the survey did not keep."""
+    decoded = max(wanted - survey.glanced.keys(), default=-1) + 1
+    for index, frame in enumerate(itertools.islice(frames(), decoded)):
+        if index in wanted:
+            yield index, frame.pixels
+    yield from ((index, survey.glanced[index]) for index in sorted(wanted) if index >= decoded)
 
 
 def _padded(box: Box) -> Box:

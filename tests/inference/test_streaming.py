@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inference.anonymise import survey
+from inference.anonymise import survey, text
 from inference.media.read_ahead import ahead
 from inference.media.readers import Frame
 
@@ -37,3 +37,16 @@ def test_reading_ahead_keeps_order_passes_errors_on_and_leaves_no_thread():
     next(endless := ahead(iter(int, 1)))
     endless.close()
     assert threading.active_count() == before
+
+
+@settings(max_examples=40)
+@given(st.sets(st.integers(0, 19)), st.sampled_from([3, 99]))
+def test_chosen_frames_are_the_same_whether_kept_or_decoded_again(wanted, room_for):
+    frames = [Frame(np.full((32, 32, 3), at, np.uint8), at / 10, 0.1) for at in range(20)]
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr(survey, "CACHE_BYTES", room_for * frames[0].pixels.nbytes)
+        found = survey.survey_clip(frames)
+    assert found.glances == list(range(0, 20, 3))
+    assert list(found.glanced) == (found.glances if room_for > 7 else [])
+    chosen = text._chosen(found, lambda: iter(frames), wanted)
+    assert [(at, pixels[0, 0, 0]) for at, pixels in chosen] == [(at, at) for at in sorted(wanted)]
