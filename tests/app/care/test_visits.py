@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydicom import Dataset
 
+from inference.runtime.bundle import STARTERS, Bundle
+from inference.runtime.runner import Classifier
 from lusweb.analysis import status
 from lusweb.audit.models import Event
 from lusweb.exams.folding import fold
@@ -145,10 +147,13 @@ def test_an_unexpected_view_is_read_even_if_she_retakes_it(clinic):
     assert len(to_read(clinic, exam)) == 2
 
 
-def test_a_real_pneumonia_is_not_steered_away_from(clinic, real_data):
+def test_a_real_pneumonia_is_not_steered_away_from(clinic, real_data, pipeline, monkeypatch):
+    # The clinic's own map is made to flag nothing.
+    lung_map = Classifier(Bundle.load(STARTERS / "lung_map"))
+    monkeypatch.setitem(pipeline.classifiers, "lung_map", lung_map)
     content = (real_data / "pocus" / "Pneu_Pneumonia-LITFL-Ultrasound_crop.mp4").read_bytes()
     pneumonia = clinic.clip(zone="R3", content=content)
-    assert clips_of(clinic, pneumonia.exam)[0]["advice_kind"] == "one_more"
+    assert clips_of(clinic, pneumonia.exam)[0]["advice_kind"] in (None, "one_more")  # not "retake"
     clinic.clip(pneumonia.exam, "R3", retake=True)
     assert str(pneumonia.pk) in to_read(clinic, pneumonia.exam)
 
