@@ -1,16 +1,32 @@
-// A clip's file, which can be read while it arrives. It comes in pieces of about a second each, so that
+// A clip's file, which can be read while it arrives. It comes in pieces of under a second each, so that
 // the clips of an exam share a slow link, though a browser opens only six connections.
 import { ApiError, request } from "../shared/api.js";
 
 const [FIRST_BYTES, LEAST_BYTES, MOST_BYTES] = [2 ** 15, 2 ** 13, 2 ** 23];
-const PIECE_MS = 1000;
+const PIECE_MS = 600;
 const MOST_AT_ONCE = 4; // so that an answer that she saves finds a free connection
 const LONGEST_WAIT_MS = 3000; // behind other pieces, one of which may hang
 const [FIRST_SILENCE_MS, LONGEST_SILENCE_MS] = [8000, 64_000];
 /** Each piece under way, and whether somebody is waiting for a picture from it. @type {Map<Promise<void>, boolean>} */
 const underWay = new Map();
 
-const isLinkBusy = () => underWay.size >= MOST_AT_ONCE || [...underWay.values()].includes(true);
+/** Those that wait for the link, in the order in which they came. @type {Set<(value?: unknown) => void>} */
+const waiting = new Set();
+
+function admitNext() {
+  const [admit] = waiting;
+  if (!admit || underWay.size >= MOST_AT_ONCE || [...underWay.values()].includes(true)) return;
+  waiting.delete(admit);
+  admit();
+  setTimeout(admitNext); // By then its piece is under way.
+}
+
+const turn = () =>
+  new Promise((admit) => {
+    waiting.add(admit);
+    setTimeout(() => (waiting.delete(admit), admit(undefined)), LONGEST_WAIT_MS);
+    admitNext();
+  });
 
 /** Fires "progress". Nothing is fetched unless somebody waits for it. */
 export class Download extends EventTarget {
@@ -19,7 +35,7 @@ export class Download extends EventTarget {
   arrived = 0;
   /** Its exam has been left, so the link is for the next. */ isAbandoned = false;
   #bytes = new Uint8Array();
-  #nextBytes = FIRST_BYTES;
+  #nextBytes = 2 * FIRST_BYTES;
   #silenceMs = FIRST_SILENCE_MS;
   /** @type {string | null} */ #version = null;
   /** @type {Promise<void> | undefined} */ #piece;
@@ -41,18 +57,13 @@ export class Download extends EventTarget {
    */
   async read(start, end, isPressing = false) {
     while (this.arrived < Math.min(end, this.size)) {
-      const since = performance.now();
-      while (!isPressing && !this.#piece && isLinkBusy() && performance.now() - since < LONGEST_WAIT_MS) {
-        const patience = new Promise((go) => setTimeout(go, LONGEST_WAIT_MS));
-        await Promise.race([...underWay.keys(), patience]).catch(() => {});
-      }
+      if (!isPressing && !this.#piece) await turn();
       if (this.isWhole) break;
       if (this.isAbandoned) throw new Error("It is no longer needed.");
       /** @type {Promise<void>} */
       const piece = (this.#piece ??= this.#fetchUnlessSilent(
         isPressing ? end - this.arrived : this.#nextBytes,
-        since,
-      ).finally(() => (underWay.delete(piece), (this.#piece = undefined))));
+      ).finally(() => (underWay.delete(piece), (this.#piece = undefined), admitNext())));
       underWay.set(piece, isPressing || Boolean(underWay.get(piece)));
       await Promise.race([piece, new Promise((go) => this.addEventListener("progress", go, { once: true }))]);
     }
@@ -64,16 +75,16 @@ export class Download extends EventTarget {
   /**
    * A phone that changes network leaves its connections open and silent. Such a piece is given up, and
    * `read` asks again, with more patience in case the server is only slow.
-   * @param {number} wanted @param {number} began
+   * @param {number} wanted
    */
-  async #fetchUnlessSilent(wanted, began) {
+  async #fetchUnlessSilent(wanted) {
     const silence = new AbortController();
     let timer = 0;
     const listen = () => (clearTimeout(timer), (timer = setTimeout(() => silence.abort(), this.#silenceMs)));
     this.addEventListener("progress", listen);
     listen();
     try {
-      await this.#fetchPiece(wanted, began, silence.signal);
+      await this.#fetchPiece(wanted, silence.signal);
     } catch (error) {
       if (!silence.signal.aborted) throw error;
       this.#silenceMs = Math.min(2 * this.#silenceMs, LONGEST_SILENCE_MS);
@@ -83,9 +94,9 @@ export class Download extends EventTarget {
     }
   }
 
-  /** @param {number} wanted in bytes @param {number} began when it began to wait for its turn @param {AbortSignal} signal */
-  async #fetchPiece(wanted, began, signal) {
-    const start = this.arrived;
+  /** @param {number} wanted in bytes @param {AbortSignal} signal */
+  async #fetchPiece(wanted, signal) {
+    const [start, began] = [this.arrived, performance.now()];
     const length = Math.min(Math.max(wanted, start ? LEAST_BYTES : FIRST_BYTES), MOST_BYTES);
     const asked = { ...this.headers, Range: `bytes=${start}-${start + length - 1}` };
     const { headers, status, body } = await request("GET", this.#path, undefined, asked, signal);
@@ -97,7 +108,7 @@ export class Download extends EventTarget {
     }
     await this.#take(/** @type {ReadableStream} */ (body), status === 206 ? start : 0); // A proxy may drop the range.
     const inTime = Math.round((length * PIECE_MS) / (performance.now() - began));
-    this.#nextBytes = Math.max(Math.min(inTime, 8 * length), FIRST_BYTES);
+    this.#nextBytes = Math.max(Math.min(inTime, 8 * length), 2 * FIRST_BYTES);
   }
 
   /** @param {ReadableStream<Uint8Array>} body @param {number} at */
