@@ -19,6 +19,7 @@ const STATES = {
   lapsed: ["info", "No longer needed"],
   declined: ["info", "Not done"],
 };
+const QUEUE_AFTER_MS = 3000; // A weak signal hangs, where none fails at once.
 const DECLINE_REASONS = ["I have left the patient", "Patient declined", "Too painful", "Dressing or wound"];
 
 const PAUSE_MS = 800;
@@ -70,8 +71,9 @@ function acknowledgeButton(notice) {
 /** @param {Notice} notice @param {string} [reply] */
 async function acknowledge(notice, reply) {
   pauseAcknowledging();
+  const tooSlow = new Promise((_, reject) => setTimeout(reject, QUEUE_AFTER_MS, new ApiError(0, null)));
   try {
-    await api("POST", `notices/${notice.id}/acknowledge/`, { reply });
+    await Promise.race([api("POST", `notices/${notice.id}/acknowledge/`, { reply }), tooSlow]);
   } catch (error) {
     if (!(error instanceof ApiError && error.isPassing)) throw error;
     await queueChange({ id: notice.exam, patient: notice.patient }, { answer: { notice: notice.id, reply } });

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.server import until
 from tests.browser.test_nurse import (
     STORED,
     file,
@@ -135,11 +136,13 @@ def test_instructions_stay_in_sight_in_their_true_state(team, check_accessibilit
     notify(kind="retake", zone="L2", text="Missing")
     tap(page, "I cannot")
     page.get_by_label("Why not?").fill("I have left")
-    page.context.set_offline(True)
+    hanging = []
+    page.route("**/acknowledge/", lambda route: hanging.append(route))
     tap(page, "Tell the physician")
     expect(page.get_by_text("The physician does not have your answer yet")).to_be_visible()
     expect(page.get_by_role("button", name="I cannot")).to_have_count(0)
-    page.context.set_offline(False)
+    until(lambda: page.wait_for_timeout(50) or len(hanging) > 1)  # Her tap, then the outbox's try.
+    hanging[1].continue_()
     expect(page.locator(".notice", has_text="I have left")).to_contain_text("Not done")
     page.get_by_role("link", name="Home").tap()
     expect(page.get_by_role("heading", name="Visits")).to_be_visible()
