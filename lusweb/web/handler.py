@@ -42,4 +42,9 @@ class Handler(ASGIHandler):
         super().load_middleware(is_async=False)
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
-        return await with_database(self.get_response, request)
+        answering = asyncio.create_task(with_database(self.get_response, request))
+        try:
+            return await asyncio.shield(answering)
+        finally:
+            # If the browser has left, Django closes the body next, which the view may be reading.
+            await asyncio.wait([answering])
