@@ -2,9 +2,11 @@ import io
 import json
 
 import pytest
+from django.db import connection
 from prometheus_client.parser import text_string_to_metric_families
 
 from lusweb.storage import files
+from lusweb.storage.statistics import refresh_statistics
 from lusweb.upkeep import backup, doctor
 from lusweb.upkeep.restore import restore
 from lusweb.web.errors import Refused
@@ -104,3 +106,16 @@ def test_metrics_need_their_token_and_count_what_waits(clinic, client, settings)
     }
     assert values["lusweb_clips_pending", "clips"] == values["lusweb_exams_waiting",] == 1
     assert values["lusweb_request_seconds_count", "api-exam-clips", "201"] >= 1
+
+
+def test_open_connections_learn_of_new_statistics(transactional_db):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL does this by itself")
+
+    def schema_version():
+        return connection.cursor().execute("PRAGMA schema_version").fetchone()[0]
+
+    refresh_statistics()  # The first makes the statistics' own table.
+    before = schema_version()
+    refresh_statistics()
+    assert schema_version() > before
