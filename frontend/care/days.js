@@ -14,10 +14,16 @@ export function fromToday(date, today) {
   return days > 0 ? `in ${days} days` : `${-days} days ago`;
 }
 
+/** A format is slow to make, and a long course has thousands of dates. @type {Map<string | undefined, Intl.DateTimeFormat>} */
+const dayFormats = new Map();
+
 /** The day of a scan, with its year once that could be in doubt. @param {string} moment */
 export function scanDay(moment) {
   const year = Date.now() - Date.parse(moment) < 300 * DAY_MS ? undefined : "numeric";
-  return new Date(moment).toLocaleDateString("en-GB", { day: "numeric", month: "short", year });
+  const format =
+    dayFormats.get(year) ?? new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", year });
+  dayFormats.set(year, format);
+  return format.format(new Date(moment));
 }
 
 /** @param {string} moment */
