@@ -13,7 +13,9 @@ from inference.media.readers import Frame
 CLOCK = 90_000
 STILL_S = 1.0
 # Short groups and no B-frames, so that stepping and seeking are quick and exact.
-X264 = {"g": "25", "bf": "0", "threads": "1"}
+X264 = {"g": "25", "bf": "0"}
+# With two threads of its own, it encodes while its caller goes on to the next frame.
+X264 |= {"threads": "2"}
 # Speckle gains little from a wide search for motion, and a fixed quantiser treats all tissue alike.
 X264 |= {"preset": "ultrafast", "qp": "20"}
 # These tools, which that preset leaves out, cost little time and save bytes. Speckle changes too
