@@ -1,6 +1,7 @@
 """A worker's memory: giving it back, and knowing when a lack of it, not a file, is to blame."""
 
 import ctypes
+import gc
 from datetime import datetime
 
 from django.core.cache import cache
@@ -11,6 +12,7 @@ LAST_KILL = "worker-killed-at"
 
 def give_back() -> None:
     """glibc keeps what a clip has freed, which is hundreds of MB. Other C libraries do not."""
+    gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
 
