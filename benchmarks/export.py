@@ -11,7 +11,7 @@ import click
 
 from benchmarks.inputs import small_clips
 from benchmarks.long_clips import lusweb_with_peak
-from inference.outputs import CLIP, GZIPPED, TIMELINE
+from inference.outputs import CLIP, GZIPPED, OUTLINES, TIMELINE
 from lusweb.cli.processes import start_django
 
 CLIPS_AN_EXAM = 8
@@ -66,7 +66,7 @@ def add_copies(run, count, files):
                 is_signed=True,
             )
             (files / again.folder).mkdir(parents=True)
-            for name in (CLIP, TIMELINE + GZIPPED):
+            for name in (CLIP, TIMELINE + GZIPPED, OUTLINES + GZIPPED):
                 shutil.copyfile(files / run.folder / name, files / again.folder / name)
 
 

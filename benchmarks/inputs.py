@@ -18,10 +18,10 @@ def pictures_of(path):
         return [frame.pixels for frame in source.frames()]
 
 
-def screen_clip(path, size, frames):
-    clip = SimulatedClip(SEED, aim=1, probe="convex", height_px=size[1] * 2 // 3)
+def screen_clip(path, size, frames, seed=SEED):
+    clip = SimulatedClip(seed, aim=1, probe="convex", height_px=size[1] * 2 // 3)
     shown = list(
-        Screen(SEED, clip.beam, Lettering("Quennell Marbury"), size=size).frames(
+        Screen(seed, clip.beam, Lettering("Quennell Marbury"), size=size).frames(
             [f.picture for f in clip.frames(50)]
         )
     )

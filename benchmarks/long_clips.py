@@ -23,8 +23,9 @@ lusweb.cli.main()
 def lusweb_with_peak(*arguments):
     """What the command printed, and its peak memory in MB."""
     done = subprocess.run(
-        [sys.executable, "-c", WITH_PEAK, *arguments], capture_output=True, text=True, check=True
+        [sys.executable, "-c", WITH_PEAK, *arguments], capture_output=True, text=True, check=False
     )
+    assert not done.returncode, done.stderr
     return done.stdout, int(done.stderr.split()[-1]) / 1024
 
 

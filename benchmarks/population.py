@@ -78,6 +78,7 @@ def populate(clips):
                 zone=zone,
                 sha256=f"{rng.getrandbits(256):064x}",
                 original_name="",
+                is_reported=not waits,
             )
             done = copy(run, clip_id=clip.pk, lease_until=at, checksums={})
             grade = rng.randrange(4)

@@ -54,17 +54,24 @@ def main(clinic):
         paths = [patient_with(install, count) for count in (3, 300)]
         works = [fetcher(install, "nurse2-0", "GET", f"/api/{path}record/", None) for path in paths]
         row("API: record of 3 exams, then of 300", *medians_ms(works, 100))
-        page = launch_chromium(playwright).new_page(base_url=install.url, ignore_https_errors=True)
-        page.goto("/login/?next=/account/")
+        context = launch_chromium(playwright).new_context(
+            base_url=install.url, ignore_https_errors=True
+        )
+        (page := context.new_page()).goto("/login/?next=/account/")
         sign_in(page, "nurse2-0")
 
-        def opener(path):
+        def opener(path, ready):
+            page = context.new_page()  # Its own, or one page's drawing would delay the next.
             return lambda: (
                 page.goto(f"/{path}", wait_until="commit"),
-                page.wait_for_function("() => document.querySelector('#exams details')"),
+                page.wait_for_function(f"() => document.querySelector('{ready}')"),
             )
 
-        row("Page: patient with 3 exams, then with 300", *medians_ms([*map(opener, paths)], 15))
+        for name, ready in (("trends", "#trends svg"), ("exams", "#exams details")):
+            works = [opener(path, ready) for path in paths]
+            row(
+                f"Page: the {name} of a patient with 3 exams, then with 300", *medians_ms(works, 15)
+            )
 
 
 if __name__ == "__main__":

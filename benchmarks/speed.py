@@ -10,7 +10,7 @@ import av
 import click
 import numpy as np
 
-from benchmarks.inputs import FRAMES, pictures_of, screen_clip, small_clips
+from benchmarks.inputs import FRAMES, SEED, pictures_of, screen_clip, small_clips
 from benchmarks.papers_recipe import PapersRecipe, batched_torch
 from benchmarks.timing import PAPERS_TASKS, classify, seconds
 from inference.outputs import CLIP, compress_results
@@ -71,8 +71,13 @@ def against_the_transcode(pipeline, name, paths):
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder, pipeline, recipe = Path(name), Pipeline(), PapersRecipe()
-        clips, export = small_clips(folder), screen_clip(folder / "720p.mp4", (1280, 720), FRAMES)
-        beams, screen = pictures_of(clips[0])[:FRAMES], pictures_of(export)[50]
+        clips = small_clips(folder)
+        beams = pictures_of(clips[0])[:FRAMES]
+        # How much text a screen has moves both our time and the baseline's.
+        exports = [
+            screen_clip(folder / f"720p-{at}.mp4", (1280, 720), FRAMES, SEED + 100 * at)
+            for at in range(3)
+        ]
 
         ours = statistics.mean(
             seconds(partial(pipeline.analyse, path, folder), 3) for path in clips
@@ -88,11 +93,13 @@ def main():
         row("Classify and explain", seconds(lambda: classify(pipeline, beams)), baseline)
 
         no_models = Options(classifiers=dict.fromkeys(pipeline.classifiers))
-        ours = seconds(lambda: pipeline.analyse(export, folder, no_models))
-        row("Anonymise a 720p export", ours, FRAMES * seconds(lambda: recipe.anonymise(screen)))
+        for export in exports:
+            ours = seconds(partial(pipeline.analyse, export, folder, no_models))
+            baseline = FRAMES * seconds(partial(recipe.anonymise, pictures_of(export)[50]))
+            row("Anonymise a 720p export", ours, baseline)
 
         against_the_transcode(pipeline, "350 px", clips)
-        against_the_transcode(pipeline, "720p", [export])
+        against_the_transcode(pipeline, "720p", exports)
 
 
 if __name__ == "__main__":
