@@ -54,24 +54,18 @@ def main(clinic):
         paths = [patient_with(install, count) for count in (3, 300)]
         works = [fetcher(install, "nurse2-0", "GET", f"/api/{path}record/", None) for path in paths]
         row("API: record of 3 exams, then of 300", *medians_ms(works, 100))
-        context = launch_chromium(playwright).new_context(
-            base_url=install.url, ignore_https_errors=True
-        )
-        (page := context.new_page()).goto("/login/?next=/account/")
+        page = launch_chromium(playwright).new_page(base_url=install.url, ignore_https_errors=True)
+        page.goto("/login/?next=/account/")
         sign_in(page, "nurse2-0")
 
-        def opener(path, ready):
-            page = context.new_page()  # Its own, or one page's drawing would delay the next.
+        def opener(path):
             return lambda: (
                 page.goto(f"/{path}", wait_until="commit"),
-                page.wait_for_function(f"() => document.querySelector('{ready}')"),
+                page.wait_for_function("() => document.querySelector('#trends svg')"),
             )
 
-        for name, ready in (("trends", "#trends svg"), ("exams", "#exams details")):
-            works = [opener(path, ready) for path in paths]
-            row(
-                f"Page: the {name} of a patient with 3 exams, then with 300", *medians_ms(works, 15)
-            )
+        name = "Page, until its trends are drawn: patient with 3 exams, then with 300"
+        row(name, *medians_ms([*map(opener, paths)], 15))
 
 
 if __name__ == "__main__":
